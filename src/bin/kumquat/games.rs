@@ -1,0 +1,27 @@
+//! `kumquat games`.
+
+use anyhow::{Context, Result};
+use kumquat::Game;
+use serde_json::json;
+
+use crate::args::GamesArgs;
+use crate::{json, output, source};
+
+pub fn run(args: &GamesArgs) -> Result<()> {
+    let names: Vec<&str> = args.name.as_deref().map_or_else(|| Game::built_in_names().collect(), |name| vec![name]);
+    let load = |name| Ok((name, Game::built_in(name)?, Game::built_in_rules(name)?));
+    let games: Vec<(&str, Game, &str)> = names.into_iter().map(load).collect::<Result<_>>().context("no such game")?;
+    output::print(|out| {
+        if args.json {
+            let games = games.iter().map(|(name, game, rules)| json!({"game": name, "name": game.name(), "players": game.players(), "rules": rules}));
+            return json::write(out, &json!({"games": games.collect::<Vec<_>>()}));
+        }
+        for (name, game, rules) in &games {
+            match args.name {
+                Some(_) => write!(out, "{rules}")?,
+                None => writeln!(out, "{name:20}{}", source::game_title(game, game.players()))?,
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,53 @@
+//! The system allocator, with huge pages for large blocks and a plain message when memory runs out.
+//!
+//! A solve touches most of its memory only a few times, so with small pages the first touch is much of its cost.
+
+#![cfg(target_os = "linux")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+const LARGE: usize = 2 << 20;
+const PAGE: usize = 4096;
+
+struct Advised;
+
+#[global_allocator]
+static ALLOCATOR: Advised = Advised;
+
+#[inline]
+fn advised(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() {
+        let message = b"error: the job is past the limit of this machine's memory\n";
+        // SAFETY: the message is valid for its length, and neither call allocates.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+            libc::_exit(2);
+        }
+    }
+    if size >= LARGE {
+        // Whole pages, so that the mapping is not split and can still grow in place.
+        let before = block.addr() % PAGE;
+        // SAFETY: the advice changes no contents, and its failure is harmless.
+        unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
+    }
+    block
+}
+
+// SAFETY: every call goes to `System` with the caller's arguments, and its result is returned unchanged.
+unsafe impl GlobalAlloc for Advised {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        advised(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        advised(unsafe { System.realloc(block, layout, size) }, size)
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}

@@ -1,0 +1,70 @@
+//! Pictures as SVG, from plain numbers and names.
+
+mod bars;
+mod convergence;
+mod time;
+
+use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+pub use self::bars::Bars;
+pub use self::convergence::convergence;
+pub use self::time::Time;
+use crate::show;
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(230, 159, 0),
+    RGBColor(0, 114, 178),
+    RGBColor(0, 158, 115),
+    RGBColor(213, 94, 0),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+    RGBColor(60, 60, 60),
+];
+const INK: RGBColor = RGBColor(50, 50, 50);
+const GRID: RGBColor = RGBColor(228, 228, 228);
+
+fn font(size: u32) -> TextStyle<'static> {
+    ("sans-serif", size).into_font().color(&INK)
+}
+
+fn tick(number: &f64) -> String {
+    show::rounded(*number, 6)
+}
+
+fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() > most { format!("{text:.*}…", most - 1) } else { text.into() }
+}
+
+/// A unit of time as an axis names it.
+pub fn axis_name(unit: &str) -> &str {
+    if unit == "time" { "time (in the rates' unit)" } else { unit }
+}
+
+fn page(title: &str, size: (u32, u32), draw: impl FnOnce(&Area<'_>) -> Result<()>) -> Result<String> {
+    let mut svg = String::new();
+    let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    root.fill(&WHITE)?;
+    draw(&root.margin(12, 8, 8, 8).titled(&shortened(title, size.0 as usize / 13), font(24))?)?;
+    root.present()?;
+    drop(root);
+    Ok(svg)
+}
+
+/// The distribution of the time, beside the chances of the endings.
+pub fn outcome(title: &str, time: &Time<'_>, endings: &Bars<'_>) -> Result<String> {
+    page(title, (1100, 480), |area| {
+        let (left, right) = area.split_horizontally(640);
+        time.draw(&left)?;
+        endings.draw(&right)
+    })
+}
+
+pub fn bar_chart(title: &str, bars: &Bars<'_>) -> Result<String> {
+    let height = if bars.are_named() { 170 + 28 * bars.bars.len().max(4) as u32 } else { 480 };
+    page(title, (860, height), |area| bars.draw(area))
+}

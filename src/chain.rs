@@ -1,0 +1,237 @@
+//! A Markov chain: weights, names, labels and costs.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::names::{NameSet, Names};
+use crate::number::{Number, Weight};
+use crate::sparse::Csr;
+use crate::words::{quoted, some_of, suggestion};
+
+/// The label of the states that a chain starts from.
+pub const INITIAL: &str = "init";
+
+/// How a chain's time passes, and so what its weights mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Time {
+    /// In steps. A transition's chance is its share of its row's weight.
+    Discrete,
+    /// Continuously. The weights are rates.
+    Continuous,
+}
+
+/// What each state of a chain costs. A cost may be negative.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Costs<W = f64> {
+    /// Per step, or per unit of time with rates.
+    pub(crate) per_time: Vec<W>,
+    /// Per jump, a loop included. Empty where there are none.
+    pub(crate) per_jump: Vec<W>,
+}
+
+impl<W: Weight> Costs<W> {
+    /// A cost for each state in turn: per step, or per unit of time with rates.
+    pub fn new(per_state: Vec<W>) -> Self {
+        Self { per_time: per_state, per_jump: Vec::new() }
+    }
+}
+
+/// A Markov chain in compressed rows. States are numbered from 0.
+///
+/// Weights are kept as given, without normalising, so whole-number weights carry no rounding at all. A state with no
+/// transition to another state is absorbing.
+#[derive(Clone, Debug)]
+pub struct Chain<W = f64> {
+    /// Every weight is positive and finite, and each row's columns ascend strictly.
+    pub(crate) weights: Csr<W>,
+    pub(crate) time: Time,
+    pub(crate) names: Names,
+    /// Each label's states, ascending.
+    pub(crate) labels: IndexMap<String, Vec<u32>>,
+    pub(crate) rewards: IndexMap<String, Costs<W>>,
+}
+
+impl<W: Weight> Chain<W> {
+    /// A chain of `states` states from (from, to, weight). Repeated pairs add up.
+    ///
+    /// ```
+    /// use kumquat::{Chain, Time};
+    ///
+    /// let chain = Chain::from_transitions(2, [(0, 0, 5.0), (0, 1, 1.0)], Time::Discrete)?.with_names(["rolling", "six"])?;
+    /// assert_eq!(chain.absorbing_states(), chain.select("six")?);
+    /// # Ok::<(), kumquat::Error>(())
+    /// ```
+    pub fn from_transitions(
+        states: usize,
+        transitions: impl IntoIterator<Item = (usize, usize, W)>,
+        time: Time,
+    ) -> Result<Self> {
+        limits::check_states(states as u64)?;
+        let mut entries = Vec::new();
+        for (from, to, weight) in transitions {
+            if from.max(to) >= states {
+                return Err(Error::input(format!("the transition from {from} to {to} is outside {states} states")));
+            }
+            check_weight(&weight, || format!("from {from} to {to}"))?;
+            entries.push((from, to as u32, weight));
+            limits::check_transitions(entries.len() as u64)?;
+        }
+        let mut weights = Csr::grouped(states, W::zero(), entries.iter().cloned());
+        weights.tidy();
+        Ok(Self::new(weights, time, Names::Numbered(0)))
+    }
+
+    pub(crate) fn new(weights: Csr<W>, time: Time, names: Names) -> Self {
+        Self { weights, time, names, labels: IndexMap::new(), rewards: IndexMap::new() }
+    }
+
+    /// Names the states, in order. The names must all differ.
+    pub fn with_names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+        let mut set = NameSet::default();
+        for name in names {
+            if let Some(twice) = set.replace(name.into()) {
+                return Err(Error::input(format!("two states are named {}", quoted(&twice))));
+            }
+        }
+        if set.len() != self.state_count() {
+            return Err(Error::input(format!("{} names were given for {} states", set.len(), self.state_count())));
+        }
+        self.names = Names::Listed(set);
+        Ok(self)
+    }
+
+    /// Puts a label on some states. The label `init` marks where the chain starts.
+    pub fn with_label(mut self, label: impl Into<String>, states: &[usize]) -> Result<Self> {
+        self.check_states(states)?;
+        self.labels.insert(label.into(), states.iter().map(|&state| state as u32).sorted().dedup().collect());
+        Ok(self)
+    }
+
+    /// How many states there are.
+    pub fn state_count(&self) -> usize {
+        self.weights.rows()
+    }
+
+    /// How many pairs of states have a weight.
+    pub fn transition_count(&self) -> usize {
+        self.weights.entries()
+    }
+
+    /// Whether the chain moves in steps or continuously.
+    pub fn time(&self) -> Time {
+        self.time
+    }
+
+    /// A state's name. Panics if there is no such state.
+    pub fn name(&self, state: usize) -> Cow<'_, str> {
+        assert!(state < self.state_count(), "there is no state {state}");
+        self.names.name(state)
+    }
+
+    /// The transitions from a state, as (to, weight). Panics if there is no such state.
+    pub fn transitions(&self, state: usize) -> impl Iterator<Item = (usize, &W)> {
+        self.weights.row(state)
+    }
+
+    /// The states that lead nowhere but to themselves.
+    pub fn absorbing_states(&self) -> Vec<usize> {
+        (0..self.state_count())
+            .filter(|&state| self.weights.columns_of(state).iter().all(|&to| to as usize == state))
+            .collect()
+    }
+
+    /// The states that are labelled `init`.
+    pub fn initial_states(&self) -> Vec<usize> {
+        self.labelled(INITIAL).unwrap_or_default()
+    }
+
+    /// The states that a label or a name stands for, ascending. A label wins a clash, and `!X` is everywhere but `X`.
+    pub fn select(&self, text: &str) -> Result<Vec<usize>> {
+        let find = |text: &str| self.labelled(text).or_else(|| Some(vec![self.names.find(text, self.state_count())?]));
+        if let Some(states) = find(text) {
+            return Ok(states);
+        }
+        let name = text.strip_prefix('!').unwrap_or(text);
+        let left_out = find(name).ok_or_else(|| self.unknown(name))?;
+        Ok((0..self.state_count()).filter(|state| left_out.binary_search(state).is_err()).collect())
+    }
+
+    /// The reward models that came with the chain, by name.
+    pub fn reward_models(&self) -> impl Iterator<Item = (&str, &Costs<W>)> {
+        self.rewards.iter().map(|(name, costs)| (name.as_str(), costs))
+    }
+
+    fn labelled(&self, label: &str) -> Option<Vec<usize>> {
+        Some(self.labels.get(label)?.iter().map(|&state| state as usize).collect())
+    }
+
+    /// The error for a name that is no state's or label's.
+    pub(crate) fn unknown(&self, name: &str) -> Error {
+        let labels = || self.labels.keys().map(|label| Cow::from(label.as_str()));
+        let states = || (0..self.state_count()).map(|state| self.names.name(state));
+        let mut help = match self.names {
+            Names::Numbered(_) => suggestion(name, labels()),
+            _ => suggestion(name, labels().chain(states())),
+        };
+        if help.is_empty() {
+            help = match self.names {
+                Names::Numbered(first) => {
+                    format!("; the states are {first} to {}", (first + self.state_count()).saturating_sub(1))
+                }
+                _ => format!("; the states are {}", some_of(states(), self.state_count())),
+            };
+            if !self.labels.is_empty() {
+                help += &format!(", and the labels are {}", some_of(labels(), self.labels.len()));
+            }
+        }
+        Error::input(format!("no state or label is named {}{help}", quoted(name)))
+    }
+
+    pub(crate) fn check_states(&self, states: &[usize]) -> Result<()> {
+        match states.iter().find(|&&state| state >= self.state_count()) {
+            Some(state) => Err(Error::input(format!("there is no state {state} among {}", self.state_count()))),
+            None => Ok(()),
+        }
+    }
+
+    /// The entries of all the rows as they are written out.
+    pub(crate) fn written_count(&self) -> usize {
+        (0..self.state_count()).map(|state| self.weights.span(state).len().max(1)).sum()
+    }
+
+    /// The labels to write out. A model checker cannot ask about a state without one, so a chain that has none gets
+    /// `done` on its absorbing states.
+    pub(crate) fn written_labels(&self) -> IndexMap<String, Vec<u32>> {
+        let mut labels = self.labels.clone();
+        if labels.keys().all(|label| label == INITIAL) {
+            labels.insert("done".into(), self.absorbing_states().into_iter().map(|state| state as u32).collect());
+        }
+        labels
+    }
+
+    /// A row as it is written out: probabilities or rates, with a loop where a state has no transition.
+    pub(crate) fn written_row(&self, state: usize) -> impl Iterator<Item = (usize, W)> {
+        let (total, _) = W::total(self.weights.values_of(state).iter());
+        // Dividing by a sum that is 1 but for rounding would only spoil the digits.
+        let as_given = self.time == Time::Continuous || total.minus(&W::one()).nearest_f64().abs() < 2.5 * W::UNIT;
+        let own_loop = total.is_zero().then(|| (state, W::one()));
+        self.weights
+            .row(state)
+            .map(move |(to, w)| (to, if as_given { w.clone() } else { w.over(&total) }))
+            .chain(own_loop)
+    }
+}
+
+/// Refuses a weight that is negative, too large or no number.
+pub fn check_weight<W: Number>(weight: &W, place: impl FnOnce() -> String) -> Result<()> {
+    if *weight >= W::zero() && (W::EXACT || weight.nearest_f64() <= limits::WEIGHT) {
+        return Ok(());
+    }
+    let (value, place) = (weight.nearest_f64(), place());
+    Err(Error::input(format!("the weight {place} is {value:?}; a weight must be from 0 to {:e}", limits::WEIGHT)))
+}

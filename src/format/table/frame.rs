@@ -1,0 +1,80 @@
+//! Finds the table among the titles, margins and footnotes around it.
+
+use itertools::Itertools;
+
+use super::grid::{Grid, Row};
+use super::spelling::{is_nothing, is_number};
+use crate::error::{Error, Result};
+
+/// Enough rows to tell a table's width and margin.
+const SAMPLE: usize = 20_000;
+
+pub fn is_text(cell: &str) -> bool {
+    !is_nothing(cell) && !is_number(cell)
+}
+
+/// Whether a cell could name a state: text, or a whole number.
+pub fn is_name(cell: &str) -> bool {
+    !cell.is_empty() && cell.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_digit()) || is_text(cell)
+}
+
+/// Whether a row holds nothing but text in its first cell: a note, or a state with no numbers.
+pub fn is_lone(row: &Row<'_>) -> bool {
+    row.width() == 1 && is_text(row.cell(0))
+}
+
+pub struct Frame<'a> {
+    /// A row of text above the numbers, lined up with them.
+    pub header: Option<Row<'a>>,
+    pub body: Vec<Row<'a>>,
+    pub width: usize,
+    /// The empty columns left of the table, which the rows no longer show.
+    pub margin: usize,
+    /// Whether empty cells at a row's end are never written.
+    pub is_workbook: bool,
+}
+
+impl<'a> Frame<'a> {
+    pub fn find(grid: &'a Grid) -> Result<Self> {
+        let mut rows = grid.rows().collect_vec();
+        let has_number = |row: &Row<'_>| row.filled().any(|(_, cell)| !is_text(cell));
+        let widest = rows.iter().take(SAMPLE).filter(|row| has_number(row)).map(Row::width).max().unwrap_or(0);
+        let is_data = |row: &Row<'_>| {
+            let (filled, texts) = (row.filled().count(), row.filled().filter(|(_, cell)| is_text(cell)).count());
+            texts < filled && (filled >= 3 && texts <= 2 || filled >= 2 && row.width() == widest)
+        };
+        let first = rows.iter().position(is_data).or_else(|| rows.iter().position(has_number));
+        let first = first.ok_or_else(|| match rows.len() {
+            0 => Error::input("there is nothing in it; expected a matrix, or rows of from, to and a number"),
+            _ => Error::input("there are no numbers in it; expected a matrix, or rows of from, to and a number"),
+        })?;
+        let numbered = || rows[first..].iter().take(SAMPLE).filter(|row| has_number(row));
+        let used = numbered().flat_map(|row| row.filled().map(|(column, _)| column)).unique().count();
+        let is_header = |row: &Row<'_>| !has_number(row) && row.filled().count() + 1 >= used && row.width() > 1;
+        let header = rows[..first].iter().rposition(is_header);
+        // Without a header to mark the start, a sparse row of plain numbers still belongs to the table.
+        let is_plain = |row: &&Row<'_>| row.filled().all(|(_, cell)| !is_text(cell));
+        let start =
+            header.map_or_else(|| first - rows[..first].iter().rev().take_while(is_plain).count(), |header| header + 1);
+        let header = header.map(|header| rows[header]);
+        let margin = numbered().chain(&header).filter_map(|row| Some(row.filled().next()?.0)).min().unwrap_or(0);
+        rows.drain(..start);
+        rows.retain(|row| row.width() > margin);
+        rows.iter_mut().for_each(|row| *row = row.moved_left(margin as i32));
+        let width = rows.iter().map(Row::width).max().unwrap_or(0);
+        let header = header.map(|header| lined_up(header.moved_left(margin as i32), &rows, width));
+        Ok(Self {
+            header,
+            width: width.max(header.map_or(0, |header| header.width())),
+            body: rows,
+            margin,
+            is_workbook: grid.is_workbook,
+        })
+    }
+}
+
+/// R's `write.table` gives the column of row names no heading, not even an empty one.
+pub fn lined_up<'a>(header: Row<'a>, body: &[Row<'a>], width: usize) -> Row<'a> {
+    let is_short = header.width() + 1 == width && body.first().is_some_and(|row| row.written() > header.written());
+    if is_short && !header.cell(0).is_empty() { header.moved_left(-1) } else { header }
+}

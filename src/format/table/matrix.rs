@@ -1,0 +1,204 @@
+//! A table as a matrix, with labels on both sides, on one, or nowhere.
+
+use itertools::Itertools;
+
+use super::frame::{Frame, is_lone, is_name, is_text, lined_up};
+use super::grid::Row;
+use super::matching::rows_of_columns;
+use super::sketch::{Cells, Sketch};
+use super::spelling::Spelling;
+use super::totals;
+use crate::error::{Error, Result};
+use crate::names::{NameSet, Names};
+use crate::words::{quoted, some_of};
+
+/// Where a matrix has its labels.
+#[derive(Clone, Copy)]
+pub enum Labels<'a> {
+    /// `matched` says whether some row's label is also a column's.
+    Both {
+        header: Row<'a>,
+        matched: bool,
+    },
+    Top(Row<'a>),
+    Left,
+    Nowhere,
+}
+
+pub struct Shape<'a, 'b> {
+    pub labels: Labels<'a>,
+    body: &'b [Row<'a>],
+    width: usize,
+    /// Empty first columns that belong to the matrix after all.
+    margin: usize,
+}
+
+fn numbered<'a>(body: &[Row<'a>]) -> impl Iterator<Item = Row<'a>> + Clone {
+    body.iter().copied().filter(|row| !is_lone(row))
+}
+
+/// How many rows' first cells are labels of `header`'s other columns.
+fn matches(header: Row<'_>, body: &[Row<'_>]) -> usize {
+    let rows = body.iter().take(20_000).map(|row| row.cell(0)).unique().collect_vec();
+    let columns = (1..header.width()).map(|column| header.cell(column)).collect_vec();
+    rows_of_columns(&rows, &columns).into_iter().flatten().count()
+}
+
+impl<'a, 'b> Shape<'a, 'b> {
+    pub fn find(frame: &'b Frame<'a>) -> Result<Self> {
+        let (width, count) = (frame.width, numbered(&frame.body).count());
+        let shape = |labels, body| Self { labels, body, width, margin: 0 };
+        // The first row of numbers may be a header too: states are often numbered.
+        let first = frame.body.split_first().map(|(first, rest)| (lined_up(*first, rest, width), rest));
+        let is_header = |row: &Row<'_>| {
+            row.width() == width
+                && (1..width).map(|column| row.cell(column)).all_unique()
+                && (1..width).all(|column| is_name(row.cell(column)))
+        };
+        let first = first.filter(|(first, rest)| is_header(first) && !rest.is_empty());
+        if let Some((header, rest)) = first.filter(|(header, rest)| {
+            (header.cell(0).is_empty() || frame.header.is_none() && is_text(header.cell(0)))
+                && matches(*header, rest) > 0
+        }) {
+            return Ok(shape(Labels::Both { header, matched: true }, rest));
+        }
+        let has_text_labels =
+            2 * numbered(&frame.body).take(1000).filter(|row| is_text(row.cell(0))).count() >= count.min(1000);
+        if let Some(header) = frame.header {
+            let matched = matches(header, &frame.body) > 0;
+            if has_text_labels
+                || header.cell(0).is_empty() && (matched || count + 1 == width)
+                || matched && count != width
+            {
+                return Ok(shape(Labels::Both { header, matched }, &frame.body));
+            }
+            if header.filled().count() == width
+                && (count == width || count + 1 >= width && totals::is_total(header.cell(width - 1)))
+            {
+                return Ok(shape(Labels::Top(header), &frame.body));
+            }
+        }
+        let written = numbered(&frame.body).map(|row| row.written() + frame.margin).all_equal_value();
+        match first {
+            _ if has_text_labels && count + 1 == width => Ok(shape(Labels::Left, &frame.body)),
+            _ if !has_text_labels && count == width => Ok(shape(Labels::Nowhere, &frame.body)),
+            Some((header, rest)) if count == width + 1 && is_name(header.cell(0)) && !has_text_labels => {
+                Ok(shape(Labels::Top(header), rest))
+            }
+            _ if !has_text_labels && written.is_ok_and(|written| written == count) => {
+                Ok(Self { labels: Labels::Nowhere, body: &frame.body, width: count, margin: frame.margin })
+            }
+            _ => Err(Error::input(format!(
+                "the table has {count} rows of {width} columns: it is no edge list of from, to and a number, and a \
+                 matrix that is not square needs labels on both sides"
+            ))),
+        }
+    }
+
+    pub fn sketch(&self, spelling: &Spelling) -> Result<Sketch<'a>> {
+        match self.labels {
+            Labels::Both { header, .. } => self.by_name(header, spelling),
+            Labels::Top(header) => {
+                let mut rows = numbered(self.body).enumerate().map(|(at, row)| (row, header.cell(at))).collect_vec();
+                let mut columns = header.filled().collect_vec();
+                let (note, _) = totals::remove(spelling, &mut rows, &mut columns);
+                if rows.len() != columns.len() {
+                    return Err(Error::input(format!("there are {} labels for {} rows", columns.len(), rows.len()))
+                        .at(header.line()));
+                }
+                let names = distinct(columns.iter().map(|column| (header.line(), column.1)), "column")?;
+                let mut sketch =
+                    square(rows.iter().map(|row| row.0), 0, Names::Listed(names), "a matrix with labels on top");
+                sketch.notes.extend(note);
+                Ok(sketch)
+            }
+            Labels::Left => {
+                let names = distinct(numbered(self.body).map(|row| (row.line(), row.cell(0))), "row")?;
+                Ok(square(numbered(self.body), 1, Names::Listed(names), "a matrix with labels on the left"))
+            }
+            Labels::Nowhere => {
+                let rows = numbered(self.body).map(|row| row.moved_left(-(self.margin as i32)));
+                Ok(square(rows, 0, Names::Numbered(1), "a matrix without labels"))
+            }
+        }
+    }
+
+    fn by_name(&self, header: Row<'a>, spelling: &Spelling) -> Result<Sketch<'a>> {
+        let is_used =
+            |column: usize| !header.cell(column).is_empty() || self.body.iter().any(|row| !row.cell(column).is_empty());
+        let mut columns =
+            (1..self.width).filter(|&column| is_used(column)).map(|column| (column, header.cell(column))).collect_vec();
+        let labels = |columns: &[(usize, &'a str)]| columns.iter().map(|column| column.1).collect_vec();
+        // A lone label that no column has is a note.
+        let has_column = rows_of_columns(&self.body.iter().map(|row| row.cell(0)).collect_vec(), &labels(&columns));
+        let rows = self.body.iter().enumerate().filter(|(at, row)| !is_lone(row) || has_column.contains(&Some(*at)));
+        let mut rows = rows.map(|(_, row)| (*row, row.cell(0))).collect_vec();
+        let (note, warning) = totals::remove(spelling, &mut rows, &mut columns);
+        if let Some(&(column, _)) = columns.iter().find(|column| column.1.is_empty()) {
+            let line = self.body.iter().find(|row| !row.cell(column).is_empty()).map_or(header.line(), Row::line);
+            return Err(
+                Error::input(format!("column {} has a value but no label; label it or remove it", column + 1)).at(line)
+            );
+        }
+        let column_names = distinct(columns.iter().map(|column| (header.line(), column.1)), "column")?;
+        let matched = rows_of_columns(&rows.iter().map(|row| row.1).collect_vec(), &labels(&columns));
+        let counts_from = |first: usize| rows.iter().zip(first..).all(|(row, number)| row.1.parse() == Ok(number));
+        if rows.len() == columns.len() && matched.iter().all(Option::is_none) && (counts_from(0) || counts_from(1)) {
+            // These are the row numbers that pandas and R write, not labels.
+            let cells = Cells::Matrix(
+                rows.iter().map(|row| row.0).zip(0..).collect(),
+                columns.iter().map(|column| column.0).zip(0..).collect(),
+            );
+            return Ok(Sketch::new(
+                rows.len(),
+                Names::Listed(column_names),
+                cells,
+                "a matrix with labels on top and numbered rows",
+            ));
+        }
+        let mut names = distinct(rows.iter().map(|(row, label)| (row.line(), *label)), "row")?;
+        let lone_rows =
+            (0..rows.len()).filter(|row| !matched.contains(&Some(*row))).map(|row| rows[row].1).collect_vec();
+        let lone_columns = matched.iter().positions(Option::is_none).map(|at| columns[at].1).collect_vec();
+        let columns = columns
+            .iter()
+            .zip(matched)
+            .map(|(&(column, label), row)| (column, row.unwrap_or_else(|| names.insert_full(label.into()).0)));
+        let cells = Cells::Matrix(rows.iter().map(|row| row.0).zip(0..).collect(), columns.collect());
+        let mut sketch = Sketch::new(names.len(), Names::Listed(names), cells, "a matrix");
+        sketch.notes.extend(note);
+        sketch.warnings.extend(warning);
+        if !lone_rows.is_empty() && !lone_columns.is_empty() {
+            let (rows, columns) =
+                (some_of(lone_rows.iter(), lone_rows.len()), some_of(lone_columns.iter(), lone_columns.len()));
+            sketch
+                .warnings
+                .push(format!("no column is labelled {rows}, and no row {columns}; check that none is a misspelling"));
+        }
+        Ok(sketch)
+    }
+}
+
+/// Row k is state k, and so is column `first_column + k`.
+fn square<'a>(rows: impl Iterator<Item = Row<'a>>, first_column: usize, names: Names, note: &str) -> Sketch<'a> {
+    let rows = rows.zip(0..).collect_vec();
+    let (states, columns) = (rows.len(), (first_column..).zip(0..rows.len()).collect());
+    Sketch::new(states, names, Cells::Matrix(rows, columns), note)
+}
+
+fn distinct<'a>(labels: impl Iterator<Item = (usize, &'a str)>, side: &str) -> Result<NameSet> {
+    let mut names = NameSet::default();
+    for (line, label) in labels {
+        if label.is_empty() {
+            return Err(Error::input(format!("this {side} has numbers but no label; label it or remove it")).at(line));
+        }
+        if !names.insert(label.into()) {
+            return Err(Error::input(format!(
+                "there is a second {side} for {}; merge them or rename one",
+                quoted(label)
+            ))
+            .at(line));
+        }
+    }
+    Ok(names)
+}

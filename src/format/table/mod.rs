@@ -1,0 +1,159 @@
+//! Tables, from text or a workbook, in four steps:
+//!
+//! 1. cells: `delimited` and `workbook` fill a `grid`;
+//! 2. layout: `frame` finds the table, and `edges` and `matrix` each try to make a `sketch` of it;
+//! 3. numbers: `spelling` reads the cells that the sketch points to;
+//! 4. the row checks, which every format shares.
+
+mod delimited;
+mod edges;
+mod frame;
+mod grid;
+mod matching;
+mod matrix;
+mod sketch;
+mod spelling;
+mod totals;
+mod workbook;
+
+use std::borrow::Cow;
+use std::io::{Read, Write};
+
+use itertools::Itertools;
+
+use self::edges::Columns;
+use self::frame::{Frame, is_lone, is_text};
+use self::grid::Grid;
+use self::matrix::{Labels, Shape};
+use self::sketch::Sketch;
+use self::spelling::Spelling;
+use super::draft::Draft;
+use super::entries::Entries;
+use super::numeral::Digits;
+use super::options::{Layout, ReadOptions, Reading, Values};
+use crate::chain::{Chain, Time};
+use crate::error::{Error, Result};
+use crate::number::Weight;
+
+pub fn read<W: Weight>(input: impl Read, is_workbook: bool, options: &ReadOptions) -> Result<Reading<W>> {
+    if !is_workbook {
+        return understand(&delimited::read(input)?, options);
+    }
+    let (grid, sheet) = workbook::read(input, options.sheet.as_deref())?;
+    let mut reading = understand(&grid, options).map_err(|error| match options.sheet {
+        None => error.with_remark(&format!(
+            "This is the first sheet, {}; --sheet NAME picks another",
+            crate::words::quoted(&sheet)
+        )),
+        Some(_) => error,
+    })?;
+    reading.notes.insert(0, format!("sheet {}", crate::words::quoted(&sheet)));
+    Ok(reading)
+}
+
+fn understand<W: Weight>(grid: &Grid, options: &ReadOptions) -> Result<Reading<W>> {
+    let frame = Frame::find(grid)?;
+    let edges = Columns::find(&frame, options.values);
+    let as_edges = |columns| finish(grid, edges::sketch(&frame, columns)?, options);
+    let is_plainly_edges = |columns: &Columns| {
+        let is_exact =
+            frame.header.is_some_and(|header| (header.cell(columns.from), header.cell(columns.to)) == ("from", "to"));
+        is_exact
+            || columns.have_text(&frame)
+                && (columns.are_named || frame.body.iter().all(|row| !row.cell(columns.from).is_empty()))
+    };
+    match (options.layout, &edges) {
+        (Some(Layout::Edges), _) => return as_edges(edges?),
+        (None, Ok(columns)) if is_plainly_edges(columns) && !has_numbered_header(&frame) => return as_edges(*columns),
+        _ => {}
+    }
+    let shape = Shape::find(&frame);
+    let as_matrix = |shape: &Shape<'_, '_>| {
+        let cells = frame.body.iter().flat_map(|row| row.filled().skip(1)).map(|(_, cell)| cell);
+        finish(grid, shape.sketch(&Spelling::of(grid, cells, false))?, options)
+    };
+    let has_matrix_labels = shape.as_ref().is_ok_and(|shape| match shape.labels {
+        Labels::Both { header, matched } => matched || header.cell(0).is_empty() && frame.width == 3,
+        _ => false,
+    });
+    let edges = edges.ok().filter(|columns| {
+        options.layout.is_none()
+            && !has_matrix_labels
+            && (columns.have_names(&frame) || columns.are_named && shape.is_err())
+    });
+    match (shape, edges) {
+        (shape, None) => as_matrix(&shape?),
+        (Err(_), Some(columns)) => as_edges(columns),
+        (Ok(shape), Some(columns)) => match (as_matrix(&shape), as_edges(columns)) {
+            (_, edges @ Ok(_)) if columns.are_named => edges,
+            (Ok(_), Ok(_)) => Err(Error::input(
+                "the table reads both as a matrix and as an edge list; say which with --layout matrix or --layout edges",
+            )),
+            (Ok(reading), Err(_)) | (Err(_), Ok(reading)) => Ok(reading),
+            (Err(of_matrix), Err(of_edges)) => Err(if columns.are_named { of_edges } else { of_matrix }),
+        },
+    }
+}
+
+/// Whether the only text after the first column is in the first row, as in a matrix of states `0`, `1` and `dead`.
+fn has_numbered_header(frame: &Frame<'_>) -> bool {
+    let has_text = |row: &grid::Row<'_>| (1..frame.width).any(|column| is_text(row.cell(column)));
+    frame.header.is_none() && frame.body.len() > 1 && !frame.body[1..].iter().any(has_text)
+}
+
+fn finish<W: Weight>(grid: &Grid, sketch: Sketch<'_>, options: &ReadOptions) -> Result<Reading<W>> {
+    let declared = sketch.says_rates.then_some(Values::Rates);
+    let is_unchecked = matches!(options.values.or(declared), Some(Values::Counts | Values::Rates));
+    let spelling = Spelling::of(grid, sketch.numbers().map(|(.., cell)| cell), is_unchecked);
+    let mut entries = Entries::new(options.by_column);
+    for (line, from, to, cell) in sketch.numbers() {
+        entries.push(from, to, spelling.number(cell).map_err(|error| error.at(line))?, line)?;
+    }
+    let Sketch { states, names, notes, warnings, .. } = sketch;
+    Draft { declared, notes, warnings, ..Draft::new(entries, states, names) }.finish(options)
+}
+
+/// (line, state, cost) from a table of states and their costs.
+pub fn read_costs<W: Weight>(input: impl Read, is_workbook: bool, chain: &Chain<W>) -> Result<Vec<(usize, usize, W)>> {
+    let grid = if is_workbook { workbook::read(input, None)?.0 } else { delimited::read(input)? };
+    let frame = Frame::find(&grid)?;
+    let has_index = frame.width == 3 && frame.header.is_some_and(|header| header.cell(0).is_empty());
+    let (name, cost) = (usize::from(has_index), usize::from(has_index) + 1);
+    if let Some(row) =
+        frame.body.iter().find(|row| row.width() > cost + 1).or(frame.body.first().filter(|_| frame.width < 2))
+    {
+        return Err(Error::input("expected two columns: a state and its cost").at(row.line()));
+    }
+    let state = |row: &grid::Row<'_>| chain.names.find(row.cell(name), chain.state_count());
+    // A header that names a state is a first row with a bad number.
+    let rows =
+        frame.header.iter().filter(|header| state(header).is_some()).chain(&frame.body).filter(|row| !is_lone(row));
+    let spelling = Spelling::of(&grid, frame.body.iter().map(|row| row.cell(cost)), true);
+    let read = |row: &grid::Row<'_>| {
+        Ok((
+            row.line(),
+            state(row).ok_or_else(|| chain.unknown(row.cell(name)))?,
+            spelling.number(row.cell(cost))?.value,
+        ))
+    };
+    rows.map(|row| read(row).map_err(|error: Error| error.at(row.line()))).try_collect()
+}
+
+/// An edge list that reads back with the same names.
+pub fn write<W: Weight>(chain: &Chain<W>, out: &mut impl Write) -> Result<()> {
+    // Anything that a reader might take for a separator or a comment is quoted.
+    let field = |state: usize| match chain.name(state) {
+        name if name.contains([',', ';', '|', '"', '#', '\t', '\r', '\n']) => {
+            Cow::from(format!("\"{}\"", name.replace('"', "\"\"")))
+        }
+        name => name,
+    };
+    writeln!(out, "from,to,{}", if chain.time() == Time::Continuous { "rate" } else { "probability" })?;
+    for from in 0..chain.state_count() {
+        let name = field(from);
+        chain
+            .written_row(from)
+            .try_for_each(|(to, weight)| writeln!(out, "{name},{},{}", field(to), Digits(&weight)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Direct dynamic programming on the rules. It uses neither the chain nor the solvers, so it can check them.
+
+use itertools::Itertools;
+
+use super::rules::{Rules, Situation};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::number::{Bounded, Number};
+
+/// The spins that finding the distribution may look at: a few seconds' worth.
+const BUDGET: usize = 1_500_000_000;
+/// Exact tables hold a long fraction in every cell: the limit on cells × spins in the longest game.
+const MOST_EXACT_WORK: usize = 200_000_000;
+
+/// The table has a cell for each position and turn, and every spin leads to an earlier cell.
+pub struct Dp<'a, N> {
+    rules: &'a Rules,
+    players: usize,
+    /// Each square's rank: spins lead only to lower ones.
+    rank: Vec<usize>,
+    /// By rank, then by face: how many ranks the spin gains, or `None` for a win.
+    gains: Vec<Vec<Option<usize>>>,
+    chances: Vec<N>,
+    /// The cells between neighbouring ranks of each seat.
+    strides: Vec<usize>,
+    cells: usize,
+    /// The most spins that a game can last.
+    longest: usize,
+}
+
+/// One face's effect on a cell.
+struct Spin<'a, N> {
+    chance: &'a N,
+    /// The next cell, unless the mover has won.
+    next: Option<usize>,
+    /// Whether a turn is counted.
+    counts: bool,
+}
+
+impl<'a, N: Number> Dp<'a, N> {
+    pub fn new(rules: &'a Rules, players: usize) -> Result<Self> {
+        let (order, longest_alone) = nearest_first(rules).ok_or_else(|| {
+            Error::method(
+                "dp needs a game without cycles, and in this one a player can return to a square. Try --method race",
+            )
+        })?;
+        let size = |seats: usize| order.len().checked_pow(seats as u32)?.checked_mul(players);
+        let cells = size(players).filter(|&cells| cells <= limits::STATES).ok_or_else(|| {
+            Error::limit(format!("dp's table would be past the limit of {} states. Try --method race", limits::STATES))
+        })?;
+        if N::EXACT && cells * players * longest_alone > MOST_EXACT_WORK {
+            return Err(Error::limit("dp's table is past the limit for --exact"));
+        }
+        let mut rank = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &square)| rank[square] = place);
+        let gains =
+            order.iter().map(|&from| rules.landings(from).map(|to| Some(rank[from] - rank[to?])).collect()).collect();
+        let strides = (0..players).filter_map(size).collect();
+        Ok(Self {
+            rules,
+            players,
+            rank,
+            gains,
+            chances: rules.chances(),
+            strides,
+            cells,
+            longest: players * longest_alone,
+        })
+    }
+
+    pub fn cell(&self, situation: &Situation) -> usize {
+        situation.turn
+            + situation
+                .squares
+                .iter()
+                .zip(&self.strides)
+                .map(|(&square, stride)| self.rank[square] * stride)
+                .sum::<usize>()
+    }
+
+    #[inline(always)]
+    fn spins(&self, cell: usize) -> impl Iterator<Item = Spin<'_, N>> {
+        // Cells fit in 32 bits, where division is quicker.
+        let mover = (cell as u32 % self.players as u32) as usize;
+        let (stride, passed) =
+            (self.strides[mover], cell - mover + if mover + 1 < self.players { mover + 1 } else { 0 });
+        let gains = &self.gains[(cell as u32 / stride as u32 % self.gains.len() as u32) as usize];
+        itertools::izip!(gains, &self.rules.faces, &self.chances).map(move |(gain, face, chance)| Spin {
+            chance,
+            next: gain.map(|gain| if face.again { cell } else { passed } - gain * stride),
+            counts: self.rules.respin_counts || !face.again || gain.is_none(),
+        })
+    }
+
+    /// The log error of any cell: each spin on a path adds a rounded chance, a sum, a product and the sum over faces.
+    pub fn error(&self) -> f64 {
+        (self.longest * (self.chances.len() + 3)) as f64 * N::UNIT
+    }
+
+    /// Cells `0..=last`, each the mean of what its spins are worth.
+    fn table(&self, last: usize, worth: impl Fn(usize, &Spin<'_, N>, &[N]) -> N) -> Vec<N> {
+        let mut table = Vec::with_capacity(last + 1);
+        for cell in 0..=last {
+            table.push(
+                self.spins(cell).fold(N::zero(), |sum, spin| sum.plus(&spin.chance.times(&worth(cell, &spin, &table)))),
+            );
+        }
+        table
+    }
+
+    /// The expected turns from every cell up to `last`.
+    pub fn expected(&self, last: Option<usize>) -> Vec<N> {
+        self.table(last.unwrap_or(self.cells - 1), |_, spin, table| match spin.next {
+            Some(next) if spin.counts => table[next].plus(&N::one()),
+            Some(next) => table[next].clone(),
+            None => N::one(),
+        })
+    }
+
+    /// Each seat's chance. Underflow is not magnified, so it matters only to chances far under 1e-290.
+    pub fn wins(&self, cell: usize) -> Vec<Bounded<N>> {
+        let of_seat = |seat: usize| {
+            let mut table = self.table(cell, |from, spin, table| match spin.next {
+                Some(next) => table[next].clone(),
+                None => N::from_f64(f64::from(from % self.players == seat)),
+            });
+            Bounded { value: table.swap_remove(cell), error: self.error() }
+        };
+        (0..self.players).map(of_seat).collect()
+    }
+
+    /// P(the game lasts n turns) for every n, unless that would take too long.
+    pub fn lengths(&self, cell: usize) -> Option<Vec<N>> {
+        let (mut lengths, mut shorter) = (vec![N::zero()], vec![N::zero(); cell + 1]);
+        let work = (cell + 1) * self.chances.len() * if N::NARROW { 1 } else { 8 };
+        if self.longest > BUDGET / work {
+            return None;
+        }
+        for turns in 1..=self.longest {
+            shorter = self.table(cell, |_, spin, same| match spin.next {
+                Some(next) if spin.counts => shorter[next].clone(),
+                Some(next) => same[next].clone(),
+                None => N::from_f64(f64::from(turns == 1)),
+            });
+            lengths.push(shorter[cell].clone());
+        }
+        Some(lengths)
+    }
+}
+
+/// The squares in an order in which every spin goes to an earlier one, and the most spins that one player can need.
+/// `None` if there is a cycle.
+fn nearest_first(rules: &Rules) -> Option<(Vec<usize>, usize)> {
+    let mut sources = vec![Vec::new(); rules.squares()];
+    let mut unplaced = (0..rules.squares())
+        .map(|from| rules.landings(from).flatten().inspect(|&to| sources[to].push(from)).count())
+        .collect_vec();
+    let (mut order, mut spins) =
+        (unplaced.iter().positions(|&count| count == 0).collect_vec(), vec![1; rules.squares()]);
+    for next in 0..rules.squares() {
+        let square = *order.get(next)?;
+        for &from in &sources[square] {
+            (spins[from], unplaced[from]) = (spins[from].max(spins[square] + 1), unplaced[from] - 1);
+            order.extend((unplaced[from] == 0).then_some(from));
+        }
+    }
+    Some((order, spins.into_iter().max()?))
+}

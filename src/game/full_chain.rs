@@ -1,0 +1,127 @@
+//! The full chain of a game: every position with every turn, then a win for each seat.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::rules::{Rules, Situation};
+use super::turns::{Outcome, Turns};
+use crate::chain::{Chain, INITIAL, Time};
+use crate::enumerate;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::names::{Names, Naming};
+use crate::number::Weight;
+
+/// Numbers the states in mixed radix: the players' squares in seat order, then the turn.
+#[derive(Clone, Debug)]
+pub struct Numbering {
+    rules: Arc<Rules>,
+    players: usize,
+    /// The states in which the game is still on.
+    pub playing: usize,
+}
+
+impl Numbering {
+    pub fn new(rules: &Arc<Rules>, players: usize) -> Result<Self> {
+        let count = rules.squares().checked_pow(players as u32).and_then(|positions| positions.checked_mul(players));
+        match count.filter(|count| *count <= limits::STATES - players) {
+            Some(playing) => Ok(Self { rules: rules.clone(), players, playing }),
+            None => Err(Error::limit(format!(
+                "the full chain would have {}^{players} × {players} states, past the limit of {} states. Use fewer \
+                 --players, or `query`, which needs no chain",
+                rules.squares(),
+                limits::STATES
+            ))),
+        }
+    }
+
+    pub fn state(&self, situation: &Situation) -> usize {
+        situation.squares.iter().fold(0, |code, square| code * self.rules.squares() + square) * self.players
+            + situation.turn
+    }
+
+    pub fn situation(&self, state: usize) -> Situation {
+        let squares = (0..self.players).map(|seat| state / self.stride(seat) % self.rules.squares());
+        Situation { squares: squares.collect(), turn: state % self.players }
+    }
+
+    fn stride(&self, seat: usize) -> usize {
+        self.players * self.rules.squares().pow((self.players - 1 - seat) as u32)
+    }
+
+    pub fn transitions<W: Weight>(&self, turns: &Turns<W>) -> usize {
+        self.playing / self.rules.squares() * turns.entries() + self.players
+    }
+
+    pub fn chain<W: Weight>(&self, turns: &Turns<W>) -> Result<Chain<W>> {
+        let (players, squares, playing) = (self.players, self.rules.squares(), self.playing);
+        limits::check_transitions(self.transitions(turns) as u64)?;
+        let moves = (0..players)
+            .map(|seat| (0..squares).map(|square| self.moves(turns, seat, square)).collect_vec())
+            .collect_vec();
+        let mut at = Situation { squares: vec![0; players], turn: 0 };
+        let weights = enumerate::rows(playing + players, self.transitions(turns), |state, row| {
+            if state >= playing {
+                row.push(state as u32, W::one());
+                return Ok(playing + players);
+            }
+            for (shift, weight) in &moves[at.turn][at.squares[at.turn]] {
+                row.push(
+                    shift.map_or(playing + at.turn, |shift| state.wrapping_add_signed(shift)) as u32,
+                    weight.clone(),
+                );
+            }
+            at.turn = if at.turn + 1 < players { at.turn + 1 } else { 0 };
+            if at.turn == 0 {
+                for square in at.squares.iter_mut().rev() {
+                    *square = if *square + 1 < squares { *square + 1 } else { 0 };
+                    if *square > 0 {
+                        break;
+                    }
+                }
+            }
+            Ok(playing + players)
+        })?;
+        let start = self.state(&Situation { squares: vec![self.rules.start(); players], turn: 0 });
+        let chain = Chain::new(weights, Time::Discrete, Names::Coded(Arc::new(self.clone())));
+        chain.with_label(INITIAL, &[start])?.with_label("done", &(playing..playing + players).collect_vec())
+    }
+
+    /// How far each outcome of a turn shifts the state's number, ascending; then the win, as `None`.
+    fn moves<W: Weight>(&self, turns: &Turns<W>, seat: usize, square: usize) -> Vec<(Option<isize>, W)> {
+        let shift = |to: usize, next: usize| {
+            (to as isize - square as isize) * self.stride(seat) as isize + next as isize - seat as isize
+        };
+        let moves = turns.from(square).map(|(outcome, weight)| match outcome {
+            Outcome::Again(to) => (Some(shift(to, seat)), weight.clone()),
+            Outcome::Pass(to) => (Some(shift(to, (seat + 1) % self.players)), weight.clone()),
+            Outcome::Win => (None, weight.clone()),
+        });
+        // For a lone player, passing and spinning again come to the same.
+        let sorted = moves.sorted_by_key(|(shift, _)| shift.unwrap_or(isize::MAX));
+        sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1.plus(&b.1))) } else { Err((a, b)) }).collect()
+    }
+}
+
+impl Naming for Numbering {
+    fn name(&self, state: usize) -> String {
+        if state >= self.playing {
+            return format!("win-{}", state - self.playing + 1);
+        }
+        let Situation { squares, turn } = self.situation(state);
+        format!("{}/{}", squares.iter().map(|&square| self.rules.positions[square]).format("-"), turn + 1)
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        let seat = |text: &str| text.parse::<usize>().ok()?.checked_sub(1).filter(|&seat| seat < self.players);
+        if let Some(winner) = name.strip_prefix("win-") {
+            return Some(self.playing + seat(winner)?);
+        }
+        let (positions, turn) = name.split_once('/')?;
+        let squares: Vec<usize> =
+            positions.split('-').map(|text| self.rules.square_at(text.parse().ok()?).ok()).collect::<Option<_>>()?;
+        (squares.len() == self.players).then_some(())?;
+        Some(self.state(&Situation { squares, turn: seat(turn)? }))
+    }
+}

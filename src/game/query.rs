@@ -1,0 +1,191 @@
+//! Answers a query by the method that suits it, and checks the answer by another.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::dp::Dp;
+use super::full_chain::Numbering;
+use super::lengths::Lengths;
+use super::outlook::{CrossCheck, Outlook, Query};
+use super::race::{self, Race};
+use super::rules::{Rules, Situation};
+use super::turns::Turns;
+use crate::agreement;
+use crate::analysis::{Ledger, Measure, NO_SPREAD, Question, SPREAD_TOLERANCE, Start, TOO_SLOW};
+use crate::error::{Error, ErrorKind, Result};
+use crate::number::{Bounded, Number, Value, Weight, Wide, relative_error};
+use crate::options::{Method, Options};
+
+/// Past these sizes the default is `race`, which needs no chain.
+const MOST_STATES: usize = 200_000;
+const MOST_TRANSITIONS: usize = 20_000_000;
+/// Fractions take some hundred bytes for each transition.
+const MOST_EXACT_TRANSITIONS: usize = 10_000_000;
+
+pub struct Asking<'a> {
+    pub rules: &'a Arc<Rules>,
+    pub situation: Situation,
+    pub query: &'a Query,
+    pub options: &'a Options,
+}
+
+impl Asking<'_> {
+    pub fn answer<W: Weight>(&self) -> Result<Outlook> {
+        match self.options.method {
+            Some(Method::Dp) => self.by_dp::<W>(true),
+            Some(Method::Race) if W::EXACT => {
+                Err(Error::method("race cannot give fractions; --exact needs elimination or dp"))
+            }
+            Some(Method::Race) => self.by_race(race::BUDGET, true),
+            None | Some(Method::Auto) if W::EXACT => {
+                self.checked::<W>(self.by_chain::<W>(Method::Elimination, &self.full_chain()?)?)
+            }
+            None | Some(Method::Auto)
+                if !Numbering::new(self.rules, self.players()).is_ok_and(|all| all.playing <= MOST_STATES) =>
+            {
+                self.by_race(race::BUDGET, true)
+            }
+            None | Some(Method::Auto) => match self.full_chain::<W>() {
+                Ok(full) if full.0.transitions(&full.1) <= MOST_TRANSITIONS => {
+                    let may_change = self.options.method.is_none() && self.options.max_iterations.is_none();
+                    let outlook = match self.by_chain(self.options.method.unwrap_or(Method::GaussSeidel), &full) {
+                        Err(error) if may_change && error.kind() == ErrorKind::Unproven => {
+                            self.by_chain(Method::Auto, &full)
+                        }
+                        outlook => outlook,
+                    };
+                    self.checked::<W>(outlook?)
+                }
+                _ => self.by_race(race::BUDGET, true),
+            },
+            Some(method) => self.checked::<W>(self.by_chain::<W>(method, &self.full_chain()?)?),
+        }
+    }
+
+    fn players(&self) -> usize {
+        self.situation.squares.len()
+    }
+
+    /// All that it takes to build the full chain.
+    fn full_chain<W: Weight>(&self) -> Result<(Numbering, Turns<W>)> {
+        let (numbering, turns) = (Numbering::new(self.rules, self.players())?, Turns::counted(self.rules)?);
+        if W::EXACT && numbering.transitions(&turns) > MOST_EXACT_TRANSITIONS {
+            return Err(Error::limit(format!(
+                "the full chain is past the limit of {MOST_EXACT_TRANSITIONS} transitions for --exact"
+            )));
+        }
+        Ok((numbering, turns))
+    }
+
+    fn by_chain<W: Weight>(&self, method: Method, (numbering, turns): &(Numbering, Turns<W>)) -> Result<Outlook> {
+        let mut question = Question::measuring(&[Measure::Expected]);
+        if !self.query.expected_only {
+            question = Question::measuring(&[Measure::Expected, Measure::StdDev, Measure::Absorption]);
+            (question.levels, question.histogram) = (Some(self.query.levels.clone()), self.query.histogram);
+        }
+        question.from = Start::States(vec![numbering.state(&self.situation)]);
+        question.targets = Some((numbering.playing..numbering.playing + self.players()).collect());
+        let report =
+            numbering.chain(turns)?.solve(&question, &Options { method: Some(method), ..self.options.clone() })?;
+        let only = |column: Option<Vec<Value>>| column.into_iter().flatten().next().unwrap_or(Value::Undefined);
+        let mut win = vec![W::zero().into_value(); if self.query.expected_only { 0 } else { self.players() }];
+        report
+            .absorption
+            .into_iter()
+            .flatten()
+            .flatten()
+            .for_each(|(end, chance)| win[end - numbering.playing] = chance);
+        Ok(Outlook {
+            std_dev: only(report.std_dev),
+            win,
+            quantiles: report.quantiles.into_iter().flatten().flatten().collect(),
+            histogram: report.histogram,
+            error_bound: report.error_bound,
+            warnings: report.warnings,
+            ..Outlook::new(method, only(report.expected))
+        })
+    }
+
+    /// Repeats the work by `dp`, or by `race` where that does not apply, and refuses an answer that differs.
+    fn checked<W: Weight>(&self, mut outlook: Outlook) -> Result<Outlook> {
+        let second = match self.by_dp::<W>(false).or_else(|_| self.by_race(race::BUDGET / 4, false)) {
+            Ok(second) => second,
+            Err(error) if error.kind() == ErrorKind::Input => return Err(error),
+            Err(error) => {
+                outlook.warnings.push(format!("the answer is proven, but was not cross-checked: {error}"));
+                return Ok(outlook);
+            }
+        };
+        let figures = |of: &Outlook| std::iter::once(&of.expected).chain(&of.win).cloned().collect_vec();
+        let difference = agreement::difference(figures(&outlook).iter().zip(&figures(&second)));
+        let rounding = self.rules.weight_rounding(self.players());
+        if !agreement::is_within(difference, outlook.error_bound + rounding, second.error_bound) {
+            return Err(Error::unproven(format!(
+                "{} and {} disagree by {difference:.1e}, more than their bounds allow. This is a bug; please report it",
+                outlook.method, second.method
+            )));
+        }
+        Ok(Outlook { cross_check: Some(CrossCheck { method: second.method, difference }), ..outlook })
+    }
+
+    pub fn by_dp<W: Weight>(&self, in_full: bool) -> Result<Outlook> {
+        let dp = Dp::<W>::new(self.rules, self.players())?;
+        let mut outlook = if dp.error() > self.options.log_tolerance() {
+            self.read_dp(&Dp::<Wide>::new(self.rules, self.players())?)?
+        } else {
+            self.read_dp(&dp)?
+        };
+        if in_full && !self.query.expected_only {
+            let lengths = [Self::dp_lengths::<f64>, Self::dp_lengths::<Wide>].into_iter().filter_map(|find| find(self));
+            self.describe_length(&mut outlook, lengths);
+        }
+        Ok(outlook)
+    }
+
+    fn read_dp<N: Number>(&self, dp: &Dp<'_, N>) -> Result<Outlook> {
+        let cell = dp.cell(&self.situation);
+        let expected = Bounded { value: dp.expected(Some(cell)).swap_remove(cell), error: dp.error() };
+        self.outlook(Method::Dp, &expected, &if self.query.expected_only { Vec::new() } else { dp.wins(cell) })
+    }
+
+    fn dp_lengths<N: Number>(&self) -> Option<Lengths> {
+        let dp = Dp::<N>::new(self.rules, self.players()).ok()?;
+        let chances = dp.lengths(dp.cell(&self.situation))?.iter().map(N::to_wide).collect_vec();
+        Some(Lengths { error: dp.error(), lost: 1e-300, reach: chances.len() as f64, chances })
+    }
+
+    pub fn by_race(&self, budget: usize, in_full: bool) -> Result<Outlook> {
+        let run = |tolerance| Race::run(self.rules, &self.situation, tolerance, budget);
+        let Race { expected, wins, lengths, .. } = run(self.options.log_tolerance())?;
+        let mut outlook = self.outlook(Method::Race, &expected, if self.query.expected_only { &[] } else { &wins })?;
+        if in_full && !self.query.expected_only {
+            let sharper = std::iter::once_with(|| run(1.5 * f64::UNIT).ok()).flatten().map(|race| race.lengths);
+            self.describe_length(&mut outlook, std::iter::once(lengths).chain(sharper));
+        }
+        Ok(outlook)
+    }
+
+    fn outlook<N: Number>(&self, method: Method, expected: &Bounded<N>, wins: &[Bounded<N>]) -> Result<Outlook> {
+        let mut ledger = Ledger::default();
+        let (expected, win) = (ledger.enter(expected), wins.iter().map(|win| ledger.enter_chance(win)).collect());
+        let (error_bound, warnings) =
+            (self.options.accept(relative_error(ledger.error))?, ledger.warning().into_iter().collect());
+        Ok(Outlook { win, error_bound, warnings, ..Outlook::new(method, expected) })
+    }
+
+    /// Fills in what the distribution gives, from the first of `attempts` that is sharp enough.
+    fn describe_length(&self, outlook: &mut Outlook, attempts: impl Iterator<Item = Lengths>) {
+        outlook.quantiles = vec![Value::Undefined; self.query.levels.len()];
+        for lengths in attempts {
+            outlook.std_dev = lengths.std_dev(SPREAD_TOLERANCE.max(self.options.tolerance));
+            outlook.quantiles = self.query.levels.iter().map(|&level| lengths.quantile(level)).collect();
+            outlook.histogram = self.query.histogram.then(|| lengths.histogram()).flatten();
+            if outlook.std_dev != Value::Undefined && !outlook.quantiles.contains(&Value::Undefined) {
+                break;
+            }
+        }
+        outlook.warnings.extend((outlook.std_dev == Value::Undefined).then(|| NO_SPREAD.into()));
+        outlook.warnings.extend(outlook.quantiles.contains(&Value::Undefined).then(|| TOO_SLOW.into()));
+    }
+}

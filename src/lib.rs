@@ -1,0 +1,80 @@
+//! How long until it ends, and how does it end? Kumquat answers that for absorbing Markov chains. Every answer comes
+//! with a proven error bound, or is refused.
+//!
+//! A [`Chain`] comes from a [`Model`] of your own, a [`Game`], a file ([`Chain::read_file`]) or a matrix
+//! ([`Chain::from_dense`]). [`Chain::solve`] takes a [`Question`] and gives a [`Report`].
+//!
+//! How many tosses of a coin until heads, tails, heads?
+//!
+//! ```
+//! use kumquat::{Model, Options, Question, enumerate};
+//!
+//! struct WaitFor(&'static str);
+//!
+//! impl Model for WaitFor {
+//!     /// The longest run of recent tosses that begins the pattern.
+//!     type State = String;
+//!
+//!     fn start(&self) -> String {
+//!         String::new()
+//!     }
+//!
+//!     fn successors(&self, seen: &String, next: &mut Vec<(String, f64)>) {
+//!         for toss in ["H", "T"].into_iter().filter(|_| seen != self.0) {
+//!             let mut run = format!("{seen}{toss}");
+//!             while !self.0.starts_with(&run) {
+//!                 run.remove(0);
+//!             }
+//!             next.push((run, 1.0));
+//!         }
+//!     }
+//! }
+//!
+//! let report = enumerate(&WaitFor("HTH"), 100)?.solve(&Question::default(), &Options::default())?;
+//! let tosses = report.expected.unwrap()[0].to_f64();
+//! assert!((tosses - 10.0).abs() <= 10.0 * report.error_bound);
+//! # Ok::<(), kumquat::Error>(())
+//! ```
+//!
+//! The library prints nothing. It tells what it chose through the `log` crate at `info` level, and its progress at
+//! `trace`. Turn off the default feature `cli` to build it without the command-line tool.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+// Each group uses only those above it.
+mod error;
+mod limits;
+mod words;
+
+mod number;
+mod options;
+mod sparse;
+mod text;
+
+mod agreement;
+mod graph;
+mod names;
+
+mod chain;
+mod solver;
+
+mod analysis;
+mod enumerate;
+mod format;
+mod matrices;
+
+mod game;
+
+mod compare;
+
+pub use analysis::{ByState, DEFAULT_LEVELS, Histogram, Measure, Question, Report, Start};
+pub use chain::{Chain, Costs, Time};
+pub use compare::{Comparison, Trial};
+pub use enumerate::{Model, enumerate};
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Format, Layout, ReadOptions, Reading, Values};
+pub use game::{CrossCheck, Game, Outlook, Query};
+pub use number::{Fraction, Value, Weight};
+pub use options::{Method, Options};
+pub use {nalgebra, nalgebra_sparse};

@@ -1,0 +1,27 @@
+//! The sizes past which input is refused. The solvers' limits on work stand beside their methods.
+
+use crate::error::{Error, Result};
+
+pub const STATES: usize = 50_000_000;
+pub const TRANSITIONS: usize = 400_000_000;
+pub const LINE_BYTES: usize = 64 << 20;
+pub const SQUARES: u64 = 100_000;
+pub const PLAYERS: usize = 1_000;
+/// A full row of such weights still has a finite sum.
+pub const WEIGHT: f64 = 1e298;
+/// A smaller value is only proven to be this small.
+pub const SMALLEST_VALUE: f64 = 1e-290;
+
+pub fn check_states(count: u64) -> Result<()> {
+    if count > STATES as u64 {
+        return Err(Error::limit(format!("{count} states is past the limit of {STATES} states")));
+    }
+    Ok(())
+}
+
+pub fn check_transitions(count: u64) -> Result<()> {
+    if count > TRANSITIONS as u64 {
+        return Err(Error::limit(format!("{count} transitions is past the limit of {TRANSITIONS} transitions")));
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! To and from nalgebra's dense and sparse matrices.
+
+use nalgebra::DMatrix;
+use nalgebra_sparse::{CooMatrix, CsrMatrix};
+
+use crate::chain::{Chain, Time};
+use crate::error::{Error, Result};
+
+/// A dense matrix of this many states takes 3.2 GB.
+const DENSE_STATES: usize = 20_000;
+
+impl Chain {
+    /// A chain from a square matrix of weights whose rows are the "from" states.
+    ///
+    /// Rows need not sum to 1: each is taken in proportion. With rates the diagonal is ignored, so a generator matrix
+    /// can be given as it is.
+    ///
+    /// ```
+    /// use kumquat::nalgebra::dmatrix;
+    /// use kumquat::{Chain, Time};
+    ///
+    /// let chain = Chain::from_dense(&dmatrix![3.0, 1.0; 0.0, 0.0], Time::Discrete)?;
+    /// assert_eq!(chain.to_dense()?, dmatrix![0.75, 0.25; 0.0, 1.0]);
+    /// # Ok::<(), kumquat::Error>(())
+    /// ```
+    pub fn from_dense(matrix: &DMatrix<f64>, time: Time) -> Result<Self> {
+        Self::from_sparse(&CsrMatrix::from(matrix), time)
+    }
+
+    /// As [`Chain::from_dense`], from a sparse matrix.
+    ///
+    /// ```
+    /// use kumquat::{Chain, Game, Time};
+    ///
+    /// let matrix = Game::built_in("kumquat-o")?.chain::<f64>()?.to_sparse();
+    /// assert_eq!(matrix.nnz(), 176_004);
+    /// assert_eq!(Chain::from_sparse(&matrix, Time::Discrete)?.absorbing_states().len(), 4);
+    /// # Ok::<(), kumquat::Error>(())
+    /// ```
+    pub fn from_sparse(matrix: &CsrMatrix<f64>, time: Time) -> Result<Self> {
+        let (rows, columns) = (matrix.nrows(), matrix.ncols());
+        if rows != columns {
+            return Err(Error::input(format!("a chain's matrix must be square, not {rows} by {columns}")));
+        }
+        let kept = matrix.triplet_iter().filter(|(from, to, _)| time == Time::Discrete || from != to);
+        Self::from_transitions(rows, kept.map(|(from, to, &weight)| (from, to, weight)), time)
+    }
+
+    /// The stochastic matrix, or the rates, with a loop of 1 on each state that has no transition.
+    pub fn to_sparse(&self) -> CsrMatrix<f64> {
+        let mut matrix = CooMatrix::new(self.state_count(), self.state_count());
+        for from in 0..self.state_count() {
+            self.written_row(from).for_each(|(to, weight)| matrix.push(from, to, weight));
+        }
+        CsrMatrix::from(&matrix)
+    }
+
+    /// As [`Chain::to_sparse`], but dense. Refused past 20,000 states.
+    pub fn to_dense(&self) -> Result<DMatrix<f64>> {
+        if self.state_count() > DENSE_STATES {
+            let count = self.state_count();
+            return Err(Error::limit(format!("{count} states is past the limit of {DENSE_STATES} for a dense matrix")));
+        }
+        Ok(DMatrix::from(&self.to_sparse()))
+    }
+}

@@ -1,0 +1,49 @@
+//! The names of a chain's states, built only when one is asked for.
+
+use std::borrow::Cow;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+pub type NameSet = IndexSet<String, FxBuildHasher>;
+
+/// A rule that turns a state's number into its name, and back.
+pub trait Naming: Debug + Send + Sync {
+    fn name(&self, state: usize) -> String;
+    fn find(&self, name: &str) -> Option<usize>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Names {
+    /// Numbers, from this one up.
+    Numbered(usize),
+    Listed(NameSet),
+    Coded(Arc<dyn Naming>),
+}
+
+impl Names {
+    pub fn name(&self, state: usize) -> Cow<'_, str> {
+        match self {
+            Self::Numbered(first) => (first + state).to_string().into(),
+            Self::Listed(names) => names[state].as_str().into(),
+            Self::Coded(naming) => naming.name(state).into(),
+        }
+    }
+
+    /// Which of `count` states has this name.
+    pub fn find(&self, name: &str, count: usize) -> Option<usize> {
+        let state = match self {
+            Self::Numbered(first) => name.parse::<usize>().ok()?.checked_sub(*first),
+            Self::Listed(names) => names.get_index_of(name),
+            Self::Coded(naming) => naming.find(name),
+        };
+        state.filter(|&state| state < count)
+    }
+
+    /// The names of `states`, spelt out.
+    pub fn listed(&self, states: impl Iterator<Item = usize>) -> NameSet {
+        states.map(|state| self.name(state).into_owned()).collect()
+    }
+}

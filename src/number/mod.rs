@@ -1,0 +1,177 @@
+//! The arithmetics that a job can run in: `f64`, [`Wide`] and [`Fraction`].
+//!
+//! Errors are *log errors*: a value has error λ when it is within a factor e^λ of the truth. They add under products
+//! and quotients, and a sum of non-negative terms has the largest of its terms'.
+
+mod bounded;
+pub mod double;
+mod fraction;
+mod value;
+mod wide;
+
+use std::fmt;
+
+pub use bounded::{Bounded, log_error, relative_error};
+pub use double::Double;
+pub use fraction::Fraction;
+pub use value::Value;
+pub use wide::Wide;
+
+/// The arithmetic that the solvers need.
+pub trait Number: Clone + PartialOrd + Send + Sync + fmt::Debug + 'static {
+    /// The log error of one operation. It is rounded up by enough to cover the rounding of the bounds themselves.
+    const UNIT: f64;
+    /// Whether results can overflow or underflow.
+    const NARROW: bool = false;
+    /// Whether nothing is ever rounded.
+    const EXACT: bool = Self::UNIT == 0.0;
+
+    /// Exact.
+    fn from_f64(value: f64) -> Self;
+    fn from_fraction(value: &Fraction) -> Self;
+    fn from_wide(value: Wide) -> Self;
+    fn nearest_f64(&self) -> f64;
+    fn to_wide(&self) -> Wide;
+    fn is_zero(&self) -> bool;
+    fn plus(&self, other: &Self) -> Self;
+    fn minus(&self, other: &Self) -> Self;
+    fn times(&self, other: &Self) -> Self;
+    fn over(&self, other: &Self) -> Self;
+
+    fn zero() -> Self {
+        Self::from_f64(0.0)
+    }
+
+    fn one() -> Self {
+        Self::from_f64(1.0)
+    }
+
+    #[inline(always)]
+    fn add_product(&mut self, a: &Self, b: &Self) {
+        *self = self.plus(&a.times(b));
+    }
+
+    /// The sum of non-negative terms, and how many units of error it has.
+    fn total<'a>(terms: impl Iterator<Item = &'a Self>) -> (Self, usize) {
+        terms.fold((Self::zero(), 0), |(sum, count), term| (sum.plus(term), count + 1))
+    }
+
+    /// Whether a positive result is so far from underflow that no underflow among its terms can matter.
+    #[inline(always)]
+    fn in_range(&self) -> bool {
+        true
+    }
+
+    /// The size in machine words, where that can grow.
+    fn words(&self) -> usize {
+        0
+    }
+
+    fn into_value(self) -> Value {
+        Value::Float(self.nearest_f64())
+    }
+}
+
+/// A number that can stand in a file.
+pub trait Scalar: Number {
+    /// The same number in another arithmetic: exact from `f64`, and within one unit from a fraction.
+    fn lift<N: Number>(&self) -> N;
+    /// The decimal at the start of `text`, and its length.
+    fn decimal(text: &[u8]) -> Option<(Self, usize)>;
+    /// Writes text that reads back as the same number.
+    fn write(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+/// What a chain's weights are held as: `f64`, or [`Fraction`] for exact answers. No other type can implement it.
+pub trait Weight: Scalar {}
+
+impl Weight for f64 {}
+impl Weight for Fraction {}
+
+impl Number for f64 {
+    const UNIT: f64 = 1.12e-16;
+    const NARROW: bool = true;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+
+    fn from_fraction(value: &Fraction) -> Self {
+        value.to_f64()
+    }
+
+    /// What underflows stays above zero, so that it shows as out of range.
+    #[inline]
+    fn from_wide(value: Wide) -> Self {
+        if value.is_zero() { 0.0 } else { value.nearest_f64().max(f64::MIN_POSITIVE) }
+    }
+
+    #[inline(always)]
+    fn nearest_f64(&self) -> f64 {
+        *self
+    }
+
+    #[inline]
+    fn to_wide(&self) -> Wide {
+        Wide::from_f64(*self)
+    }
+
+    #[inline(always)]
+    fn is_zero(&self) -> bool {
+        *self == 0.0
+    }
+
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn minus(&self, other: &Self) -> Self {
+        self - other
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    #[inline(always)]
+    fn over(&self, other: &Self) -> Self {
+        self / other
+    }
+
+    /// Compensated: the error is u + n²u², under two units for any row that can be stored.
+    #[inline]
+    fn total<'a>(terms: impl Iterator<Item = &'a Self>) -> (Self, usize) {
+        let (sum, lost) = terms.fold((0.0, 0.0), |(sum, lost), &term| {
+            let next = double::two_sum(sum, term);
+            (next.high, lost + next.low)
+        });
+        (sum + lost, 2)
+    }
+
+    #[inline(always)]
+    fn in_range(&self) -> bool {
+        (1e-280..=1e305).contains(self)
+    }
+}
+
+impl Scalar for f64 {
+    #[inline(always)]
+    fn lift<N: Number>(&self) -> N {
+        N::from_f64(*self)
+    }
+
+    #[inline]
+    fn decimal(text: &[u8]) -> Option<(Self, usize)> {
+        fast_float2::parse_partial::<f64, _>(text).ok().filter(|(value, _)| value.is_finite())
+    }
+
+    fn write(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(*self);
+        formatter.write_str(digits.strip_suffix(".0").unwrap_or(digits))
+    }
+}

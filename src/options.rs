@@ -1,0 +1,123 @@
+//! How to solve: the method, and what it must prove.
+
+use std::fmt;
+use std::str::FromStr;
+
+use itertools::Itertools;
+
+use crate::error::{Error, Result};
+use crate::words::choose;
+
+/// A way to an answer. A named method is the one that runs, or the job is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Picks a method for each strongly connected component, and changes it when progress stalls.
+    Auto,
+    /// Gauss–Seidel sweeps, successors first.
+    GaussSeidel,
+    /// Jacobi sweeps.
+    Jacobi,
+    /// Preconditioned BiCGSTAB.
+    Bicgstab,
+    /// Sparse, subtraction-free elimination.
+    Elimination,
+    /// Dense LU, for up to 2,000 states.
+    Lu,
+    /// Dynamic programming on a game's rules, for games without cycles.
+    Dp,
+    /// The product of a game's one-player walks.
+    Race,
+}
+
+impl Method {
+    /// Every method.
+    pub const ALL: &'static [Self] = &[
+        Self::Auto,
+        Self::GaussSeidel,
+        Self::Jacobi,
+        Self::Bicgstab,
+        Self::Elimination,
+        Self::Lu,
+        Self::Dp,
+        Self::Race,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::GaussSeidel => "gauss-seidel",
+            Self::Jacobi => "jacobi",
+            Self::Bicgstab => "bicgstab",
+            Self::Elimination => "elimination",
+            Self::Lu => "lu",
+            Self::Dp => "dp",
+            Self::Race => "race",
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        choose(name, &Self::ALL.iter().map(|&method| (method.name(), method)).collect_vec())
+    }
+}
+
+/// How to solve. Start from [`Options::default`] and set what you need.
+///
+/// Large jobs run on rayon's current thread pool.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The method. By default a chain gets [`Method::Auto`], and a game Gauss–Seidel with a cross-check.
+    pub method: Option<Method>,
+    /// The relative error to prove; 1e-9 by default.
+    pub tolerance: f64,
+    /// The iterations allowed for one linear system. By default, about ten seconds' worth.
+    pub max_iterations: Option<usize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { method: None, tolerance: 1e-9, max_iterations: None }
+    }
+}
+
+impl Options {
+    /// The default options with this method.
+    pub fn using(method: Method) -> Self {
+        Self { method: Some(method), ..Self::default() }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.tolerance > 0.0 && self.tolerance < 1.0 {
+            return Ok(());
+        }
+        Err(Error::input(format!("the tolerance is {}; it must be above 0 and below 1, such as 1e-9", self.tolerance)))
+    }
+
+    /// The tolerance as a log error, less a little for the conversion back.
+    pub(crate) fn log_tolerance(&self) -> f64 {
+        self.tolerance.ln_1p() * (1.0 - 1e-6)
+    }
+
+    /// Passes a bound that is within the tolerance, and refuses any other.
+    pub(crate) fn accept(&self, bound: f64) -> Result<f64> {
+        if bound <= self.tolerance {
+            return Ok(bound);
+        }
+        Err(Error::unproven(format!(
+            "the best bound that could be proven is {bound:.1e}, not {:e}; try a looser --tolerance, or --exact",
+            self.tolerance
+        )))
+    }
+}

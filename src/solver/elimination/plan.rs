@@ -1,0 +1,144 @@
+//! The symbolic phase: an order of elimination, and a forecast of its fill and work, before any arithmetic.
+
+use feral_amd::{CscPattern, amd_order};
+
+use crate::solver::part::Part;
+use crate::sparse::Csr;
+
+const NONE: u32 = u32::MAX;
+/// How much faster a multiply-add of floats is in the dense kernel.
+const DENSE_SPEEDUP: f64 = 8.0;
+
+/// An order and its forecast. The pattern is that of A + Aᵀ, so L and U mirror each other.
+pub struct Plan {
+    /// The part's rows, in the order of their removal.
+    pub order: Vec<u32>,
+    /// Each row's place in `order`.
+    pub position: Vec<u32>,
+    /// The states from this place on are eliminated as a dense matrix.
+    pub dense_from: usize,
+    /// The entries of L.
+    pub fill: usize,
+    pub sparse_work: f64,
+    /// Each place's neighbours at earlier places.
+    earlier: Csr<()>,
+    /// The elimination tree.
+    parent: Vec<u32>,
+    /// The length of each row of U.
+    counts: Vec<u32>,
+}
+
+impl Plan {
+    /// The part's own order, if its transitions keep to a narrow band.
+    pub fn banded<W>(part: &Part<'_, W>) -> Option<Self> {
+        const WIDEST: usize = 24;
+        let most = WIDEST * part.size();
+        let mut width = 0;
+        for row in 0..part.size() {
+            width += part.row(row).filter_map(|(to, _)| Some(to?.abs_diff(row))).max().unwrap_or(0);
+            if width > most {
+                return None;
+            }
+        }
+        Self::forecast(part, (0..part.size() as u32).collect(), most)
+    }
+
+    /// Approximate minimum degree, unless L would have more than `most_fill` entries.
+    pub fn fill_reducing<W>(part: &Part<'_, W>, most_fill: usize) -> Option<Self> {
+        let both_ways = edges(part).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
+        let neighbours = Csr::grouped(part.size(), (), both_ways);
+        let (mut offsets, mut rows, mut row) = (vec![0], Vec::new(), Vec::new());
+        for index in 0..part.size() {
+            row.extend(neighbours.columns_of(index).iter().map(|&to| to as i32));
+            row.sort_unstable();
+            row.dedup();
+            rows.append(&mut row);
+            offsets.push(rows.len() as i32);
+        }
+        let order = amd_order(&CscPattern::new(part.size(), &offsets, &rows)?).ok()?;
+        Self::forecast(part, order.into_iter().map(|row| row as u32).collect(), most_fill)
+    }
+
+    fn forecast<W>(part: &Part<'_, W>, order: Vec<u32>, most_fill: usize) -> Option<Self> {
+        let size = order.len();
+        let mut position = vec![0; size];
+        (0..).zip(&order).for_each(|(place, &row)| position[row as usize] = place);
+        let pairs = edges(part).map(|(from, to)| (position[from], position[to]));
+        let earlier = Csr::grouped(size, (), pairs.map(|(a, b)| (a.max(b) as usize, a.min(b), ())));
+        let (mut parent, mut counts, mut seen_by, mut fill) = (vec![NONE; size], vec![0u32; size], vec![NONE; size], 0);
+        // Row k of L is the union of the tree's paths from k's earlier neighbours up to k.
+        for row in 0..size {
+            seen_by[row] = row as u32;
+            for (mut node, ()) in earlier.row(row) {
+                while seen_by[node] != row as u32 {
+                    (seen_by[node], parent[node]) = (row as u32, parent[node].min(row as u32));
+                    (counts[node], fill) = (counts[node] + 1, fill + 1);
+                    node = parent[node] as usize;
+                }
+            }
+            if fill > most_fill {
+                return None;
+            }
+        }
+        let is_half_full = |place: usize| 2 * counts[place] as usize + place + 1 >= size;
+        let (mut dense_from, mut tail_fill) = (size, 0);
+        for place in (0..size).rev() {
+            tail_fill += counts[place] as usize;
+            if is_half_full(place) && 3 * tail_fill >= (size - place) * (size - place - 1) {
+                dense_from = place;
+            }
+        }
+        let sparse_work = counts[..dense_from].iter().map(|&count| f64::from(count + 1).powi(2)).sum();
+        Some(Self { order, position, dense_from, fill, sparse_work, earlier, parent, counts })
+    }
+
+    pub fn dense_work(&self) -> f64 {
+        ((self.order.len() - self.dense_from) as f64).powi(3) / 3.0
+    }
+
+    /// Multiply-adds.
+    pub fn work(&self) -> f64 {
+        self.sparse_work + self.dense_work()
+    }
+
+    /// The time in `f64`, in sparse multiply-adds.
+    pub fn float_cost(&self) -> f64 {
+        self.sparse_work + self.dense_work() / DENSE_SPEEDUP
+    }
+
+    /// The sparse columns of L, each row in an order in which it can be reduced; and the sparse rows of U.
+    pub fn patterns(&self) -> (Csr<()>, Csr<()>) {
+        let size = self.order.len();
+        let mut offsets = Vec::with_capacity(self.dense_from + 1);
+        let entries = self.counts[..self.dense_from].iter().fold(0, |sum, count| {
+            offsets.push(sum);
+            sum + count
+        });
+        offsets.push(entries);
+        let (mut next, entries) = (offsets.clone(), entries as usize);
+        let (mut lower, mut columns) = (Csr::with_capacity(size, entries), vec![0; entries]);
+        let mut seen_by = vec![NONE; size];
+        for row in 0..size {
+            seen_by[row] = row as u32;
+            let start = lower.entries();
+            for (mut node, ()) in self.earlier.row(row) {
+                let path = lower.entries();
+                while node < self.dense_from && seen_by[node] != row as u32 {
+                    lower.push(node as u32, ());
+                    (seen_by[node], columns[next[node] as usize]) = (row as u32, row as u32);
+                    next[node] += 1;
+                    node = self.parent[node] as usize;
+                }
+                lower.columns[path..].reverse();
+            }
+            // Later paths end under earlier ones, so they come first.
+            lower.columns[start..].reverse();
+            lower.end_row();
+        }
+        (lower, Csr { offsets, columns, values: vec![(); entries] })
+    }
+}
+
+fn edges<W>(part: &Part<'_, W>) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..part.size()).flat_map(|from| part.row(from).filter_map(move |(to, _)| Some((from, to?))))
+}

@@ -1,0 +1,29 @@
+//! The one linear system, (D − W) x = b or its transpose, solved with a proof. Nothing here knows of chains, games or
+//! files. `docs/method.md` gives the arguments that the bounds rest on.
+//!
+//! - `system` walks the components in order and hands each large one to `component`.
+//! - `component` picks a method: `elimination` proves its own result, while `stationary`, `bicgstab` and `lu` only
+//!   propose one.
+//! - `refine` improves a proposal until `certificate` accepts it.
+
+mod bicgstab;
+mod certificate;
+mod component;
+mod elimination;
+mod incomplete;
+mod iterative;
+mod lu;
+mod matrix;
+mod monitor;
+mod multigrid;
+mod part;
+mod refine;
+mod schedule;
+mod stationary;
+mod system;
+mod vectors;
+
+pub use component::Job;
+pub use monitor::Trace;
+pub use system::System;
+pub use vectors::fill;

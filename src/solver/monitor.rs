@@ -1,0 +1,126 @@
+//! Watches an iterative method: counts its work, and stops it once it cannot get there.
+
+use super::matrix::Matrix;
+use super::vectors::largest;
+
+/// What the iterative methods did, over all their solves.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    pub iterations: usize,
+    /// (iterations so far, the bound that the residual gave then).
+    pub history: Vec<(usize, f64)>,
+}
+
+impl Trace {
+    pub fn append(&mut self, later: Self) {
+        self.history.extend(later.history.iter().map(|(at, bound)| (self.iterations + at, *bound)));
+        self.iterations += later.iterations;
+    }
+}
+
+/// Why a proposal could not be made good.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stall {
+    /// The iterations are used up.
+    Spent,
+    /// At its rate of progress it would need about this many iterations.
+    Slow(f64),
+    /// Corrections no longer shrink the residual.
+    Stiff,
+    /// The values are too far apart for one vector of floats.
+    Range,
+}
+
+/// Anything that can guess at A⁻¹ rhs. Nothing that it returns is trusted.
+pub trait Proposer {
+    /// Aims for a residual within `goal` in every row, and may stop short where `f64` can do no better.
+    fn propose(&mut self, rhs: &[f64], goal: &[f64], monitor: &mut Monitor) -> Result<Vec<f64>, Stall>;
+}
+
+/// How long to bear with a method.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// Iterations for one linear system, all corrections together.
+    pub total: usize,
+    /// Iterations for one correction.
+    pub each: usize,
+    /// Iterations before the rate of progress is judged.
+    pub grace: usize,
+}
+
+pub struct Monitor {
+    pub trace: Trace,
+    /// The last bound that the residual gave; infinite while there is none.
+    pub bound: f64,
+    patience: Patience,
+    /// The bound that meeting the present goal would give, if it gives one by itself.
+    goal_bound: Option<f64>,
+    began_at: usize,
+    /// (iterations, least norm so far) in the present correction.
+    norms: Vec<(usize, f64)>,
+}
+
+impl Monitor {
+    pub fn new(patience: Patience) -> Self {
+        let trace = Trace::default();
+        Self { trace, bound: f64::INFINITY, patience, goal_bound: None, began_at: 0, norms: Vec::new() }
+    }
+
+    pub fn begin_correction(&mut self, goal_bound: Option<f64>) {
+        (self.goal_bound, self.began_at) = (goal_bound, self.trace.iterations);
+        self.norms.clear();
+    }
+
+    /// Iterations in the present correction.
+    pub fn done(&self) -> usize {
+        self.trace.iterations - self.began_at
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.trace.iterations >= self.patience.total || self.done() >= self.patience.each
+    }
+
+    /// Asks leave for one more iteration.
+    pub fn step(&mut self) -> Result<(), Stall> {
+        if self.is_spent() {
+            return Err(Stall::Spent);
+        }
+        self.trace.iterations += 1;
+        Ok(())
+    }
+
+    pub fn record(&mut self, bound: f64) {
+        self.bound = bound;
+        self.trace.history.pop_if(|last| last.0 == self.trace.iterations);
+        self.trace.history.push((self.trace.iterations, bound));
+        log::trace!("iteration {}, bound {bound:.1e}", self.trace.iterations);
+    }
+
+    /// By what factor the residual misses the goal in its worst row.
+    pub fn excess(&mut self, goal: &[f64], residual: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let excess = largest(goal.len(), |row| residual(row).abs() / goal[row]);
+        if let Some(goal_bound) = self.goal_bound {
+            self.record(excess * goal_bound);
+        }
+        excess
+    }
+
+    /// Gives up if `norm`, falling as it has over the latter half of this correction, will not fall by the factor
+    /// `to_go` in anything like the iterations that are left.
+    pub fn judge(&mut self, norm: f64, to_go: f64) -> Result<(), Stall> {
+        let (done, least) = (self.done(), self.norms.last().map_or(norm, |last| last.1.min(norm)));
+        self.norms.push((done, least));
+        if done < self.patience.grace {
+            return Ok(());
+        }
+        let (then, before) = self.norms[self.norms.partition_point(|entry| entry.0 <= done / 2).saturating_sub(1)];
+        let needed = (to_go * least / norm).ln() / (before / least).ln() * (done - then) as f64;
+        let left = (self.patience.total - self.trace.iterations).min(self.patience.each - done);
+        if needed > 3.0 * left as f64 { Err(Stall::Slow(self.trace.iterations as f64 + needed)) } else { Ok(()) }
+    }
+}
+
+/// The residual, as a share of x, under which `f64` sees only its own rounding.
+pub fn noise_floor(matrix: &Matrix) -> f64 {
+    f64::EPSILON * (4.0 + (matrix.widest as f64).sqrt())
+}

@@ -1,0 +1,43 @@
+//! A view of some states' equations.
+
+use crate::sparse::Csr;
+
+/// A run of consecutive states in the solving order, numbered from 0.
+pub struct Part<'a, W> {
+    pub weights: &'a Csr<W>,
+    pub states: &'a [u32],
+    /// Every state's place in the solving order, or `u32::MAX`.
+    pub place: &'a [u32],
+    /// The place of `states[0]`.
+    pub first: u32,
+}
+
+impl<'a, W> Part<'a, W> {
+    pub fn size(&self) -> usize {
+        self.states.len()
+    }
+
+    /// How many transitions start here.
+    pub fn transitions(&self) -> usize {
+        self.states.iter().map(|&state| self.weights.span(state as usize).len()).sum()
+    }
+
+    #[inline(always)]
+    fn local(&self, state: usize) -> Option<usize> {
+        let index = self.place[state].wrapping_sub(self.first) as usize;
+        (index < self.size()).then_some(index)
+    }
+
+    /// Row `index` without its loop. `None` stands for any state outside the part.
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> impl Iterator<Item = (Option<usize>, &'a W)> + Clone {
+        let state = self.states[index] as usize;
+        self.weights.row(state).filter(move |(to, _)| *to != state).map(|(to, weight)| (self.local(to), weight))
+    }
+
+    /// The transitions from row `index` that leave the part.
+    #[inline(always)]
+    pub fn exits(&self, index: usize) -> impl Iterator<Item = (usize, &'a W)> {
+        self.weights.row(self.states[index] as usize).filter(|(to, _)| self.local(*to).is_none())
+    }
+}
