@@ -83,12 +83,6 @@ impl<T: Clone> Csr<T> {
         offsets.pop();
         Self { offsets, columns, values }
     }
-
-    /// The transpose of a square matrix, its rows sorted.
-    pub fn transposed(&self, filler: T) -> Self {
-        let entries = (0..self.rows()).flat_map(|i| self.row(i).map(move |(j, value)| (j, i as u32, value.clone())));
-        Self::grouped(self.rows(), filler, entries)
-    }
 }
 
 impl<T: Number> Csr<T> {
@@ -115,13 +109,5 @@ impl<T: Number> Csr<T> {
         }
         self.columns.truncate(kept);
         self.values.truncate(kept);
-    }
-}
-
-impl Csr<f64> {
-    /// Row `row` times `x`.
-    #[inline(always)]
-    pub fn dot(&self, row: usize, x: &[f64]) -> f64 {
-        self.row(row).fold(0.0, |sum, (column, value)| sum + value * x[column])
     }
 }

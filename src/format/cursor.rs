@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::numeral::{self, Numeral};
+use super::recent::Recent;
 use crate::error::{Error, Result};
 use crate::number::Scalar;
 use crate::words::quoted;
@@ -121,6 +122,19 @@ impl<'a> Cursor<'a> {
             )));
         }
         Ok((number - first) as usize)
+    }
+
+    /// As [`Cursor::numeral`], without parsing again a number that has been seen lately.
+    #[inline(always)]
+    pub fn remembered<W: Scalar>(&mut self, recent: &mut Recent<W>) -> Result<Numeral<W>> {
+        self.peek();
+        let Some((length, slot, key)) = recent.slot(self.rest) else { return self.numeral() };
+        if slot.0 == key {
+            self.rest = &self.rest[length..];
+        } else {
+            *slot = (key, self.numeral()?);
+        }
+        Ok(slot.1.clone())
     }
 
     /// A number that a blank or the line's end follows.

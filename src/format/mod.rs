@@ -11,6 +11,7 @@ mod labels;
 mod matrix_market;
 mod numeral;
 mod options;
+mod recent;
 mod row_sums;
 mod stream;
 mod table;

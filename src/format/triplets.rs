@@ -5,6 +5,7 @@ use std::io::Write;
 use super::cursor::Cursor;
 use super::entries::Entries;
 use super::numeral::{Digits, Numeral};
+use super::recent::Recent;
 use super::stream::Body;
 use crate::chain::Chain;
 use crate::error::{Error, Result};
@@ -31,6 +32,7 @@ impl<W: Scalar> Body for Triplets<W> {
     }
 
     fn parse(&self, cursor: &mut Cursor<'_>, entries: &mut Entries<W>) -> Result<()> {
+        let mut recent = Recent::new();
         while !cursor.is_done() {
             if [b'\n', self.comment].contains(&cursor.peek()) {
                 cursor.next_line();
@@ -43,7 +45,7 @@ impl<W: Scalar> Body for Triplets<W> {
             let to = cursor.state(self.first, self.states)?;
             let numeral = match &self.pattern {
                 Some(one) => one.clone(),
-                None => cursor.numeral()?,
+                None => cursor.remembered(&mut recent)?,
             };
             if self.symmetric && from != to {
                 entries.push(to, from, numeral.clone(), cursor.line)?;

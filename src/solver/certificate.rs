@@ -3,9 +3,11 @@
 //! With q = b that is a relative bound by itself. Any other q needs an upper bound on A⁻¹q, which is the same
 //! argument once more.
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 
-use super::matrix::Matrix;
+use super::matrix::{LANES, Lanes, Matrix, load, store};
 use super::vectors::{in_chunks, largest};
 use crate::number::Double;
 use crate::number::double::{two_product, two_sum};
@@ -26,26 +28,46 @@ pub fn residual(matrix: &Matrix, b: &[Double], x: &[Double], out: &mut [Residual
     in_chunks(out, |first, chunk| residual_rows(matrix, b, x, first, chunk));
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
+#[multiversion(targets("x86_64+avx512f+avx2+fma", "x86_64+avx2+fma"))]
 fn residual_rows(matrix: &Matrix, b: &[Double], x: &[Double], first: usize, out: &mut [Residual]) {
-    for (row, out) in (first..).zip(out) {
-        let (mut sum, mut lost, mut size) = (b[row].high, b[row].low, b[row].high.abs());
-        let mut add = |weight: f64, x: Double| {
-            let product = two_product(weight, x.high);
-            let next = two_sum(sum, product.high);
-            (sum, size) = (next.high, size + product.high.abs());
-            lost += next.low + weight.mul_add(x.low, product.low);
+    for at in (0..out.len()).step_by(LANES) {
+        let (row, zero) = (first + at, Double::default());
+        let (b, own, diagonal_low) = (load(b, row, zero), load(x, row, zero), load(&matrix.diagonal_low, row, 0.0));
+        let mut sums = Sums {
+            sum: b.map(|b| b.high),
+            lost: from_fn(|k| b[k].low - diagonal_low[k] * own[k].high),
+            size: b.map(|b| b.high.abs()),
         };
-        add(-matrix.diagonal[row], x[row]);
-        for half in [&matrix.lower, &matrix.upper] {
-            for (column, &weight) in half.row(row) {
-                add(weight, x[column]);
-            }
+        sums.add(&load(&matrix.diagonal, row, 1.0).map(|d| -d), own);
+        for (columns, weights) in matrix.slice(row) {
+            sums.add(weights, columns.map(|column| x[column as usize]));
         }
-        lost -= matrix.diagonal_low[row] * x[row].high;
-        let terms = (matrix.lower.span(row).len() + matrix.upper.span(row).len() + 4) as f64;
-        let roundings = 2.0 * terms * terms + 2.0 * matrix.widest as f64;
-        *out = Residual { value: sum + lost, noise: roundings * U_SQUARED * size + UNDERFLOW };
+        let roundings = 2.0 * ((matrix.slice(row).len() + 4) as f64).powi(2) + (matrix.widest as f64).powi(2);
+        let result = |k: usize| Residual {
+            value: sums.sum[k] + sums.lost[k],
+            noise: roundings * U_SQUARED * sums.size[k] + UNDERFLOW,
+        };
+        store(out, at, from_fn(result));
+    }
+}
+
+/// For each row of a slice: a sum, what its roundings lost, and the sum of its terms' sizes.
+struct Sums {
+    sum: Lanes<f64>,
+    lost: Lanes<f64>,
+    size: Lanes<f64>,
+}
+
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, weights: &Lanes<f64>, x: Lanes<Double>) {
+        let (high, low) = (x.map(|x| x.high), x.map(|x| x.low));
+        for k in 0..LANES {
+            let product = two_product(weights[k], high[k]);
+            let next = two_sum(self.sum[k], product.high);
+            (self.sum[k], self.size[k]) = (next.high, self.size[k] + product.high.abs());
+            self.lost[k] += next.low + weights[k].mul_add(low[k], product.low);
+        }
     }
 }
 
@@ -62,10 +84,8 @@ mod tests {
 
     /// The fair walk on 0..=n, where state i takes i (n − i) steps.
     fn bound_for(n: usize, steps: impl Fn(usize) -> Double) -> f64 {
-        let mut matrix = Matrix::with_capacity(n, n);
-        for i in 0..n - 1 {
-            matrix.push_row([(i.checked_sub(1), 1.0), ((i + 2 < n).then_some(i + 1), 1.0)].into_iter());
-        }
+        let row = |i: usize| [(i.checked_sub(1), 1.0), ((i + 2 < n).then_some(i + 1), 1.0)].into_iter();
+        let matrix = Matrix::from_rows(n - 1, |_| 2, row);
         let x: Vec<Double> = (1..n).map(steps).collect();
         let mut rows = vec![Residual::default(); n - 1];
         residual(&matrix, &vec![2.0.into(); n - 1], &x, &mut rows);

@@ -6,6 +6,7 @@ use super::elimination::{Factors, Plan};
 use super::iterative::{Demand, Guess, Iterative};
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Patience, Stall, Trace};
+use super::ordering::Character;
 use super::part::Part;
 use super::stationary::Sweep;
 use crate::error::{Error, ErrorKind, Result};
@@ -35,7 +36,7 @@ enum Rung {
     Lu,
     CheapElimination,
     Elimination,
-    /// BiCGSTAB with the incomplete factors, for as long as it is quick.
+    /// BiCGSTAB with a sweep as its preconditioner, for as long as it is quick.
     BriefBicgstab,
     Multigrid,
     Bicgstab,
@@ -59,7 +60,7 @@ impl Rung {
             Self::Sweeps(Sweep::Jacobi) => "jacobi",
             Self::Lu => "lu",
             Self::CheapElimination | Self::Elimination => "elimination",
-            Self::BriefBicgstab | Self::Bicgstab => "bicgstab with incomplete LU",
+            Self::BriefBicgstab | Self::Bicgstab => "bicgstab with sweeps",
             Self::Multigrid => "bicgstab with multigrid",
         }
     }
@@ -67,11 +68,9 @@ impl Rung {
     fn patience(self, matrix: &Matrix, allowed: Option<usize>) -> Patience {
         let sweeps = (DEFAULT_WORK / (matrix.entries() + 2 * matrix.size() + 10)).max(2_000);
         let (total, each, grace) = match self {
-            Self::BriefBicgstab => (
-                usize::MAX,
-                std::env::var("KQ_EACH").map_or(60, |v| v.parse().unwrap()),
-                std::env::var("KQ_GRACE").map_or(12, |v| v.parse().unwrap()),
-            ),
+            Self::BriefBicgstab => {
+                (usize::MAX, super::tune("EACH", 150.0) as usize, super::tune("GRACE", 40.0) as usize)
+            }
             Self::Multigrid => (usize::MAX, 150, 30),
             Self::Bicgstab => {
                 let most = (sweeps / 3).min(200 + 10 * matrix.size());
@@ -123,6 +122,10 @@ impl Component {
             let left = job.max_iterations.map(|most| most.saturating_sub(before - began_at));
             let outcome = match rung {
                 Rung::CheapElimination if !self.is_cheap(part) => continue,
+                Rung::BriefBicgstab if Character::of(part.weights, part.states).is_diffusive() => {
+                    log::info!("{} states: their moves are mostly reversible, which suits multigrid", part.size());
+                    continue;
+                }
                 Rung::CheapElimination | Rung::Elimination => self.eliminate(part, b, demand),
                 _ => self.iterate(rung, part, b, demand, left),
             };
@@ -224,7 +227,7 @@ impl Component {
             Rung::Sweeps(sweep) => Guess::Sweeps(sweep),
             Rung::Lu => Guess::Lu,
             Rung::Multigrid => Guess::Multigrid,
-            _ => Guess::Incomplete,
+            _ => Guess::Swept,
         };
         let iterative = self.iterative.get_or_insert_with(|| Iterative::new(Matrix::new(part), self.connected));
         let mut monitor = Monitor::new(rung.patience(&iterative.matrix, allowed));

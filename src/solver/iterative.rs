@@ -2,13 +2,14 @@
 
 use super::bicgstab::Bicgstab;
 use super::elimination::{Approximate, Factors};
-use super::incomplete::{Incomplete, inverse_pivots};
+
 use super::lu::Lu;
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Proposer, Stall};
 use super::multigrid::Hierarchy;
 use super::refine::{FLOOR, Refiner};
 use super::stationary::{Stationary, Sweep};
+use super::swept::Swept;
 use super::vectors::fill;
 use crate::number::{Double, Number, Wide, log_error};
 
@@ -17,7 +18,7 @@ use crate::number::{Double, Number, Wide, log_error};
 pub enum Guess<'a> {
     Sweeps(Sweep),
     Lu,
-    Incomplete,
+    Swept,
     Multigrid,
     Factors(&'a Factors<f64>),
 }
@@ -38,13 +39,13 @@ pub struct Iterative {
     connected: bool,
     transpose: Option<Matrix>,
     lu: [Option<Lu>; 2],
-    inverse_pivots: Option<Vec<f64>>,
+
     hierarchy: Option<Hierarchy>,
 }
 
 impl Iterative {
     pub fn new(matrix: Matrix, connected: bool) -> Self {
-        Self { matrix, connected, transpose: None, lu: [None, None], inverse_pivots: None, hierarchy: None }
+        Self { matrix, connected, transpose: None, lu: [None, None], hierarchy: None }
     }
 
     /// Returns x and its log error, for a b ≥ 0 that is not all zero.
@@ -68,13 +69,10 @@ impl Iterative {
         let mut proposer: Box<dyn Proposer> = match guess {
             Guess::Sweeps(sweep) => Box::new(Stationary { matrix, sweep }),
             Guess::Lu => Box::new(&*self.lu[usize::from(transposed)].get_or_insert_with(|| Lu::new(matrix))),
-            Guess::Incomplete => {
-                let inverse_pivots = self.inverse_pivots.get_or_insert_with(|| inverse_pivots(&self.matrix));
-                Box::new(Bicgstab(Incomplete { matrix, inverse_pivots }))
-            }
+            Guess::Swept => Box::new(Bicgstab(Swept::new(matrix))),
             Guess::Multigrid => {
                 let hierarchy = self.hierarchy.get_or_insert_with(|| Hierarchy::new(&self.matrix));
-                Box::new(Bicgstab(hierarchy.cycle(matrix, transposed)))
+                Box::new(Bicgstab(hierarchy.preconditioner(matrix, transposed)))
             }
             Guess::Factors(factors) => Box::new(Approximate { factors, transposed }),
         };

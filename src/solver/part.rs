@@ -17,11 +17,6 @@ impl<'a, W> Part<'a, W> {
         self.states.len()
     }
 
-    /// How many transitions start here.
-    pub fn transitions(&self) -> usize {
-        self.states.iter().map(|&state| self.weights.span(state as usize).len()).sum()
-    }
-
     #[inline(always)]
     fn local(&self, state: usize) -> Option<usize> {
         let index = self.place[state].wrapping_sub(self.first) as usize;

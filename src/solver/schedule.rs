@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::component::Component;
+use super::ordering::arrange;
 use crate::graph::Components;
+use crate::number::Scalar;
 use crate::sparse::Csr;
 
 /// A component of up to this many states is eliminated on the spot, with nothing kept.
@@ -40,19 +42,19 @@ impl Piece {
 
 impl Schedule {
     /// All the states as one part, for a method that is to run on the whole.
-    pub fn whole(states: usize, components: Components, by_number: bool) -> Self {
+    pub fn whole<W: Scalar>(graph: &Csr<W>, components: Components, arranged: bool) -> Self {
         let Components { mut order, cyclic } = components;
         let connected = cyclic.first().is_some_and(|only| only.len() == order.len());
-        if by_number {
-            cyclic.into_iter().for_each(|range| sort_states(&mut order[range], states));
+        if arranged {
+            cyclic.into_iter().for_each(|range| arrange(graph, &mut order[range]));
         }
         let stages = (!order.is_empty()).then(|| Stage::Large(vec![(0..order.len(), Component::new(connected))]));
-        let place = if order.is_empty() { Vec::new() } else { places(states, &order) };
+        let place = if order.is_empty() { Vec::new() } else { places(graph.rows(), &order) };
         Self { order, place, stages: stages.into_iter().collect() }
     }
 
     /// A stage for each component, the large ones side by side where they are independent.
-    pub fn by_component<W>(graph: &Csr<W>, components: Components) -> Self {
+    pub fn by_component<W: Scalar>(graph: &Csr<W>, components: Components) -> Self {
         let Components { mut order, cyclic } = components;
         let (mut pieces, mut next) = (Vec::new(), 0);
         let piece = |range, cyclic| Piece { range, cyclic, level: 0 };
@@ -72,7 +74,7 @@ impl Schedule {
                 stages.push(if piece.cyclic { Stage::Small(range) } else { Stage::Singles(range) });
                 continue;
             }
-            sort_states(&mut order[range.clone()], graph.rows());
+            arrange(graph, &mut order[range.clone()]);
             match stages.last_mut() {
                 Some(Stage::Large(parts)) if last_level == Some(piece.level) => {
                     parts.push((range, Component::new(true)))
@@ -111,17 +113,6 @@ fn sort_by_level<W>(graph: &Csr<W>, order: &[u32], pieces: &mut Vec<Piece>) -> V
         piece.range = start..sorted.len();
     }
     sorted
-}
-
-/// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow.
-fn sort_states(states: &mut [u32], count: usize) {
-    if states.len() < count / 16 {
-        return states.sort_unstable();
-    }
-    let mut is_member = vec![false; count];
-    states.iter().for_each(|&state| is_member[state as usize] = true);
-    let members = (0..).zip(is_member).filter(|(_, is_member)| *is_member);
-    states.iter_mut().zip(members).for_each(|(slot, (state, _))| *slot = state);
 }
 
 fn places(states: usize, order: &[u32]) -> Vec<u32> {

@@ -1,8 +1,9 @@
 //! Gauss–Seidel and Jacobi sweeps.
 
+use super::kernels::product;
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Proposer, Stall, noise_floor};
-use super::vectors::{fill, largest};
+use super::vectors::{in_chunks, largest};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sweep {
@@ -18,15 +19,21 @@ pub struct Stationary<'a> {
 }
 
 impl Stationary<'_> {
-    fn sweep(&self, rhs: &[f64], x: &mut Vec<f64>, spare: &mut Vec<f64>) {
-        // The reciprocal does not wait for the previous state's value, as a division would.
-        let update =
-            |row: usize, x: &[f64]| (rhs[row] + self.matrix.inflow(row, x)) * self.matrix.diagonal[row].recip();
+    fn sweep(&self, rhs: &[f64], x: &mut [f64], spare: &mut [f64]) {
+        let matrix = self.matrix;
         match self.sweep {
-            Sweep::GaussSeidel => (0..x.len()).for_each(|row| x[row] = update(row, x)),
+            Sweep::GaussSeidel => {
+                for (row, (rhs, diagonal)) in rhs.iter().zip(&matrix.diagonal).enumerate() {
+                    // The reciprocal does not wait for the previous state's value, as a division would.
+                    x[row] =
+                        matrix.padded_row(row).fold(*rhs, |sum, (to, weight)| sum + weight * x[to]) * diagonal.recip();
+                }
+            }
             Sweep::Jacobi => {
-                fill(spare, |row| update(row, x));
-                std::mem::swap(x, spare);
+                product(matrix, Some(rhs), x, spare);
+                in_chunks(x, |first, x| {
+                    itertools::izip!(x, &spare[first..], &matrix.diagonal[first..]).for_each(|(x, r, d)| *x += r / d)
+                });
             }
         }
     }
@@ -40,22 +47,19 @@ impl Proposer for Stationary<'_> {
         loop {
             monitor.step()?;
             self.sweep(rhs, &mut x, &mut spare);
-            if self.sweep == Sweep::GaussSeidel && matrix.upper.entries() == 0 {
-                return Ok(x);
-            }
             // A look costs as much as a sweep, so looks grow rarer.
             if monitor.done() < next_look && !monitor.is_spent() {
                 continue;
             }
             next_look = monitor.done() + 1 + monitor.done() / 8;
-            matrix.rough_residual(rhs, &x, &mut spare);
+            product(matrix, Some(rhs), &x, &mut spare);
+            let excess = monitor.excess(goal, |row| spare[row]);
             let change = |row: usize| spare[row].abs() / matrix.diagonal[row];
-            let above_noise = largest(size, change) / (noise_floor(matrix) * largest(size, |row| x[row].abs()));
-            let to_go = monitor.excess(goal, |row| spare[row]).min(above_noise);
-            if to_go <= 1.0 {
-                return Ok(x);
+            let above_noise = || largest(size, change) / (noise_floor(matrix) * largest(size, |row| x[row].abs()));
+            match if excess <= 1.0 { excess } else { excess.min(above_noise()) } {
+                ..=1.0 => return Ok(x),
+                to_go => monitor.judge((0..size).map(change).sum(), to_go)?,
             }
-            monitor.judge((0..size).map(change).sum(), to_go)?;
         }
     }
 }

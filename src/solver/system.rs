@@ -12,7 +12,7 @@ use super::lu;
 use super::monitor::Trace;
 use super::part::Part;
 use super::schedule::{Schedule, Stage};
-use super::vectors::{THREADED_ROWS, fill};
+use super::vectors::{THREADED_ROWS, fill, on_the_pool};
 use crate::error::{Error, Result};
 use crate::graph::Components;
 use crate::number::{Bounded, Number, Scalar};
@@ -37,7 +37,7 @@ impl<'a, W: Scalar> System<'a, W> {
         }
         let schedule = match job.method {
             Method::Auto | Method::Elimination => Schedule::by_component(weights, components),
-            method => Schedule::whole(weights.rows(), components, method == Method::Bicgstab),
+            method => Schedule::whole(weights, components, method == Method::Bicgstab),
         };
         Self { weights, schedule, job, effort: 0.0 }
     }
@@ -191,7 +191,8 @@ impl<N: Number> Pass<N> {
         let (job, demand) = (self.job, self.demand);
         let solve_large = |(range, component): &mut (Range<usize>, Component)| {
             let part = part(range);
-            Ok((range.clone(), with_bounds(&part, &gather, |b| component.solve(&part, &b, job, demand))?))
+            let solve = || with_bounds(&part, &gather, |b| component.solve(&part, &b, job, demand));
+            Ok((range.clone(), on_the_pool(part.size(), solve)?))
         };
         match stage {
             Stage::Singles(_) => Ok(Vec::new()),

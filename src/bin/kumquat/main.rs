@@ -30,6 +30,8 @@ use crate::args::{Cli, Command};
 struct Untrusted(&'static str);
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    memory::prepare();
     let outcome = run(Cli::parse());
     progress::clear();
     let Err(error) = outcome else { return ExitCode::SUCCESS };

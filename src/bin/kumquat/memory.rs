@@ -51,3 +51,16 @@ unsafe impl GlobalAlloc for Advised {
         unsafe { System.dealloc(block, layout) }
     }
 }
+
+/// Has glibc keep freed memory for the next vector instead of returning it, and puts its first heap on huge pages.
+#[cfg(target_env = "gnu")]
+pub fn prepare() {
+    const KEPT: i32 = 32 << 20;
+    // SAFETY: these only set the allocator's thresholds, before any other thread exists.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, KEPT);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 * KEPT);
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT as usize - LARGE)));
+}

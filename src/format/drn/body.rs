@@ -10,6 +10,7 @@ use crate::format::cursor::Cursor;
 use crate::format::entries::Entries;
 use crate::format::explicit::decision_process;
 use crate::format::numeral::Numeral;
+use crate::format::recent::Recent;
 use crate::format::stream::Body;
 use crate::number::Scalar;
 use crate::words::figure;
@@ -78,7 +79,7 @@ impl<W: Scalar> Body for States<W> {
     }
 
     fn parse(&self, cursor: &mut Cursor<'_>, piece: &mut Piece<W>) -> Result<()> {
-        let mut open: Option<Open> = None;
+        let (mut open, mut recent) = (None::<Open>, Recent::new());
         while !cursor.is_done() {
             match (cursor.peek(), &mut open) {
                 (b'0'..=b'9', Some(open)) => {
@@ -86,7 +87,8 @@ impl<W: Scalar> Body for States<W> {
                     if !cursor.take(b":") {
                         return Err(cursor.expected("a colon"));
                     }
-                    let numeral = self.value(cursor)?;
+                    let numeral =
+                        if cursor.peek() == b'$' { self.value(cursor) } else { cursor.remembered(&mut recent) }?;
                     open.exit_rate.iter_mut().for_each(|(_, sum)| *sum += numeral.value.nearest_f64());
                     piece.entries.push(open.state, to, numeral, cursor.line)?;
                 }

@@ -1,21 +1,21 @@
 //! Builds a coarser chain by merging states that exchange much flow.
 
 use crate::solver::matrix::Matrix;
+use crate::sparse::Csr;
 
 /// A state that mostly leaves the part. Sweeps deal with it, so it joins no aggregate.
-pub const LEFT_OUT: u32 = u32::MAX;
+const LEFT_OUT: u32 = u32::MAX;
 const FREE: u32 = u32::MAX - 1;
 /// A flow is strong if it is this share of the largest flow from the quieter of its two ends.
 const STRONG: f64 = 0.25;
-fn tune(name: &str, d: usize) -> usize {
-    std::env::var(name).map_or(d, |v| v.parse().unwrap())
-}
 
 pub struct Coarsening {
     /// Each state's aggregate.
     pub aggregate: Vec<u32>,
     /// Each state's weight in its aggregate's equation.
     pub occupancy: Vec<f64>,
+    /// Each aggregate's states, with their occupancies.
+    pub members: Csr<f64>,
     pub coarse: Matrix,
 }
 
@@ -24,8 +24,11 @@ impl Coarsening {
     pub fn new(matrix: &Matrix, mut occupancy: Vec<f64>) -> Self {
         settle(matrix, &mut occupancy);
         let (aggregate, count) = aggregates(matrix, &occupancy);
-        let coarse = merged(matrix, &occupancy, &aggregate, count);
-        Self { aggregate, occupancy, coarse }
+        let kept = (0..).zip(&aggregate).filter(|(_, group)| **group != LEFT_OUT);
+        let members =
+            Csr::grouped(count, 0.0, kept.map(|(state, &group)| (group as usize, state, occupancy[state as usize])));
+        let coarse = merged(matrix, &members, &aggregate);
+        Self { aggregate, occupancy, members, coarse }
     }
 }
 
@@ -33,9 +36,9 @@ impl Coarsening {
 fn settle(matrix: &Matrix, occupancy: &mut [f64]) {
     let mut inflow = vec![0.0; matrix.size()];
     for (from, share) in occupancy.iter().enumerate() {
-        matrix.lower.row(from).for_each(|(to, weight)| inflow[to] += share * weight);
+        matrix.row(from).filter(|(to, _)| *to < from).for_each(|(to, weight)| inflow[to] += share * weight);
     }
-    for _ in 0..tune("KQ_SETTLE", 2) {
+    for _ in 0..crate::solver::tune("SETTLE", 2.0) as usize {
         for (from, share) in occupancy.iter_mut().enumerate() {
             let flow = std::mem::take(&mut inflow[from]) + *share * matrix.leak[from];
             *share = (flow / matrix.diagonal[from]).max(*share * 1e-12);
@@ -46,12 +49,12 @@ fn settle(matrix: &Matrix, occupancy: &mut [f64]) {
 
 /// Grows each aggregate from a seed, always by the free state that it sends most flow to. On a grid that gives boxes.
 fn aggregates(matrix: &Matrix, occupancy: &[f64]) -> (Vec<u32>, usize) {
-    let heaviest = |state: usize| matrix.row(state).fold(matrix.leak[state], |most, (_, &weight)| most.max(weight));
+    let heaviest = |state: usize| matrix.row(state).fold(matrix.leak[state], |most, (_, weight)| most.max(weight));
     let peak: Vec<f64> = (0..matrix.size()).map(|state| occupancy[state] * heaviest(state)).collect();
     let leaves = |state: usize| matrix.leak[state] > 0.8 * matrix.diagonal[state];
     let mut aggregate: Vec<u32> = (0..matrix.size()).map(|state| if leaves(state) { LEFT_OUT } else { FREE }).collect();
     let (mut count, mut pull, mut candidates) = (0, vec![0.0; matrix.size()], Vec::new());
-    let most = tune("KQ_AGG", 8);
+    let most = crate::solver::tune("AGG", 8.0) as usize;
     for seed in 0..matrix.size() {
         if aggregate[seed] != FREE {
             continue;
@@ -81,36 +84,34 @@ fn aggregates(matrix: &Matrix, occupancy: &[f64]) -> (Vec<u32>, usize) {
             continue;
         }
         // A state that found no free partner follows its heaviest transition.
-        let leader = matrix.row(seed).max_by(|a, b| a.1.total_cmp(b.1));
-        let leader = leader.filter(|(_, weight)| **weight >= STRONG * matrix.leak[seed]).map(|(to, _)| aggregate[to]);
+        let leader = matrix.row(seed).max_by(|a, b| a.1.total_cmp(&b.1));
+        let leader = leader.filter(|(_, weight)| *weight >= STRONG * matrix.leak[seed]).map(|(to, _)| aggregate[to]);
         aggregate[seed] = leader.filter(|&joined| joined != FREE).unwrap_or(LEFT_OUT);
     }
     (aggregate, count as usize)
 }
 
 /// Adds up the members' equations, each by its occupancy. Flow within an aggregate drops out without a subtraction.
-fn merged(matrix: &Matrix, occupancy: &[f64], aggregate: &[u32], count: usize) -> Matrix {
-    let kept = aggregate.iter().enumerate().filter(|(_, group)| **group != LEFT_OUT);
-    let members =
-        crate::sparse::Csr::grouped(count, (), kept.map(|(state, &group)| (group as usize, state as u32, ())));
-    let mut coarse = Matrix::with_capacity(count, matrix.entries() / 2);
-    let (mut flow, mut touched) = (vec![0.0; count], Vec::new());
+fn merged(matrix: &Matrix, members: &Csr<f64>, aggregate: &[u32]) -> Matrix {
+    let count = members.rows();
+    // The last column is the leak.
+    let (mut rows, mut flow, mut touched) =
+        (Csr::with_capacity(count, matrix.entries() / 4), vec![0.0; count + 1], Vec::new());
     for group in 0..count {
-        let mut leak = 0.0;
-        for (state, ()) in members.row(group) {
-            leak += occupancy[state] * matrix.leak[state];
-            matrix.row(state).for_each(|(to, weight)| match aggregate[to] {
-                LEFT_OUT => leak += occupancy[state] * weight,
-                other if other as usize == group => {}
-                other => {
-                    if flow[other as usize] == 0.0 {
-                        touched.push(other as usize);
-                    }
-                    flow[other as usize] += occupancy[state] * weight;
-                }
-            });
+        for (state, occupancy) in members.row(group) {
+            flow[count] += occupancy * matrix.leak[state];
+            let outward = matrix.row(state).map(|(to, weight)| (count.min(aggregate[to] as usize), weight));
+            for (other, weight) in outward.filter(|(other, _)| *other != group) {
+                touched.extend((flow[other] == 0.0 && other < count).then_some(other));
+                flow[other] += occupancy * weight;
+            }
         }
-        coarse.push_row(touched.drain(..).map(|to| (Some(to), std::mem::take(&mut flow[to]))).chain([(None, leak)]));
+        touched.drain(..).chain([count]).for_each(|to| rows.push(to as u32, std::mem::take(&mut flow[to])));
+        rows.end_row();
     }
-    coarse
+    Matrix::from_rows(
+        count,
+        |group| rows.span(group).len(),
+        |group| rows.row(group).map(|(to, &flow)| ((to < count).then_some(to), flow)),
+    )
 }
