@@ -64,6 +64,7 @@ pub fn enumerate<W: Weight, M: Model<W>>(model: &M, state_limit: usize) -> Resul
 
 /// Builds rows in order until every known state has one. `fill` adds one row's entries, and says how many states are
 /// known by then. A model that can number its own states calls this directly, and needs no hashing.
+#[inline(always)]
 pub(crate) fn rows<W>(
     mut known: usize,
     expected_entries: usize,

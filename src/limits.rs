@@ -19,6 +19,7 @@ pub fn check_states(count: u64) -> Result<()> {
     Ok(())
 }
 
+#[inline]
 pub fn check_transitions(count: u64) -> Result<()> {
     if count > TRANSITIONS as u64 {
         return Err(Error::limit(format!("{count} transitions is past the limit of {TRANSITIONS} transitions")));

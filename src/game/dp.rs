@@ -13,14 +13,13 @@ const BUDGET: usize = 1_500_000_000;
 const MOST_EXACT_WORK: usize = 200_000_000;
 
 /// The table has a cell for each position and turn, and every spin leads to an earlier cell.
-pub struct Dp<'a, N> {
-    rules: &'a Rules,
+pub struct Dp<N> {
     players: usize,
     /// Each square's rank: spins lead only to lower ones.
     rank: Vec<usize>,
     /// By rank, then by face: how many ranks the spin gains, or `None` for a win.
     gains: Vec<Vec<Option<usize>>>,
-    chances: Vec<N>,
+    faces: Vec<Face<N>>,
     /// The cells between neighbouring ranks of each seat.
     strides: Vec<usize>,
     cells: usize,
@@ -29,16 +28,22 @@ pub struct Dp<'a, N> {
 }
 
 /// One face's effect on a cell.
-struct Spin<'a, N> {
-    chance: &'a N,
+struct Spin {
+    mover: usize,
     /// The next cell, unless the mover has won.
     next: Option<usize>,
-    /// Whether a turn is counted.
+    /// Whether a turn is counted, if the game goes on.
     counts: bool,
 }
 
-impl<'a, N: Number> Dp<'a, N> {
-    pub fn new(rules: &'a Rules, players: usize) -> Result<Self> {
+struct Face<N> {
+    chance: N,
+    again: bool,
+    counts: bool,
+}
+
+impl<N: Number> Dp<N> {
+    pub fn new(rules: &Rules, players: usize) -> Result<Self> {
         let (order, longest_alone) = nearest_first(rules).ok_or_else(|| {
             Error::method(
                 "dp needs a game without cycles, and in this one a player can return to a square. Try --method race",
@@ -56,16 +61,12 @@ impl<'a, N: Number> Dp<'a, N> {
         let gains =
             order.iter().map(|&from| rules.landings(from).map(|to| Some(rank[from] - rank[to?])).collect()).collect();
         let strides = (0..players).filter_map(size).collect();
-        Ok(Self {
-            rules,
-            players,
-            rank,
-            gains,
-            chances: rules.chances(),
-            strides,
-            cells,
-            longest: players * longest_alone,
-        })
+        let faces = rules.faces.iter().zip(rules.chances()).map(|(face, chance)| Face {
+            chance,
+            again: face.again,
+            counts: rules.respin_counts || !face.again,
+        });
+        Ok(Self { players, rank, gains, faces: faces.collect(), strides, cells, longest: players * longest_alone })
     }
 
     pub fn cell(&self, situation: &Situation) -> usize {
@@ -78,39 +79,37 @@ impl<'a, N: Number> Dp<'a, N> {
                 .sum::<usize>()
     }
 
-    #[inline(always)]
-    fn spins(&self, cell: usize) -> impl Iterator<Item = Spin<'_, N>> {
-        // Cells fit in 32 bits, where division is quicker.
-        let mover = (cell as u32 % self.players as u32) as usize;
-        let (stride, passed) =
-            (self.strides[mover], cell - mover + if mover + 1 < self.players { mover + 1 } else { 0 });
-        let gains = &self.gains[(cell as u32 / stride as u32 % self.gains.len() as u32) as usize];
-        itertools::izip!(gains, &self.rules.faces, &self.chances).map(move |(gain, face, chance)| Spin {
-            chance,
-            next: gain.map(|gain| if face.again { cell } else { passed } - gain * stride),
-            counts: self.rules.respin_counts || !face.again || gain.is_none(),
-        })
-    }
-
     /// The log error of any cell: each spin on a path adds a rounded chance, a sum, a product and the sum over faces.
     pub fn error(&self) -> f64 {
-        (self.longest * (self.chances.len() + 3)) as f64 * N::UNIT
+        (self.longest * (self.faces.len() + 3)) as f64 * N::UNIT
     }
 
-    /// Cells `0..=last`, each the mean of what its spins are worth.
-    fn table(&self, last: usize, worth: impl Fn(usize, &Spin<'_, N>, &[N]) -> N) -> Vec<N> {
-        let mut table = Vec::with_capacity(last + 1);
-        for cell in 0..=last {
-            table.push(
-                self.spins(cell).fold(N::zero(), |sum, spin| sum.plus(&spin.chance.times(&worth(cell, &spin, &table)))),
-            );
+    /// The cells up to the position of `last`, each the mean of what its spins are worth.
+    fn table(&self, last: usize, worth: impl Fn(Spin, &[N]) -> N) -> Vec<N> {
+        let (mut table, mut ranks) = (Vec::with_capacity(last + self.players), vec![0; self.players]);
+        while table.len() <= last {
+            let position = table.len();
+            for (mover, (&rank, &stride)) in ranks.iter().zip(&self.strides).enumerate() {
+                let (passed, mut sum) = (if mover + 1 < self.players { mover + 1 } else { 0 }, N::zero());
+                for (gain, face) in self.gains[rank].iter().zip(&self.faces) {
+                    let next = gain.map(|gain| position + if face.again { mover } else { passed } - gain * stride);
+                    sum.add_product(&face.chance, &worth(Spin { mover, next, counts: face.counts }, &table));
+                }
+                table.push(sum);
+            }
+            for rank in &mut ranks {
+                *rank = if *rank + 1 < self.gains.len() { *rank + 1 } else { 0 };
+                if *rank > 0 {
+                    break;
+                }
+            }
         }
         table
     }
 
     /// The expected turns from every cell up to `last`.
     pub fn expected(&self, last: Option<usize>) -> Vec<N> {
-        self.table(last.unwrap_or(self.cells - 1), |_, spin, table| match spin.next {
+        self.table(last.unwrap_or(self.cells - 1), |spin, table| match spin.next {
             Some(next) if spin.counts => table[next].plus(&N::one()),
             Some(next) => table[next].clone(),
             None => N::one(),
@@ -120,9 +119,9 @@ impl<'a, N: Number> Dp<'a, N> {
     /// Each seat's chance. Underflow is not magnified, so it matters only to chances far under 1e-290.
     pub fn wins(&self, cell: usize) -> Vec<Bounded<N>> {
         let of_seat = |seat: usize| {
-            let mut table = self.table(cell, |from, spin, table| match spin.next {
+            let mut table = self.table(cell, |spin, table| match spin.next {
                 Some(next) => table[next].clone(),
-                None => N::from_f64(f64::from(from % self.players == seat)),
+                None => N::from_f64(f64::from(spin.mover == seat)),
             });
             Bounded { value: table.swap_remove(cell), error: self.error() }
         };
@@ -132,12 +131,12 @@ impl<'a, N: Number> Dp<'a, N> {
     /// P(the game lasts n turns) for every n, unless that would take too long.
     pub fn lengths(&self, cell: usize) -> Option<Vec<N>> {
         let (mut lengths, mut shorter) = (vec![N::zero()], vec![N::zero(); cell + 1]);
-        let work = (cell + 1) * self.chances.len() * if N::NARROW { 1 } else { 8 };
+        let work = (cell + 1) * self.faces.len() * if N::NARROW { 1 } else { 8 };
         if self.longest > BUDGET / work {
             return None;
         }
         for turns in 1..=self.longest {
-            shorter = self.table(cell, |_, spin, same| match spin.next {
+            shorter = self.table(cell, |spin, same| match spin.next {
                 Some(next) if spin.counts => shorter[next].clone(),
                 Some(next) => same[next].clone(),
                 None => N::from_f64(f64::from(turns == 1)),

@@ -143,7 +143,7 @@ impl Asking<'_> {
         Ok(outlook)
     }
 
-    fn read_dp<N: Number>(&self, dp: &Dp<'_, N>) -> Result<Outlook> {
+    fn read_dp<N: Number>(&self, dp: &Dp<N>) -> Result<Outlook> {
         let cell = dp.cell(&self.situation);
         let expected = Bounded { value: dp.expected(Some(cell)).swap_remove(cell), error: dp.error() };
         self.outlook(Method::Dp, &expected, &if self.query.expected_only { Vec::new() } else { dp.wins(cell) })

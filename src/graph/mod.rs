@@ -50,7 +50,7 @@ impl Survey {
         let none = Components::default;
         let mut survey = Self { fate: vec![Fate::Unseen; graph.rows()], sure: none(), unsure: none(), doomed: none() };
         targets.iter().for_each(|&target| survey.fate[target] = Fate::Target);
-        if sweeps::survey(graph, roots, &mut survey).is_none() {
+        if sweeps::survey(graph, targets, roots, &mut survey).is_none() {
             tarjan::survey(graph, targets, roots, &mut survey);
         }
         survey

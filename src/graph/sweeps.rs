@@ -1,49 +1,56 @@
 //! Settles the two commonest shapes by sweeping the rows in order, which is several times as fast as a search that
 //! jumps about in memory: a chain whose transitions all go one way, and a chain that is one component.
 
-use itertools::Either;
-
 use super::{Fate, REACHES, Survey};
-use crate::sparse::Csr;
+use crate::sparse::{Csr, sample};
 
-const REACHED: u8 = 1;
-const EXPANDED: u8 = 2;
-const TARGET: u8 = 4;
 /// A sweep that expands little costs little, but a winding chain would need thousands.
 const MOST_SWEEPS: usize = 24;
+/// States are looked over in blocks of this many, with one vector comparison.
+const BLOCK: usize = 32;
 
-#[derive(Default)]
-struct Shape {
-    /// The transitions to higher and to lower numbers, those to targets left out.
-    up: usize,
-    down: usize,
+/// A search for all that can be reached, and what it has seen of the transitions, those to targets left out.
+struct Search<'a, T> {
+    graph: &'a Csr<T>,
+    fate: &'a [Fate],
+    is_reached: Vec<bool>,
+    /// Targets count as expanded from the start.
+    is_expanded: Vec<bool>,
+    goes_up: bool,
+    goes_down: bool,
     has_dead_end: bool,
 }
 
 /// Fills in the survey, or leaves it as it was and gives `None`.
-pub fn survey<T>(graph: &Csr<T>, roots: &[usize], survey: &mut Survey) -> Option<()> {
-    let mut marks: Vec<u8> =
-        survey.fate.iter().map(|&fate| if fate == Fate::Target { TARGET | EXPANDED } else { 0 }).collect();
-    let (pivot, mut shape) = (*roots.iter().find(|&&root| marks[root] == 0)?, Shape::default());
-    marks[pivot] = REACHED;
-    expand(graph, &mut marks, &mut shape)?;
-    let all_from_pivot = roots.iter().all(|&root| marks[root] != 0);
+pub fn survey<T>(graph: &Csr<T>, targets: &[usize], roots: &[usize], survey: &mut Survey) -> Option<()> {
+    let pivot = *roots.iter().find(|&&root| survey.fate[root] != Fate::Target)?;
+    let [is_reached, is_expanded] = [(); 2].map(|()| vec![false; graph.rows().next_multiple_of(BLOCK)]);
+    let (goes_up, goes_down, has_dead_end) = (false, false, false);
+    let mut search = Search { graph, fate: &survey.fate, is_reached, is_expanded, goes_up, goes_down, has_dead_end };
+    targets.iter().for_each(|&target| search.is_expanded[target] = true);
+    search.expand(&[pivot])?;
+    let all_from_pivot = roots.iter().all(|&root| search.is_expanded[root]);
     if !all_from_pivot {
-        roots.iter().for_each(|&root| marks[root] |= REACHED);
-        expand(graph, &mut marks, &mut shape)?;
+        search.expand(roots)?;
     }
-    let mut order = Vec::with_capacity(marks.len());
-    order.extend((0..marks.len() as u32).filter(|&state| marks[state as usize] == REACHED | EXPANDED));
-    if shape.up > shape.down {
+    let Search { mut is_reached, goes_up, goes_down, has_dead_end, .. } = search;
+    let reaches = targets.iter().fold(false, |any, &target| std::mem::take(&mut is_reached[target]) | any);
+    let (mut order, mut count) = (vec![0; graph.rows() + 1], 0);
+    for (state, &is_reached) in (0..).zip(&is_reached[..graph.rows()]) {
+        order[count] = state;
+        count += usize::from(is_reached);
+    }
+    order.truncate(count);
+    if goes_up && (!goes_down || leans_up(graph, &order, &is_reached)) {
         order.reverse();
     }
-    if shape.up.min(shape.down) > 0 {
-        let bits = if marks.contains(&(REACHED | EXPANDED | TARGET)) { REACHES } else { 0 };
-        return (all_from_pivot && !shape.has_dead_end && all_return(graph, pivot, &order))
-            .then(|| _ = survey.settle(&order, bits));
+    if goes_up && goes_down {
+        let is_one = all_from_pivot && !has_dead_end && all_return(graph, pivot, &order);
+        return is_one.then(|| _ = survey.settle(&order, if reaches { REACHES } else { 0 }));
     }
-    if shape.has_dead_end {
-        marks.iter_mut().for_each(|mark| *mark = if *mark & TARGET == 0 { 0 } else { REACHES as u8 });
+    if has_dead_end {
+        let mut marks: Vec<u8> =
+            survey.fate.iter().map(|&fate| u8::from(fate == Fate::Target) * REACHES as u8).collect();
         for state in order {
             let bits = graph.columns_of(state as usize).iter().fold(0, |bits, &to| bits | marks[to as usize]);
             marks[state as usize] = survey.settle(&[state], u32::from(bits)) as u8;
@@ -55,30 +62,56 @@ pub fn survey<T>(graph: &Csr<T>, roots: &[usize], survey: &mut Survey) -> Option
     Some(())
 }
 
-/// Marks all that the reached states lead to, sweeping up and down in turn.
-fn expand<T>(graph: &Csr<T>, marks: &mut [u8], shape: &mut Shape) -> Option<()> {
-    for sweep in 0..MOST_SWEEPS {
-        if !marks.contains(&REACHED) {
-            return Some(());
+impl<T> Search<'_, T> {
+    /// Marks all that `roots` lead to, sweeping down and up in turn.
+    fn expand(&mut self, roots: &[usize]) -> Option<()> {
+        roots.iter().for_each(|&root| self.is_reached[root] = true);
+        let blocks = self.is_reached.len() / BLOCK;
+        for sweep in 0..MOST_SWEEPS {
+            // Flipping every bit of a number counts down.
+            let (flip, mut is_idle) = (if sweep % 2 == 0 { BLOCK - 1 } else { 0 }, true);
+            for count in 0..blocks {
+                let first = BLOCK * if flip > 0 { blocks - 1 - count } else { count };
+                let block = self.is_reached[first..first + BLOCK].iter().zip(&self.is_expanded[first..first + BLOCK]);
+                if block.fold(false, |any, (reached, expanded)| any | (reached & !expanded)) {
+                    is_idle = false;
+                    for offset in 0..BLOCK {
+                        self.visit(first + (offset ^ flip));
+                    }
+                }
+            }
+            if is_idle {
+                return Some(());
+            }
         }
-        let states = if sweep % 2 == 0 { Either::Left((0..marks.len()).rev()) } else { Either::Right(0..marks.len()) };
-        states.for_each(|state| {
-            if marks[state] != REACHED {
-                return;
-            }
-            marks[state] |= EXPANDED;
-            let (columns, mut up, mut down) = (graph.columns_of(state), 0, 0);
-            for to in columns.iter().map(|&to| to as usize) {
-                let mark = marks[to];
-                marks[to] = mark | REACHED;
-                up += usize::from((mark < TARGET) & (to > state));
-                down += usize::from((mark < TARGET) & (to < state));
-            }
-            (shape.up, shape.down) = (shape.up + up, shape.down + down);
-            shape.has_dead_end |= columns.is_empty() || columns == [state as u32];
-        });
+        None
     }
-    None
+
+    #[inline(always)]
+    fn visit(&mut self, state: usize) {
+        if !self.is_reached[state] | self.is_expanded[state] {
+            return;
+        }
+        self.is_expanded[state] = true;
+        let (columns, is_reached) = (self.graph.columns_of(state), &mut self.is_reached[..]);
+        for &to in columns {
+            is_reached[to as usize] = true;
+        }
+        // A row's columns ascend, so only its ends need a look.
+        let (own, is_live) = (state as u32, |to: &u32| self.fate[*to as usize] != Fate::Target);
+        self.goes_down = self.goes_down || columns.iter().take_while(|&&to| to < own).any(is_live);
+        self.goes_up = self.goes_up || columns.iter().rev().take_while(|&&to| to > own).any(is_live);
+        self.has_dead_end |= columns.len() <= 1 && columns.iter().all(|&to| to == own);
+    }
+}
+
+/// Whether more transitions among `states` go to higher numbers than to lower.
+fn leans_up<T>(graph: &Csr<T>, states: &[u32], is_member: &[bool]) -> bool {
+    let lean = |from: u32| {
+        let inner = graph.columns_of(from as usize).iter().filter(|&&to| is_member[to as usize]);
+        inner.map(|to| to.cmp(&from) as isize).sum::<isize>()
+    };
+    sample(states.len()).map(|at| lean(states[at])).sum::<isize>() > 0
 }
 
 /// Whether a few sweeps show that every one of `states` leads back to `pivot`.
@@ -86,13 +119,15 @@ fn all_return<T>(graph: &Csr<T>, pivot: usize, states: &[u32]) -> bool {
     let (mut returns, mut left) = (vec![false; graph.rows()], states.to_vec());
     returns[pivot] = true;
     for sweep in 0.. {
-        let before = left.len();
-        left.retain(|&state| {
-            let state = state as usize;
-            returns[state] = returns[state] || graph.columns_of(state).iter().any(|&to| returns[to as usize]);
-            !returns[state]
-        });
-        if left.is_empty() || sweep >= 4 && 2 * left.len() > before {
+        let (before, mut kept) = (left.len(), 0);
+        for at in 0..before {
+            let state = left[at] as usize;
+            let does = graph.columns_of(state).iter().fold(state == pivot, |any, &to| any | returns[to as usize]);
+            (returns[state], left[kept]) = (does, state as u32);
+            kept += usize::from(!does);
+        }
+        left.truncate(kept);
+        if kept == 0 || sweep >= 4 && 2 * kept > before {
             break;
         }
         left.reverse();

@@ -32,6 +32,7 @@ impl Wide {
         if (BOTTOM..TOP).contains(&digits.high.abs()) { Self { digits, scale } } else { Self::rescaled(digits, scale) }
     }
 
+    #[inline]
     fn rescaled(mut digits: Double, mut scale: i64) -> Self {
         if digits.high == 0.0 {
             return ZERO;
@@ -51,10 +52,14 @@ impl Wide {
     }
 
     /// This number over 2^(256 scale). It may overflow or underflow.
-    #[inline]
+    #[inline(always)]
     pub fn in_units_of(&self, scale: i64) -> Double {
-        let steps = (self.scale - scale).clamp(-6, 6);
-        (0..steps.abs()).fold(self.digits, |digits, _| digits.scaled(if steps > 0 { UP } else { DOWN }))
+        match (self.scale - scale).clamp(-6, 6) {
+            steps @ -3..=3 => self.digits.scaled(power_of_two(steps * STEP)),
+            steps => {
+                self.digits.scaled(power_of_two(steps / 2 * STEP)).scaled(power_of_two((steps - steps / 2) * STEP))
+            }
+        }
     }
 
     /// The square root, to the precision and within the range of `f64`.

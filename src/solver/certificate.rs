@@ -3,12 +3,10 @@
 //! With q = b that is a relative bound by itself. Any other q needs an upper bound on A⁻¹q, which is the same
 //! argument once more.
 
-use std::array::from_fn;
-
 use multiversion::multiversion;
 
-use super::matrix::{LANES, Lanes, Matrix, load, store};
-use super::vectors::{in_chunks, largest};
+use super::matrix::Matrix;
+use super::sliced::{LANES, Lanes, lanes, load, store};
 use crate::number::Double;
 use crate::number::double::{two_product, two_sum};
 
@@ -16,38 +14,26 @@ const U_SQUARED: f64 = 1.24e-32;
 /// More than underflow can take from one row, and large enough that no quotient with it is slow.
 const UNDERFLOW: f64 = 1e-305;
 
-/// One row of b − A x̃: within `noise`, and one rounding, of `value`.
-#[derive(Clone, Copy, Default)]
-pub struct Residual {
-    pub value: f64,
-    pub noise: f64,
-}
-
-/// Evaluates b − A x̃ as compensated dot products.
-pub fn residual(matrix: &Matrix, b: &[Double], x: &[Double], out: &mut [Residual]) {
-    in_chunks(out, |first, chunk| residual_rows(matrix, b, x, first, chunk));
-}
-
-#[multiversion(targets("x86_64+avx512f+avx2+fma", "x86_64+avx2+fma"))]
-fn residual_rows(matrix: &Matrix, b: &[Double], x: &[Double], first: usize, out: &mut [Residual]) {
-    for at in (0..out.len()).step_by(LANES) {
-        let (row, zero) = (first + at, Double::default());
-        let (b, own, diagonal_low) = (load(b, row, zero), load(x, row, zero), load(&matrix.diagonal_low, row, 0.0));
+/// Evaluates the rows of b − A x̃ from `first` on as compensated dot products. The true residual is within `noise`, and
+/// one rounding, of each value.
+#[multiversion(targets("x86_64+avx2+fma"))]
+pub fn residual(matrix: &Matrix, b: &[Double], x: &[Double], first: usize, values: &mut [f64], noise: &mut [f64]) {
+    for row in (first..first + values.len()).step_by(LANES) {
+        let (b, own) = (load(b, row), load(x, row));
+        let (diagonal, diagonal_low) = (load(&matrix.diagonal, row), load(&matrix.diagonal_low, row));
         let mut sums = Sums {
-            sum: b.map(|b| b.high),
-            lost: from_fn(|k| b[k].low - diagonal_low[k] * own[k].high),
-            size: b.map(|b| b.high.abs()),
+            sum: lanes(|k| b[k].high),
+            lost: lanes(|k| b[k].low - diagonal_low[k] * own[k].high),
+            size: lanes(|k| b[k].high.abs()),
         };
-        sums.add(&load(&matrix.diagonal, row, 1.0).map(|d| -d), own);
-        for (columns, weights) in matrix.slice(row) {
-            sums.add(weights, columns.map(|column| x[column as usize]));
+        sums.add(&lanes(|k| -diagonal[k]), own);
+        let (columns, weights) = matrix.pattern.slice(&matrix.weights, row);
+        for (columns, weights) in columns.iter().zip(weights) {
+            sums.add(weights, lanes(|k| x[columns[k] as usize]));
         }
-        let roundings = 2.0 * ((matrix.slice(row).len() + 4) as f64).powi(2) + (matrix.widest as f64).powi(2);
-        let result = |k: usize| Residual {
-            value: sums.sum[k] + sums.lost[k],
-            noise: roundings * U_SQUARED * sums.size[k] + UNDERFLOW,
-        };
-        store(out, at, from_fn(result));
+        let roundings = 2.0 * ((columns.len() + 4) as f64).powi(2) + (matrix.widest as f64).powi(2);
+        store(values, row - first, lanes(|k| sums.sum[k] + sums.lost[k]));
+        store(noise, row - first, lanes(|k| roundings * U_SQUARED * sums.size[k] + UNDERFLOW));
     }
 }
 
@@ -61,7 +47,7 @@ struct Sums {
 impl Sums {
     #[inline(always)]
     fn add(&mut self, weights: &Lanes<f64>, x: Lanes<Double>) {
-        let (high, low) = (x.map(|x| x.high), x.map(|x| x.low));
+        let (high, low) = (lanes(|k| x[k].high), lanes(|k| x[k].low));
         for k in 0..LANES {
             let product = two_product(weights[k], high[k]);
             let next = two_sum(self.sum[k], product.high);
@@ -71,25 +57,28 @@ impl Sums {
     }
 }
 
-/// The least δ with |b − A x̃| ≤ δ q. `q` gives `None` for a row in which b and every x̃ are exactly 0.
-pub fn ratio(residual: &[Residual], q: impl Fn(usize) -> Option<f64> + Sync) -> f64 {
-    let share =
-        |row: usize, q: f64| if q.is_finite() { (residual[row].value.abs() + residual[row].noise) / q } else { q };
-    largest(residual.len(), |row| q(row).map_or(0.0, |q| share(row, q)))
+/// The least δ with |b − A x̃| ≤ δ q in one row.
+#[inline(always)]
+pub fn ratio(value: f64, noise: f64, q: f64) -> f64 {
+    if q.is_finite() { (value.abs() + noise) / q } else { q }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::solver::matrix::OUTSIDE;
+    use crate::solver::vectors::largest;
+    use crate::sparse::Csr;
 
     /// The fair walk on 0..=n, where state i takes i (n − i) steps.
     fn bound_for(n: usize, steps: impl Fn(usize) -> Double) -> f64 {
-        let row = |i: usize| [(i.checked_sub(1), 1.0), ((i + 2 < n).then_some(i + 1), 1.0)].into_iter();
-        let matrix = Matrix::from_rows(n - 1, |_| 2, row);
+        let steps_from = (1..n).flat_map(|at| [(at, at as u32 - 1, 1.0), (at, at as u32 + 1, 1.0)]);
+        let inner = |at: usize| if (1..n).contains(&at) { at as u32 - 1 } else { OUTSIDE };
+        let matrix = Matrix::from_rows(&Csr::grouped(n, 0.0, steps_from), n - 1, |row| row + 1, inner);
         let x: Vec<Double> = (1..n).map(steps).collect();
-        let mut rows = vec![Residual::default(); n - 1];
-        residual(&matrix, &vec![2.0.into(); n - 1], &x, &mut rows);
-        ratio(&rows, |_| Some(2.0))
+        let (mut values, mut noise) = (vec![0.0; n - 1], vec![0.0; n - 1]);
+        residual(&matrix, &vec![2.0.into(); n - 1], &x, 0, &mut values, &mut noise);
+        largest(n - 1, |row| ratio(values[row], noise[row], 2.0))
     }
 
     fn truth(i: usize) -> Double {

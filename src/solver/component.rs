@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::elimination::{Factors, Plan};
+use super::iterative::Precision::{self, Double, Single};
 use super::iterative::{Demand, Guess, Iterative};
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Patience, Stall, Trace};
@@ -20,6 +21,8 @@ const MOST_WIDE_WORK: f64 = 4e9;
 /// `auto` looks for a fill-reducing order at once up to this size, and eliminates if it is this cheap.
 const SMALL_ENOUGH: usize = 10_000;
 const CHEAP: f64 = 3e7;
+/// A smaller part fits in the cache, so `f32` gains it little.
+const SINGLE_STATES: usize = 20_000;
 /// The entries that an iterative method may touch by default: about ten seconds.
 const DEFAULT_WORK: usize = 6_000_000_000;
 
@@ -37,8 +40,8 @@ enum Rung {
     CheapElimination,
     Elimination,
     /// BiCGSTAB with a sweep as its preconditioner, for as long as it is quick.
-    BriefBicgstab,
-    Multigrid,
+    BriefBicgstab(Precision),
+    Multigrid(Precision),
     Bicgstab,
 }
 
@@ -49,8 +52,22 @@ impl Rung {
             Method::Jacobi => &[Self::Sweeps(Sweep::Jacobi)],
             Method::Lu => &[Self::Lu],
             Method::Elimination => &[Self::Elimination],
-            Method::Bicgstab => &[Self::BriefBicgstab, Self::Multigrid, Self::Bicgstab],
-            _ => &[Self::CheapElimination, Self::BriefBicgstab, Self::Multigrid, Self::Elimination, Self::Bicgstab],
+            Method::Bicgstab => &[
+                Self::BriefBicgstab(Single),
+                Self::BriefBicgstab(Double),
+                Self::Multigrid(Single),
+                Self::Multigrid(Double),
+                Self::Bicgstab,
+            ],
+            _ => &[
+                Self::CheapElimination,
+                Self::BriefBicgstab(Single),
+                Self::BriefBicgstab(Double),
+                Self::Multigrid(Single),
+                Self::Multigrid(Double),
+                Self::Elimination,
+                Self::Bicgstab,
+            ],
         }
     }
 
@@ -60,18 +77,19 @@ impl Rung {
             Self::Sweeps(Sweep::Jacobi) => "jacobi",
             Self::Lu => "lu",
             Self::CheapElimination | Self::Elimination => "elimination",
-            Self::BriefBicgstab | Self::Bicgstab => "bicgstab with sweeps",
-            Self::Multigrid => "bicgstab with multigrid",
+            Self::BriefBicgstab(Single) => "bicgstab with sweeps in f32",
+            Self::BriefBicgstab(Double) | Self::Bicgstab => "bicgstab with sweeps",
+            Self::Multigrid(Single) => "bicgstab with multigrid in f32",
+            Self::Multigrid(Double) => "bicgstab with multigrid",
         }
     }
 
     fn patience(self, matrix: &Matrix, allowed: Option<usize>) -> Patience {
         let sweeps = (DEFAULT_WORK / (matrix.entries() + 2 * matrix.size() + 10)).max(2_000);
         let (total, each, grace) = match self {
-            Self::BriefBicgstab => {
-                (usize::MAX, super::tune("EACH", 150.0) as usize, super::tune("GRACE", 40.0) as usize)
-            }
-            Self::Multigrid => (usize::MAX, 150, 30),
+            Self::BriefBicgstab(Single) | Self::Multigrid(Single) => (usize::MAX, 20, 6),
+            Self::BriefBicgstab(Double) => (usize::MAX, 150, 40),
+            Self::Multigrid(Double) => (usize::MAX, 150, 30),
             Self::Bicgstab => {
                 let most = (sweeps / 3).min(200 + 10 * matrix.size());
                 (sweeps / 3, allowed.unwrap_or(most), most / 3)
@@ -97,7 +115,8 @@ pub struct Component {
     iterative: Option<Iterative>,
 }
 
-type Solution<N> = (Vec<N>, f64);
+/// x, and its log error.
+pub type Solution<N> = (Vec<N>, f64);
 
 impl Component {
     pub fn new(connected: bool) -> Self {
@@ -122,8 +141,15 @@ impl Component {
             let left = job.max_iterations.map(|most| most.saturating_sub(before - began_at));
             let outcome = match rung {
                 Rung::CheapElimination if !self.is_cheap(part) => continue,
-                Rung::BriefBicgstab if Character::of(part.weights, part.states).is_diffusive() => {
-                    log::info!("{} states: their moves are mostly reversible, which suits multigrid", part.size());
+                Rung::BriefBicgstab(Single) | Rung::Multigrid(Single)
+                    if part.size() < SINGLE_STATES || super::tune("SINGLE", 1.0) == 0.0 =>
+                {
+                    continue;
+                }
+                Rung::BriefBicgstab(precision) if Character::of(part.weights, part.states).is_diffusive() => {
+                    if precision == Double {
+                        log::info!("{} states: their moves are mostly reversible, which suits multigrid", part.size());
+                    }
                     continue;
                 }
                 Rung::CheapElimination | Rung::Elimination => self.eliminate(part, b, demand),
@@ -146,7 +172,7 @@ impl Component {
         Err(refusal(job.method, part.size(), failures))
     }
 
-    fn is_cheap<W>(&mut self, part: &Part<'_, W>) -> bool {
+    fn is_cheap<W: Sync>(&mut self, part: &Part<'_, W>) -> bool {
         if self.plan.is_none() {
             self.plan = Plan::banded(part).map(Some);
             if self.plan.is_some() {
@@ -161,7 +187,7 @@ impl Component {
         is_cheap
     }
 
-    fn plan<W>(&mut self, part: &Part<'_, W>) -> Option<&Plan> {
+    fn plan<W: Sync>(&mut self, part: &Part<'_, W>) -> Option<&Plan> {
         self.plan.get_or_insert_with(|| Plan::banded(part).or_else(|| Plan::fill_reducing(part, MOST_FILL))).as_ref()
     }
 
@@ -172,7 +198,7 @@ impl Component {
             return Ok((factors_in::<N>(&self.factors, factors).solve(b, demand.transposed, &mut self.effort)?.0, 0.0));
         }
         let floats = self.factor::<W, f64>(part)?;
-        let error = factors_in::<f64>(&self.factors, floats).error;
+        let error = factors_in::<f64>(&self.factors, floats).error();
         if N::NARROW && error <= demand.tolerance {
             let (x, is_clean) = factors_in::<N>(&self.factors, floats).solve(b, demand.transposed, &mut 0.0)?;
             if is_clean {
@@ -192,7 +218,7 @@ impl Component {
         let wide = self.factor::<W, Wide>(part)?;
         let (factors, b) = (factors_in::<Wide>(&self.factors, wide), b.iter().map(N::to_wide).collect::<Vec<_>>());
         let (x, _) = factors.solve(&b, demand.transposed, &mut 0.0)?;
-        Ok((x.into_iter().map(N::from_wide).collect(), factors.error + N::UNIT))
+        Ok((x.into_iter().map(N::from_wide).collect(), factors.error() + N::UNIT))
     }
 
     /// Factors in arithmetic `N`, once, and says where the factors are kept.
@@ -208,7 +234,7 @@ impl Component {
         if work > most {
             return Err(Error::limit(format!("{what} would take {work:.0e} operations, past its limit of {most:e}")));
         }
-        log::debug!("{} states: factoring with {} entries of fill, {work:.1e} operations", part.size(), plan.fill);
+        log::debug!("{} states: factoring in {work:.1e} operations", part.size());
         let factors = Factors::<N>::new(part, plan, &mut effort)?;
         self.effort = effort;
         self.factors.push(Box::new(factors));
@@ -226,8 +252,9 @@ impl Component {
         let guess = match rung {
             Rung::Sweeps(sweep) => Guess::Sweeps(sweep),
             Rung::Lu => Guess::Lu,
-            Rung::Multigrid => Guess::Multigrid,
-            _ => Guess::Swept,
+            Rung::Multigrid(precision) => Guess::Multigrid(precision),
+            Rung::BriefBicgstab(precision) => Guess::Swept(precision),
+            _ => Guess::Swept(Double),
         };
         let iterative = self.iterative.get_or_insert_with(|| Iterative::new(Matrix::new(part), self.connected));
         let mut monitor = Monitor::new(rung.patience(&iterative.matrix, allowed));
@@ -256,7 +283,7 @@ fn factors_in<N: Number>(kept: &[Box<dyn Any + Send + Sync>], index: usize) -> &
 /// One error from those of all the rungs, with what to try next.
 fn refusal(method: Method, states: usize, mut failures: Vec<(Rung, Error)>) -> Error {
     if failures.len() > 1 {
-        failures.retain(|(rung, _)| *rung != Rung::BriefBicgstab);
+        failures.retain(|(rung, _)| !matches!(rung, Rung::BriefBicgstab(_) | Rung::Multigrid(Single)));
     }
     let told = itertools::join(failures.iter().map(|(_, error)| error), "; ");
     match (method, failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit)) {

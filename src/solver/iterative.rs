@@ -2,7 +2,6 @@
 
 use super::bicgstab::Bicgstab;
 use super::elimination::{Approximate, Factors};
-
 use super::lu::Lu;
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Proposer, Stall};
@@ -10,17 +9,24 @@ use super::multigrid::Hierarchy;
 use super::refine::{FLOOR, Refiner};
 use super::stationary::{Stationary, Sweep};
 use super::swept::Swept;
-use super::vectors::fill;
-use crate::number::{Double, Number, Wide, log_error};
+use super::vectors::{fill, in_ranges, largest, tabulate};
+use crate::number::{Number, Wide, log_error};
 
 /// A method whose results need the certificate.
 #[derive(Clone, Copy)]
 pub enum Guess<'a> {
     Sweeps(Sweep),
     Lu,
-    Swept,
-    Multigrid,
+    Swept(Precision),
+    Multigrid(Precision),
     Factors(&'a Factors<f64>),
+}
+
+/// The floats that BiCGSTAB runs in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    Single,
+    Double,
 }
 
 /// What one solve must deliver.
@@ -39,7 +45,6 @@ pub struct Iterative {
     connected: bool,
     transpose: Option<Matrix>,
     lu: [Option<Lu>; 2],
-
     hierarchy: Option<Hierarchy>,
 }
 
@@ -69,23 +74,32 @@ impl Iterative {
         let mut proposer: Box<dyn Proposer> = match guess {
             Guess::Sweeps(sweep) => Box::new(Stationary { matrix, sweep }),
             Guess::Lu => Box::new(&*self.lu[usize::from(transposed)].get_or_insert_with(|| Lu::new(matrix))),
-            Guess::Swept => Box::new(Bicgstab(Swept::new(matrix))),
-            Guess::Multigrid => {
+            // In `f32` a sweep is so quick that the rest of an iteration is worth spreading over two.
+            Guess::Swept(Precision::Single) => {
+                Box::new(Bicgstab(Swept::<f32>::new(matrix, super::tune("TWICE", 1.0) > 0.0)))
+            }
+            Guess::Swept(Precision::Double) => Box::new(Bicgstab(Swept::<f64>::new(matrix, false))),
+            Guess::Multigrid(precision) => {
                 let hierarchy = self.hierarchy.get_or_insert_with(|| Hierarchy::new(&self.matrix));
-                Box::new(Bicgstab(hierarchy.preconditioner(matrix, transposed)))
+                match precision {
+                    Precision::Single => Box::new(Bicgstab(hierarchy.preconditioner::<f32>(matrix, transposed))),
+                    Precision::Double => Box::new(Bicgstab(hierarchy.preconditioner::<f64>(matrix, transposed))),
+                }
             }
             Guess::Factors(factors) => Box::new(Approximate { factors, transposed }),
         };
         // Scaled so that the largest b / D is about 2^256 or more: x has room to grow, and its small entries to shrink.
-        let largest = (0..b.len()).map(|row| b[row].over(&N::from_f64(matrix.diagonal[row])));
-        let largest = largest.reduce(|a, b| if b > a { b } else { a }).ok_or(Stall::Range)?.to_wide();
-        let scale = if floored { largest.scale().min(0) } else { largest.scale() } - 1;
-        let mut scaled = vec![Double::default(); b.len()];
-        fill(&mut scaled, |row| b[row].to_wide().in_units_of(scale));
+        let greater = |a: N, b: N| if b > a { b } else { a };
+        let steps = |row: usize| b[row].over(&N::from_f64(matrix.diagonal[row]));
+        let tops = in_ranges(b.len(), |rows| rows.map(steps).fold(N::zero(), greater));
+        let top = tops.into_iter().fold(N::zero(), greater).to_wide().scale();
+        let scale = if floored { top.min(0) } else { top } - 1;
+        let scaled = tabulate(b.len(), |row| b[row].to_wide().in_units_of(scale));
         let mut refiner = Refiner { matrix, proposer: &mut *proposer, monitor, support: support.as_deref() };
         let (x, bound) = refiner.solve(&scaled, -(-tolerance).exp_m1() * (1.0 - 1e-6))?;
+        drop((proposer, scaled));
         let is_zero = |row: usize| support.as_ref().is_some_and(|support| !support[row]);
-        if !floored && (0..b.len()).any(|row| x[row].high < FLOOR && !is_zero(row)) {
+        if !floored && largest(b.len(), |row| f64::from(x[row].high < FLOOR && !is_zero(row))) > 0.0 {
             return Err(Stall::Range);
         }
         let mut values = vec![N::zero(); b.len()];

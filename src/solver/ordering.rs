@@ -1,8 +1,7 @@
 //! The order of the states within a large component, and what a sample of its rows says about its kind.
 
-use super::vectors::sample;
 use crate::number::Scalar;
-use crate::sparse::Csr;
+use crate::sparse::{Csr, sample};
 
 /// Means over a sample of rows.
 pub struct Character {

@@ -18,7 +18,7 @@ impl<'a, W> Part<'a, W> {
     }
 
     #[inline(always)]
-    fn local(&self, state: usize) -> Option<usize> {
+    pub fn local(&self, state: usize) -> Option<usize> {
         let index = self.place[state].wrapping_sub(self.first) as usize;
         (index < self.size()).then_some(index)
     }

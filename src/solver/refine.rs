@@ -1,9 +1,9 @@
 //! Iterative refinement: corrections from any proposer, summed in double-double until the certificate holds.
 
-use super::certificate::{Residual, ratio, residual};
+use super::certificate::{ratio, residual};
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Proposer, Stall};
-use super::vectors::{fill, in_chunks, largest};
+use super::vectors::{in_chunk_pairs, in_chunks, larger, largest};
 use crate::number::Double;
 
 /// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
@@ -78,44 +78,54 @@ impl Refiner<'_> {
     ) -> Result<f64, Stall> {
         let (matrix, support, size) = (self.matrix, self.support, b.len());
         let follows_x = matches!(by, Yardstick::Flow);
-        let mut rows = vec![Residual::default(); size];
         let (mut rhs, mut goal) = (vec![0.0; size], vec![0.0; size]);
         let (mut least, mut misses) = (f64::INFINITY, 0);
         for round in 0..MOST_ROUNDS {
-            let q = |row: usize| match by {
-                Yardstick::Rhs => b[row].high,
-                Yardstick::Flow => matrix.diagonal[row] * x[row].high.max(FLOOR),
-                Yardstick::Fixed(q) => q[row].high,
-            };
-            if round == 0 && matches!(by, Yardstick::Rhs) {
-                // Against the right-hand side, x starts from zero.
-                fill(&mut rows, |row| Residual { value: b[row].high, noise: 0.0 });
-            } else {
-                residual(matrix, b, x, &mut rows);
-            }
-            let reached = ratio(&rows, |row| counts(support, row).then(|| q(row)));
+            // Against the right-hand side, x starts from zero.
+            let is_zero = round == 0 && matches!(by, Yardstick::Rhs);
+            let looks = in_chunk_pairs(&mut rhs, &mut goal, |first, values, noise| {
+                if !is_zero {
+                    residual(matrix, b, x, first, values, noise);
+                }
+                let mut look = Look::default();
+                for (row, (slot, goal)) in (first..).zip(values.iter_mut().zip(noise)) {
+                    let (value, noise) = if is_zero { (b[row].high, 0.0) } else { (*slot, *goal) };
+                    let q = match by {
+                        Yardstick::Rhs => b[row].high,
+                        Yardstick::Flow => matrix.diagonal[row] * x[row].high.max(FLOOR),
+                        Yardstick::Fixed(q) => q[row].high,
+                    };
+                    *goal = 0.5 * share * q;
+                    // Rows that are good already are left out, or their rounding would drown far smaller values.
+                    *slot = if value.abs() <= 0.5 * *goal { 0.0 } else { value };
+                    if counts(support, row) {
+                        let worst = slot.abs() / matrix.diagonal[row];
+                        look = look.and(Look { ratio: ratio(value, noise, q), is_noisy: noise > *goal, worst });
+                    }
+                }
+                look
+            });
+            let Look { ratio: reached, is_noisy, worst } = looks.into_iter().fold(Look::default(), Look::and);
+            log::debug!("  round {round}: {reached:.1e} after {}", self.monitor.trace.iterations);
             if is_bound {
                 self.monitor.record(reached);
             }
             if reached <= share {
                 return Ok(reached);
             }
-            if !follows_x && (0..size).any(|row| rows[row].noise > 0.5 * share * q(row) && counts(support, row)) {
+            if is_noisy && !follows_x {
                 return Err(Stall::Range);
             }
-            // Rows that are good already are left out, or their rounding would drown rows with far smaller values.
-            fill(&mut rhs, |row| if rows[row].value.abs() <= 0.25 * share * q(row) { 0.0 } else { rows[row].value });
-            let worst = largest(size, |row| rhs[row].abs() / matrix.diagonal[row]);
             (least, misses) = if worst < 0.5 * least { (worst, 0) } else { (least, misses + 1) };
             if misses > 2 || !worst.is_normal() {
                 return Err(Stall::Stiff);
             }
-            let depth = if follows_x { DEEPEST.max(0.1 * share) } else { DEEPEST };
-            fill(
-                &mut rhs,
-                |row| if rows[row].value.abs() <= 0.25 * share * q(row) { 0.0 } else { rows[row].value / worst },
-            );
-            fill(&mut goal, |row| (0.5 * share * q(row) / worst).max(depth * matrix.diagonal[row]));
+            let (depth, scale) = (if follows_x { DEEPEST.max(0.1 * share) } else { DEEPEST }, worst.recip());
+            in_chunk_pairs(&mut rhs, &mut goal, |first, rhs, goal| {
+                for ((rhs, goal), diagonal) in rhs.iter_mut().zip(goal).zip(&matrix.diagonal[first..]) {
+                    (*rhs, *goal) = (*rhs * scale, (*goal * scale).max(depth * diagonal));
+                }
+            });
             self.monitor.begin_correction(is_bound.then_some(0.5 * share));
             let correction = self.proposer.propose(&rhs, &goal, self.monitor)?;
             in_chunks(x, |first, chunk| {
@@ -128,6 +138,25 @@ impl Refiner<'_> {
     }
 }
 
+/// What the residual shows over some rows.
+#[derive(Clone, Copy, Default)]
+struct Look {
+    ratio: f64,
+    /// Whether its own rounding hides the goal.
+    is_noisy: bool,
+    /// The largest residual that is to be corrected, over D.
+    worst: f64,
+}
+
+impl Look {
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        let (ratio, worst) = (larger(self.ratio, other.ratio), larger(self.worst, other.worst));
+        Self { ratio, is_noisy: self.is_noisy | other.is_noisy, worst }
+    }
+}
+
+/// Rows outside the support are left out of the proof: their b and every x̃ in them are exactly 0.
 #[inline(always)]
 fn counts(support: Option<&[bool]>, row: usize) -> bool {
     support.is_none_or(|support| support[row])

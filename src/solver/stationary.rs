@@ -1,8 +1,10 @@
 //! Gauss–Seidel and Jacobi sweeps.
 
-use super::kernels::product;
+use multiversion::multiversion;
+
 use super::matrix::Matrix;
 use super::monitor::{Monitor, Proposer, Stall, noise_floor};
+use super::sliced::{LANES, lanes, load, store};
 use super::vectors::{in_chunks, largest};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,7 @@ impl Stationary<'_> {
                 }
             }
             Sweep::Jacobi => {
-                product(matrix, Some(rhs), x, spare);
+                rough_residual(matrix, rhs, x, spare);
                 in_chunks(x, |first, x| {
                     itertools::izip!(x, &spare[first..], &matrix.diagonal[first..]).for_each(|(x, r, d)| *x += r / d)
                 });
@@ -52,7 +54,7 @@ impl Proposer for Stationary<'_> {
                 continue;
             }
             next_look = monitor.done() + 1 + monitor.done() / 8;
-            product(matrix, Some(rhs), &x, &mut spare);
+            rough_residual(matrix, rhs, &x, &mut spare);
             let excess = monitor.excess(goal, |row| spare[row]);
             let change = |row: usize| spare[row].abs() / matrix.diagonal[row];
             let above_noise = || largest(size, change) / (noise_floor(matrix) * largest(size, |row| x[row].abs()));
@@ -61,5 +63,18 @@ impl Proposer for Stationary<'_> {
                 to_go => monitor.judge((0..size).map(change).sum(), to_go)?,
             }
         }
+    }
+}
+
+fn rough_residual(matrix: &Matrix, rhs: &[f64], x: &[f64], out: &mut [f64]) {
+    in_chunks(out, |first, chunk| residual_rows(matrix, rhs, x, first, chunk));
+}
+
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn residual_rows(matrix: &Matrix, rhs: &[f64], x: &[f64], first: usize, out: &mut [f64]) {
+    for row in (first..first + out.len()).step_by(LANES) {
+        let inflow = matrix.pattern.times(&matrix.weights, row, x, false);
+        let (rhs, diagonal, own) = (load(rhs, row), load(&matrix.diagonal, row), load(x, row));
+        store(out, row - first, lanes(|lane| inflow[lane] - diagonal[lane] * own[lane] + rhs[lane]));
     }
 }

@@ -1,52 +1,110 @@
-//! One Gauss–Seidel sweep as a preconditioner. The sweep and the product together cost one pass over the matrix.
+//! Gauss–Seidel as a preconditioner. A sweep and the product with it together cost one pass over the matrix.
+
+use itertools::izip;
 
 use super::bicgstab::Preconditioned;
-use super::kernels::{Pass, Sweeper};
 use super::matrix::Matrix;
+use super::operator::{Operator, Pass, as_swept, from, from_zero};
+use super::vectors::{Float, add_scaled, in_chunks, in_ranges, tabulate};
+use crate::sparse::sample;
 
-/// The system x = G x + S b, where G is a sweep with no right-hand side and S is a sweep from zero.
-pub struct Swept<'a> {
-    sweeper: Sweeper<'a>,
+/// The constant vector gets its own correction where the sweeps take less than this share off it.
+const SLOW: f64 = 0.01;
+
+/// The system x = G x + S b, where G sweeps with no right-hand side and S sweeps from zero.
+pub struct Swept<'a, F> {
+    operator: Operator<'a, F>,
     backward: bool,
+    /// The values between two sweeps; empty where G is one sweep.
+    between: Vec<F>,
+    /// (I − G) times the constant vector, and its sum. A well-mixed chain that leaks little has no other slow error,
+    /// so each step gets the constant that balances it.
+    drain: Option<(Vec<F>, f64)>,
 }
 
-impl<'a> Swept<'a> {
+impl<'a, F: Float> Swept<'a, F> {
     /// Sweeps in the direction that puts more of the successors first.
-    pub fn new(matrix: &'a Matrix) -> Self {
+    pub fn new(matrix: &'a Matrix, twice: bool) -> Self {
+        let size = matrix.size();
         let lean = |from: usize| {
             matrix.row(from).map(|(to, weight)| if to > from { weight } else { -weight }).sum::<f64>()
                 / matrix.diagonal[from]
         };
-        Self {
-            sweeper: Sweeper::new(matrix),
-            backward: super::vectors::sample(matrix.size()).map(lean).sum::<f64>() > 0.0,
+        let (backward, between) =
+            (sample(size).map(lean).sum::<f64>() > 0.0, vec![F::default(); usize::from(twice) * size]);
+        let mut swept = Self { operator: Operator::new(matrix), backward, between, drain: None };
+        let leak = sample(size).map(|row| matrix.leak[row] / matrix.diagonal[row]).sum::<f64>();
+        if leak < SLOW * sample(size).len() as f64 && super::tune("DRAIN", 1.0) > 0.0 {
+            let drain = swept.scale(&matrix.leak);
+            let total = sum(&drain);
+            swept.drain = (total > F::EPSILON * 1e3).then_some((drain, total));
         }
+        swept
+    }
+
+    fn sweeps(
+        &mut self,
+        b: Option<&[F]>,
+        out: &mut [F],
+        start: impl Fn(usize, &mut [F]) + Sync,
+        finish: impl Fn(usize, &[F], &mut [F]) + Sync,
+    ) {
+        let pass = Pass { b, backward: self.backward, damping: 1.0 };
+        if self.between.is_empty() {
+            return self.operator.sweep(pass, out, start, finish);
+        }
+        self.operator.sweep(pass, &mut self.between, start, as_swept);
+        self.operator.sweep(pass, out, from(&self.between), finish);
+    }
+
+    fn constant_for(&self, step: &[F]) -> f64 {
+        self.drain.as_ref().map_or(0.0, |(_, total)| sum(step) / total)
     }
 }
 
-impl Preconditioned for Swept<'_> {
-    fn scale(&mut self, residual: &[f64]) -> Vec<f64> {
-        let (pass, mut scaled) =
-            (Pass { b: Some(residual), backward: self.backward, damping: 1.0 }, vec![0.0; residual.len()]);
-        self.sweeper.sweep(pass, &mut scaled, |_, x| x.fill(0.0), |_, x, out| out.copy_from_slice(x));
+fn sum<F: Float>(values: &[F]) -> f64 {
+    let of_chunk = |rows| {
+        let (whole, rest) = <[F]>::as_chunks::<8>(&values[rows]);
+        let lanes = whole.iter().fold([0.0; 8], |sums, next| super::sliced::lanes(|k| sums[k] + next[k].into()));
+        lanes.into_iter().chain(rest.iter().map(|&value| value.into())).sum::<f64>()
+    };
+    in_ranges(values.len(), of_chunk).iter().sum()
+}
+
+impl<F: Float> Preconditioned for Swept<'_, F> {
+    type Float = F;
+
+    fn scale(&mut self, residual: &[f64]) -> Vec<F> {
+        let b = tabulate(residual.len(), |row| F::of(residual[row] / self.operator.matrix.diagonal[row]));
+        let mut scaled = vec![F::default(); b.len()];
+        self.sweeps(Some(&b), &mut scaled, from_zero, as_swept);
         scaled
     }
 
     /// S⁻¹ is D less a part of W, so this is right within a factor of two or so.
     #[inline]
-    fn unscale(&self, scaled: &[f64], row: usize) -> f64 {
-        1.5 * scaled[row] * self.sweeper.matrix.diagonal[row]
+    fn unscale(&self, scaled: F, row: usize) -> f64 {
+        1.5 * scaled.into() * self.operator.matrix.diagonal[row]
     }
 
-    fn apply(&mut self, input: &[f64], image: &mut [f64]) {
-        let start = |first: usize, x: &mut [f64]| x.copy_from_slice(&input[first..first + x.len()]);
-        let finish = |first: usize, x: &[f64], out: &mut [f64]| {
-            itertools::izip!(out, &input[first..], x).for_each(|(out, old, new)| *out = old - new)
+    fn apply(&mut self, input: &[F], image: &mut [F]) {
+        let change = |first: usize, swept: &[F], out: &mut [F]| {
+            izip!(out, &input[first..], swept).for_each(|(out, &old, &new)| *out = old - new);
         };
-        self.sweeper.sweep(Pass { b: None, backward: self.backward, damping: 1.0 }, image, start, finish);
+        self.sweeps(None, image, from(input), change);
+        if let Some((drain, _)) = &self.drain {
+            let constant = self.constant_for(input);
+            in_chunks(image, |first, image| add_scaled(image, constant, &drain[first..]));
+        }
     }
 
-    fn step(&self) -> Option<&[f64]> {
+    fn step(&self) -> Option<&[F]> {
         None
+    }
+
+    /// The constants were left out of the steps, whose digits they would have drowned.
+    fn finish(&self, steps: &[F]) -> Vec<f64> {
+        let constant = self.constant_for(steps);
+        tabulate(steps.len(), |row| steps[row].into() + constant)
     }
 }

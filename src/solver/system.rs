@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::component::{Component, Job};
+use super::component::{Component, Job, Solution};
 use super::elimination::{Dense, Gauge};
 use super::iterative::Demand;
 use super::lu;
 use super::monitor::Trace;
 use super::part::Part;
 use super::schedule::{Schedule, Stage};
-use super::vectors::{THREADED_ROWS, fill, on_the_pool};
+use super::vectors::{THREADED_ROWS, in_chunks, larger, on_the_pool};
 use crate::error::{Error, Result};
 use crate::graph::Components;
 use crate::number::{Bounded, Number, Scalar};
@@ -85,11 +85,16 @@ impl<'a, W: Scalar> System<'a, W> {
                 continue;
             }
             let gather = |part: &Part<'_, W>, row: usize| {
-                let through = |(to, weight): (usize, &W)| x[to].times(&Bounded::exact(weight.lift()));
-                part.exits(row).map(through).fold(b(part.states[row] as usize), |sum, term| sum.plus(&term))
+                let mut sum = b(part.states[row] as usize);
+                for (to, weight) in part.exits(row) {
+                    sum = sum.plus(&x[to].times(&Bounded::exact(weight.lift())));
+                }
+                sum
             };
-            for (range, solution) in pass.solve_stage(stage, part, gather)? {
-                order[range].iter().zip(solution).for_each(|(&state, value)| x[state as usize] = value);
+            for (range, (values, error)) in pass.solve_stage(stage, part, gather)? {
+                for (&state, value) in order[range].iter().zip(values) {
+                    x[state as usize] = bounded(value, error);
+                }
             }
         }
         self.effort = pass.gauge.effort;
@@ -123,9 +128,11 @@ impl<'a, W: Scalar> System<'a, W> {
                 }
                 continue;
             }
-            for (range, solution) in pass.solve_stage(stage, part, |part, row| x[part.states[row] as usize].clone())? {
+            for (range, (values, error)) in
+                pass.solve_stage(stage, part, |part, row| x[part.states[row] as usize].clone())?
+            {
                 let part = part(&range);
-                for (row, value) in solution.into_iter().enumerate() {
+                for (row, value) in values.into_iter().map(|value| bounded(value, error)).enumerate() {
                     part.exits(row).for_each(|edge| send(x, &value, edge));
                     x[part.states[row] as usize] = value;
                 }
@@ -178,7 +185,7 @@ struct Pass<N> {
     small: Dense<N>,
 }
 
-type Solved<N> = (Range<usize>, Vec<Bounded<N>>);
+type Solved<N> = (Range<usize>, Solution<N>);
 
 impl<N: Number> Pass<N> {
     /// Solves each component of a stage for the right-hand side that `gather` gives, row by row.
@@ -219,7 +226,7 @@ impl<N: Number> Pass<N> {
         }
     }
 
-    fn solve_small<W: Scalar>(&mut self, part: &Part<'_, W>, mut x: Vec<N>) -> Result<(Vec<N>, f64)> {
+    fn solve_small<W: Scalar>(&mut self, part: &Part<'_, W>, mut x: Vec<N>) -> Result<Solution<N>> {
         self.small.reset(part.size());
         for from in 0..part.size() {
             part.row(from).for_each(|(to, weight)| self.small.add(from, to, &weight.lift()));
@@ -237,19 +244,26 @@ impl<N: Number> Pass<N> {
 fn with_bounds<'a, W: Scalar, N: Number>(
     part: &Part<'a, W>,
     gather: &(impl Fn(&Part<'a, W>, usize) -> Bounded<N> + Sync),
-    solve: impl FnOnce(Vec<N>) -> Result<(Vec<N>, f64)>,
-) -> Result<Vec<Bounded<N>>> {
-    let mut rows = vec![Bounded::zero(); part.size()];
-    fill(&mut rows, |row| gather(part, row));
-    let inherited = rows.iter().fold(0.0, |worst, row| row.error.max(worst));
-    if inherited == f64::INFINITY || rows.iter().all(Bounded::is_zero) {
-        rows.fill(Bounded { value: N::zero(), error: inherited });
-        return Ok(rows);
+    solve: impl FnOnce(Vec<N>) -> Result<Solution<N>>,
+) -> Result<Solution<N>> {
+    let mut b = vec![N::zero(); part.size()];
+    let errors = in_chunks(&mut b, |first, chunk| {
+        let mut worst = 0.0;
+        for (row, slot) in (first..).zip(chunk) {
+            let Bounded { value, error } = gather(part, row);
+            (*slot, worst) = (value, larger(worst, error));
+        }
+        worst
+    });
+    let inherited = errors.into_iter().fold(0.0, larger);
+    if inherited == f64::INFINITY || b.iter().all(N::is_zero) {
+        b.fill(N::zero());
+        return Ok((b, inherited));
     }
-    let (x, own) = solve(rows.iter().map(|row| row.value.clone()).collect())?;
-    for (row, value) in rows.iter_mut().zip(x) {
-        let error = inherited + own;
-        *row = if value.is_zero() { Bounded { value, error } } else { Bounded::positive(value, error) };
-    }
-    Ok(rows)
+    solve(b).map(|(x, own)| (x, inherited + own))
+}
+
+#[inline(always)]
+fn bounded<N: Number>(value: N, error: f64) -> Bounded<N> {
+    if value.is_zero() { Bounded { value, error } } else { Bounded::positive(value, error) }
 }

@@ -1,6 +1,7 @@
 //! Vector kernels, and the one place that decides whether a loop is worth threads.
 
-use std::ops::Range;
+use std::ops::{Add, Mul, Range, Sub};
+use std::sync::{Mutex, PoisonError};
 
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -10,81 +11,138 @@ pub const THREADED_ROWS: usize = 60_000;
 /// Fixed, so that sums do not depend on the number of threads.
 pub const CHUNK: usize = 8_192;
 
-/// Calls `work(first index, chunk)` on the chunks of `out`, and returns the results in order.
-pub fn in_chunks<T: Send, R: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
-    let run = |(index, chunk)| work(index * CHUNK, chunk);
-    if out.len() < THREADED_ROWS {
-        out.chunks_mut(CHUNK).enumerate().map(run).collect()
-    } else {
-        out.par_chunks_mut(CHUNK).enumerate().map(run).collect()
+/// What an unproven iteration runs in. Memory sets its pace, so `f32` is about twice as fast where it will do.
+pub trait Float:
+    Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Into<f64>
+{
+    const EPSILON: f64;
+
+    fn of(value: f64) -> Self;
+}
+
+impl Float for f64 {
+    const EPSILON: f64 = Self::EPSILON;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
     }
 }
 
-/// As [`in_chunks`], on two vectors at once.
+impl Float for f32 {
+    const EPSILON: f64 = Self::EPSILON as f64;
+
+    /// What is negligible beside 1 becomes 0, because subnormal numbers are slow.
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        if value.abs() < 1e-18 { 0.0 } else { value as Self }
+    }
+}
+
+/// Calls `work(first row, piece)` on the pieces of a job of `rows` rows, one for each chunk. The results are in order.
+pub fn on_each<T: Send, R: Send>(
+    rows: usize,
+    pieces: impl Iterator<Item = T>,
+    work: impl Fn(usize, T) -> R + Sync,
+) -> Vec<R> {
+    if rows <= CHUNK {
+        return pieces.map(|piece| work(0, piece)).collect();
+    }
+    let slots = Vec::from_iter(pieces.map(|piece| Mutex::new((Some(piece), None))));
+    for_each_index(slots.len(), rows, &|index| {
+        let (piece, result) = &mut *slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        *result = piece.take().map(|piece| work(index * CHUNK, piece));
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+}
+
+/// Not generic, so that rayon is compiled once and not for every loop.
+fn for_each_index(count: usize, rows: usize, work: &(dyn Fn(usize) + Sync)) {
+    if rows < super::tune("ROWS", 6e4) as usize {
+        (0..count).for_each(work)
+    } else {
+        (0..count).into_par_iter().for_each(work)
+    }
+}
+
+pub fn in_chunks<T: Send, R: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
+    on_each(out.len(), out.chunks_mut(CHUNK), work)
+}
+
 pub fn in_chunk_pairs<T: Send, R: Send>(
     a: &mut [T],
     b: &mut [T],
     work: impl Fn(usize, &mut [T], &mut [T]) -> R + Sync,
 ) -> Vec<R> {
-    let run = |(index, (a, b))| work(index * CHUNK, a, b);
-    if a.len() < THREADED_ROWS {
-        a.chunks_mut(CHUNK).zip(b.chunks_mut(CHUNK)).enumerate().map(run).collect()
-    } else {
-        a.par_chunks_mut(CHUNK).zip(b.par_chunks_mut(CHUNK)).enumerate().map(run).collect()
-    }
+    on_each(a.len(), a.chunks_mut(CHUNK).zip(b.chunks_mut(CHUNK)), |first, (a, b)| work(first, a, b))
 }
 
-/// Adds up what `partial` gives for each chunk of `0..count`.
-pub fn sums<const K: usize>(count: usize, partial: impl Fn(Range<usize>) -> [f64; K] + Sync) -> [f64; K] {
-    let each = in_chunks(&mut vec![(); count], |first, chunk| partial(first..first + chunk.len()));
+pub fn in_ranges<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    on_each(count, (0..count).step_by(CHUNK), |first, _| work(first..count.min(first + CHUNK)))
+}
+
+/// Adds up what each chunk gave.
+pub fn totals<const K: usize>(each: &[[f64; K]]) -> [f64; K] {
     std::array::from_fn(|at| each.iter().map(|sums| sums[at]).sum())
 }
 
 /// Runs a large job on one of the pool's own threads, which hands out work without a trip through the kernel.
 pub fn on_the_pool<R: Send>(rows: usize, job: impl FnOnce() -> R + Send) -> R {
-    if rows < THREADED_ROWS { job() } else { rayon::scope(|_| job()) }
-}
-
-/// A few hundred of `0..count`, spread by the golden ratio so that no regular pattern is favoured.
-pub fn sample(count: usize) -> impl Iterator<Item = usize> {
-    (0..count.min(300)).map(move |k| ((k as f64 * 0.618_033_988_749_895).fract() * count as f64) as usize)
+    if rows < super::tune("ROWS", 6e4) as usize { job() } else { rayon::scope(|_| job()) }
 }
 
 /// Sets `out[i] = value(i)`.
 pub fn fill<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
-    in_chunks(out, |first, chunk| chunk.iter_mut().enumerate().for_each(|(i, slot)| *slot = value(first + i)));
-}
-
-/// The largest of `value(0..count)`, or 0. A NaN counts as infinity.
-pub fn largest(count: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
-    let step = |best: f64, next: f64| {
-        if next <= best {
-            best
-        } else if next.is_nan() {
-            f64::INFINITY
-        } else {
-            next
+    in_chunks(out, |first, chunk| {
+        for (index, slot) in (first..).zip(chunk) {
+            *slot = value(index);
         }
-    };
-    let each = in_chunks(&mut vec![(); count], |first, chunk| (first..first + chunk.len()).map(&value).fold(0.0, step));
-    each.into_iter().fold(0.0, step)
+    });
 }
 
+/// The vector of `value(0..count)`.
+pub fn tabulate<T: Clone + Default + Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let mut out = vec![T::default(); count];
+    fill(&mut out, value);
+    out
+}
+
+/// The larger of two numbers. A NaN counts as infinity.
+#[inline(always)]
+pub fn larger(best: f64, next: f64) -> f64 {
+    if next <= best {
+        best
+    } else if next.is_nan() {
+        f64::INFINITY
+    } else {
+        next
+    }
+}
+
+/// The largest of `value(0..count)`, or 0.
+pub fn largest(count: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
+    in_ranges(count, |rows| rows.map(&value).fold(0.0, larger)).into_iter().fold(0.0, larger)
+}
+
+/// The dot product over the length of `a`.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
     const LANES: usize = 16;
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
+            sums[lane] += a[lane].into() * b[lane].into();
         }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
 }
 
 /// `y += factor × x`.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+pub fn add_scaled<F: Float>(y: &mut [F], factor: f64, x: &[F]) {
+    let factor = F::of(factor);
+    for (y, &x) in y.iter_mut().zip(x) {
+        *y = *y + factor * x;
+    }
 }

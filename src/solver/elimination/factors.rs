@@ -1,145 +1,87 @@
-//! The numeric phase: A = (P − L)(I − U), with the pivots P, and solves with it.
+//! A plan and its factors, whether for a band or for any pattern.
 
-use std::mem::replace;
-
-use multiversion::multiversion;
-
-use super::dense::Dense;
+use super::band::{Band, Reach};
 use super::gauge::Gauge;
-use super::plan::Plan;
+use super::order::Order;
+use super::sparse::Sparse;
 use crate::error::Result;
 use crate::number::{Number, Scalar};
 use crate::solver::monitor::{Monitor, Proposer, Stall};
 use crate::solver::part::Part;
-use crate::sparse::Csr;
+
+/// How a part would be eliminated, known before any arithmetic.
+pub enum Plan {
+    Band(Reach),
+    Ordered(Order),
+}
+
+impl Plan {
+    /// The part's own order, if its transitions keep to a narrow band, or most of them do.
+    pub fn banded<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
+        Reach::of(part).map(Self::Band).or_else(|| Order::as_given(part).map(Self::Ordered))
+    }
+
+    /// A fill-reducing order, unless L would have more than `most_fill` entries.
+    pub fn fill_reducing<W>(part: &Part<'_, W>, most_fill: usize) -> Option<Self> {
+        Order::fill_reducing(part, most_fill).map(Self::Ordered)
+    }
+
+    /// Multiply-adds.
+    pub fn work(&self) -> f64 {
+        match self {
+            Self::Band(reach) => reach.work(),
+            Self::Ordered(order) => order.work(),
+        }
+    }
+
+    /// The time in `f64`, in sparse multiply-adds.
+    pub fn float_cost(&self) -> f64 {
+        match self {
+            Self::Band(reach) => reach.work(),
+            Self::Ordered(order) => order.float_cost(),
+        }
+    }
+}
+
+enum Layout<N> {
+    Band(Band<N>),
+    Sparse(Box<Sparse<N>>),
+}
 
 pub struct Factors<N> {
-    order: Vec<u32>,
-    /// Every row's weight on each sparse pivot, as it was when that pivot was removed.
-    lower: Csr<N>,
-    /// Each sparse pivot's chances of moving on.
-    upper: Csr<N>,
-    pivots: Vec<N>,
-    tail: Dense<N>,
+    layout: Layout<N>,
     /// What the factors' entries were like.
     gauge: Gauge,
-    /// The log error of a solve in which nothing underflows.
-    pub error: f64,
 }
 
 impl<N: Number> Factors<N> {
     pub fn new<W: Scalar>(part: &Part<'_, W>, plan: &Plan, effort: &mut f64) -> Result<Self> {
-        let (size, sparse) = (part.size(), plan.dense_from);
-        let (lower, upper) = plan.patterns();
-        let (mut lower, mut upper) = (lower.map(|()| N::zero()), upper.map(|()| N::zero()));
-        let (mut pivots, mut leaks) = (Vec::with_capacity(sparse), Vec::<N>::with_capacity(sparse));
-        let (mut tail, mut gauge, mut work) = (Dense::default(), Gauge::after(*effort), vec![N::zero(); size]);
-        let (mut exits, mut pivot_sums, mut to_come) = (0, 0, plan.work());
-        tail.reset(size - sparse);
-        for place in 0..size {
-            let mut leak = N::zero();
-            for (to, weight) in part.row(plan.order[place] as usize) {
-                match to {
-                    Some(to) => work[plan.position[to] as usize] = weight.lift(),
-                    None => (leak, exits) = (leak.plus(&weight.lift()), exits + 1),
-                }
-            }
-            for at in lower.span(place) {
-                let pivot = lower.columns[at] as usize;
-                let weight = replace(&mut work[pivot], N::zero());
-                let span = upper.span(pivot);
-                to_come -= span.len() as f64;
-                if !weight.is_zero() {
-                    gauge.note(&weight);
-                    gauge.charge(&weight, span.len() + 1, to_come)?;
-                    pass_on(&mut work, &weight, &upper.columns[span.clone()], &upper.values[span]);
-                    leak.add_product(&weight, &leaks[pivot]);
-                    lower.values[at] = weight;
-                }
-            }
-            // What returns to the state itself is a loop, and loops are no part of the system.
-            work[place] = N::zero();
-            if place >= sparse {
-                for (to, weight) in work[sparse..].iter_mut().enumerate() {
-                    tail.add(place - sparse, Some(to), &replace(weight, N::zero()));
-                }
-                tail.add(place - sparse, None, &leak);
-                continue;
-            }
-            let (pivot, units) = N::total(upper.columns_of(place).iter().map(|&to| &work[to as usize]).chain([&leak]));
-            for at in upper.span(place) {
-                upper.values[at] = gauge.quotient(&replace(&mut work[upper.columns[at] as usize], N::zero()), &pivot);
-            }
-            leaks.push(gauge.quotient(&leak, &pivot));
-            pivots.push(pivot);
-            pivot_sums = pivot_sums.max(units);
-        }
-        tail.factor(&mut gauge)?;
+        let mut gauge = Gauge::after(*effort);
+        let layout = match plan {
+            Plan::Band(reach) => Layout::Band(Band::new(part, *reach, &mut gauge)?),
+            Plan::Ordered(order) => Layout::Sparse(Box::new(Sparse::new(part, order, &mut gauge)?)),
+        };
         *effort = gauge.effort;
-        let half = lower.entries() + tail.half();
-        let error = super::roundings(size, half, half, exits, pivot_sums.max(tail.pivot_sums)) * N::UNIT;
-        Ok(Self { order: plan.order.clone(), lower, upper, pivots, tail, gauge, error })
+        Ok(Self { layout, gauge })
+    }
+
+    /// The log error of a solve in which nothing underflows.
+    pub fn error(&self) -> f64 {
+        match &self.layout {
+            Layout::Band(band) => band.error,
+            Layout::Sparse(sparse) => sparse.error,
+        }
     }
 
     /// Solves, and says whether the result is free of underflow. That means something only for a b ≥ 0.
     pub fn solve(&self, b: &[N], transposed: bool, effort: &mut f64) -> Result<(Vec<N>, bool)> {
         let mut gauge = Gauge::after(*effort);
-        let mut x: Vec<N> = self.order.iter().map(|&row| b[row as usize].clone()).collect();
-        if transposed { self.push_through(&mut x, &mut gauge) } else { self.pull_through(&mut x, &mut gauge) }?;
+        let x = match &self.layout {
+            Layout::Band(band) => band.solve(b, transposed, &mut gauge),
+            Layout::Sparse(sparse) => sparse.solve(b, transposed, &mut gauge),
+        }?;
         *effort = gauge.effort;
-        let mut solution = vec![N::zero(); x.len()];
-        self.order.iter().zip(x).for_each(|(&row, value)| solution[row as usize] = value);
-        Ok((solution, gauge.is_clean_with(&self.gauge)))
-    }
-
-    fn pull_through(&self, x: &mut [N], gauge: &mut Gauge) -> Result<()> {
-        let dot = |rows: &Csr<N>, place: usize, x: &[N]| {
-            rows.row(place).fold(x[place].clone(), |sum, (to, weight)| sum.plus(&weight.times(&x[to])))
-        };
-        for place in 0..x.len() {
-            let sum = dot(&self.lower, place, x);
-            gauge.charge(&sum, self.lower.span(place).len() + 1, 0.0)?;
-            x[place] = if let Some(pivot) = self.pivots.get(place) { gauge.quotient(&sum, pivot) } else { sum };
-        }
-        self.solve_tail(x, false, gauge)?;
-        for place in (0..self.pivots.len()).rev() {
-            x[place] = dot(&self.upper, place, x);
-            gauge.note(&x[place]);
-            gauge.charge(&x[place], self.upper.span(place).len(), 0.0)?;
-        }
-        Ok(())
-    }
-
-    fn push_through(&self, x: &mut [N], gauge: &mut Gauge) -> Result<()> {
-        let scatter = |rows: &Csr<N>, place: usize, x: &mut [N], gauge: &mut Gauge| {
-            let value = x[place].clone();
-            gauge.note(&value);
-            rows.row(place).for_each(|(to, weight)| x[to].add_product(&value, weight));
-            gauge.charge(&value, rows.span(place).len() + 1, 0.0)
-        };
-        for place in 0..self.pivots.len() {
-            scatter(&self.upper, place, x, gauge)?;
-        }
-        self.solve_tail(x, true, gauge)?;
-        for place in (0..x.len()).rev() {
-            if let Some(pivot) = self.pivots.get(place) {
-                x[place] = gauge.quotient(&x[place], pivot);
-            }
-            scatter(&self.lower, place, x, gauge)?;
-        }
-        Ok(())
-    }
-
-    fn solve_tail(&self, x: &mut [N], transposed: bool, gauge: &mut Gauge) -> Result<()> {
-        self.tail.solve(&mut x[self.pivots.len()..], transposed, gauge);
-        gauge.charge(&x[x.len() - 1], 2 * self.tail.half(), 0.0)
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn pass_on<N: Number>(work: &mut [N], weight: &N, columns: &[u32], chances: &[N]) {
-    for (&to, chance) in columns.iter().zip(chances) {
-        work[to as usize].add_product(weight, chance);
+        Ok((x, gauge.is_clean_with(&self.gauge)))
     }
 }
 

@@ -27,16 +27,16 @@ impl Gauge {
 
     #[inline(always)]
     pub fn note<N: Number>(&mut self, value: &N) {
-        if N::NARROW && !value.is_zero() {
-            self.least = self.least.min(value.nearest_f64());
+        if N::NARROW && value.nearest_f64() < self.least && !value.is_zero() {
+            self.least = value.nearest_f64();
         }
     }
 
     #[inline(always)]
     pub fn quotient<N: Number>(&mut self, above: &N, below: &N) -> N {
         let quotient = above.over(below);
-        if N::NARROW && !above.is_zero() {
-            self.least = self.least.min(quotient.nearest_f64());
+        if N::NARROW && quotient.nearest_f64() < self.least && !above.is_zero() {
+            self.least = quotient.nearest_f64();
         }
         quotient
     }

@@ -4,15 +4,16 @@
 //! so only non-negative numbers are ever added, multiplied and divided. Counting the roundings then bounds the error,
 //! whatever the condition number.
 
+mod band;
 mod dense;
 mod factors;
 mod gauge;
-mod plan;
+mod order;
+mod sparse;
 
 pub use dense::Dense;
-pub use factors::{Approximate, Factors};
+pub use factors::{Approximate, Factors, Plan};
 pub use gauge::Gauge;
-pub use plan::Plan;
 
 /// The units of error in a factorisation and one solve, plain or transposed. See `docs/method.md`.
 fn roundings(states: usize, lower: usize, upper: usize, exits: usize, pivot_sums: usize) -> f64 {

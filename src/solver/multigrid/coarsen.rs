@@ -1,6 +1,7 @@
 //! Builds a coarser chain by merging states that exchange much flow.
 
-use crate::solver::matrix::Matrix;
+use crate::solver::matrix::{Matrix, OUTSIDE};
+use crate::solver::sliced::{Lanes, Pattern};
 use crate::sparse::Csr;
 
 /// A state that mostly leaves the part. Sweeps deal with it, so it joins no aggregate.
@@ -15,7 +16,8 @@ pub struct Coarsening {
     /// Each state's weight in its aggregate's equation.
     pub occupancy: Vec<f64>,
     /// Each aggregate's states, with their occupancies.
-    pub members: Csr<f64>,
+    pub members: Pattern,
+    pub member_occupancies: Vec<Lanes<f64>>,
     pub coarse: Matrix,
 }
 
@@ -28,7 +30,8 @@ impl Coarsening {
         let members =
             Csr::grouped(count, 0.0, kept.map(|(state, &group)| (group as usize, state, occupancy[state as usize])));
         let coarse = merged(matrix, &members, &aggregate);
-        Self { aggregate, occupancy, members, coarse }
+        let (members, member_occupancies) = Pattern::of(&members);
+        Self { aggregate, occupancy, members, member_occupancies, coarse }
     }
 }
 
@@ -54,7 +57,8 @@ fn aggregates(matrix: &Matrix, occupancy: &[f64]) -> (Vec<u32>, usize) {
     let leaves = |state: usize| matrix.leak[state] > 0.8 * matrix.diagonal[state];
     let mut aggregate: Vec<u32> = (0..matrix.size()).map(|state| if leaves(state) { LEFT_OUT } else { FREE }).collect();
     let (mut count, mut pull, mut candidates) = (0, vec![0.0; matrix.size()], Vec::new());
-    let most = crate::solver::tune("AGG", 8.0) as usize;
+    // Boxes two states wide: squares on a plane, and cubes where states have more neighbours.
+    let most = if (matrix.entries() as f64) < crate::solver::tune("AGG", 6.3) * matrix.size() as f64 { 4 } else { 8 };
     for seed in 0..matrix.size() {
         if aggregate[seed] != FREE {
             continue;
@@ -109,9 +113,5 @@ fn merged(matrix: &Matrix, members: &Csr<f64>, aggregate: &[u32]) -> Matrix {
         touched.drain(..).chain([count]).for_each(|to| rows.push(to as u32, std::mem::take(&mut flow[to])));
         rows.end_row();
     }
-    Matrix::from_rows(
-        count,
-        |group| rows.span(group).len(),
-        |group| rows.row(group).map(|(to, &flow)| ((to < count).then_some(to), flow)),
-    )
+    Matrix::from_rows(&rows, count, |group| group, |to| if to < count { to as u32 } else { OUTSIDE })
 }

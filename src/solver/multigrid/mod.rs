@@ -10,6 +10,7 @@ use self::coarsen::Coarsening;
 pub use self::cycle::Multigrid;
 use super::elimination::{Dense, Gauge};
 use super::matrix::Matrix;
+use super::vectors::Float;
 
 /// A level of at most this many states is eliminated.
 const COARSEST: usize = 150;
@@ -46,7 +47,7 @@ impl Hierarchy {
     }
 
     /// The preconditioner for the matrix that this was built on, or for its transpose.
-    pub fn preconditioner<'a>(&'a mut self, top: &'a Matrix, transposed: bool) -> Multigrid<'a> {
+    pub fn preconditioner<'a, F: Float>(&'a mut self, top: &'a Matrix, transposed: bool) -> Multigrid<'a, F> {
         if transposed && self.transposes.is_empty() {
             self.transposes = self.levels.iter().map(|level| level.coarse.transposed()).collect();
         }

@@ -2,6 +2,7 @@
 
 use feral_amd::{CscPattern, amd_order};
 
+use super::band::WIDEST;
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -10,16 +11,15 @@ const NONE: u32 = u32::MAX;
 const DENSE_SPEEDUP: f64 = 8.0;
 
 /// An order and its forecast. The pattern is that of A + Aᵀ, so L and U mirror each other.
-pub struct Plan {
+pub struct Order {
     /// The part's rows, in the order of their removal.
     pub order: Vec<u32>,
     /// Each row's place in `order`.
     pub position: Vec<u32>,
     /// The states from this place on are eliminated as a dense matrix.
     pub dense_from: usize,
-    /// The entries of L.
-    pub fill: usize,
-    pub sparse_work: f64,
+
+    sparse_work: f64,
     /// Each place's neighbours at earlier places.
     earlier: Csr<()>,
     /// The elimination tree.
@@ -28,10 +28,9 @@ pub struct Plan {
     counts: Vec<u32>,
 }
 
-impl Plan {
-    /// The part's own order, if its transitions keep to a narrow band.
-    pub fn banded<W>(part: &Part<'_, W>) -> Option<Self> {
-        const WIDEST: usize = 24;
+impl Order {
+    /// The part's own order, if most of its transitions are short.
+    pub fn as_given<W>(part: &Part<'_, W>) -> Option<Self> {
         let most = WIDEST * part.size();
         let mut width = 0;
         for row in 0..part.size() {
@@ -89,10 +88,10 @@ impl Plan {
             }
         }
         let sparse_work = counts[..dense_from].iter().map(|&count| f64::from(count + 1).powi(2)).sum();
-        Some(Self { order, position, dense_from, fill, sparse_work, earlier, parent, counts })
+        Some(Self { order, position, dense_from, sparse_work, earlier, parent, counts })
     }
 
-    pub fn dense_work(&self) -> f64 {
+    fn dense_work(&self) -> f64 {
         ((self.order.len() - self.dense_from) as f64).powi(3) / 3.0
     }
 
