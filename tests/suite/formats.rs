@@ -1,0 +1,140 @@
+//! Matrix Market, PRISM's and Storm's files, and round trips through every format.
+
+use fastrand::Rng;
+use itertools::Itertools;
+use kumquat::{Chain, ErrorKind, Format, Fraction, Measure, Options, ReadOptions, Time, Values};
+
+use crate::support::{Folder, assert_within, question, read};
+
+const DRN: &str = "@type: CTMC\n@parameters\n\n@reward_models\npower repairs \n@nr_states\n3\n@nr_choices\n3\n@model
+state 0 !2 [5, 0] init\n\taction 0 [0, 0]\n\t\t1 : 2
+state 1 !4 [1, 0]\n\taction 0 [0, 1]\n\t\t0 : 3\n\t\t2 : 1
+state 2 !1 [0, 0] down\n\taction 0 [0, 0]\n\t\t2 : 1\n";
+const MTX: &str = "%%MatrixMarket matrix coordinate real general\n% a remark\n3 3 4\n1 1 0.25\n1 2 0.75\n2 1 5e-1\n2 3 .5\n";
+const ARRAY: &str = "%%MatrixMarket matrix array real general\n3 3\n0.25\n0.5\n0\n0.75\n0\n0\n0\n0.5\n0\n";
+const PRISM: &str = "3 4\n0 0 0.25\n0 1 0.75\n1 0 0.5\n1 2 0.5\n";
+const STORM: &str = "dtmc\n1 2 0.5\n0 1 0.75\n0 0 0.25\n1 0 0.5\n";
+
+fn by_name(chain: &Chain) -> Vec<(String, String, f64)> {
+    let rows = (0..chain.state_count()).flat_map(|from| chain.transitions(from).map(move |edge| (from, edge)));
+    let named = rows.map(|(from, (to, &weight))| (chain.name(from).into(), chain.name(to).into(), weight));
+    named.sorted_by(|a: &(String, String, f64), b| a.partial_cmp(b).unwrap()).collect()
+}
+
+#[test]
+fn each_dialect_gives_the_same_chain() {
+    let truth = kumquat::nalgebra::dmatrix![0.25, 0.75, 0.0; 0.5, 0.0, 0.5; 0.0, 0.0, 1.0];
+    for (text, format) in [(MTX, Format::Mtx), (ARRAY, Format::Mtx), (PRISM, Format::Tra), (STORM, Format::Tra)] {
+        for text in [text.into(), text.replace('\n', "\r\n"), format!("\u{feff}{}", text.trim_end())] {
+            assert_eq!(read(&text, format).unwrap().to_dense().unwrap(), truth, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_symmetric_pattern_is_a_walk_on_a_graph() {
+    let path = "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n";
+    let answer = Folder::with(&[("path.mtx", path)]).run("solve path.mtx --values counts --target 4 --from 1 --exact --json").json();
+    assert_eq!(answer["states"][0]["expected"], "9");
+}
+
+#[test]
+fn labels_and_rewards_are_read() {
+    let labels = "0=\"init\" 1=\"deadlock\" 2=\"goal\"\n0: 0\n2: 2\n";
+    let folder = Folder::with(&[("m.drn", DRN), ("m.tra", PRISM), ("m.lab", labels), ("m.srew", "3 1\n1 7\n")]);
+    let state = |arguments: &str| folder.run(&format!("solve {arguments} --exact --json")).json()["states"][0].clone();
+    // Each of the two live states is visited four times.
+    assert_eq!(state("m.drn --target down")["expected"], "3");
+    assert_eq!(state("m.drn --cost power")["cost"], "11");
+    assert_eq!(state("m.drn --cost repairs")["cost"], "4");
+    assert_eq!(state("m.tra --target goal --cost m.srew")["cost"], "14");
+}
+
+fn random_chain(random: &mut Rng, size: usize, time: Time) -> Chain {
+    let weight = |random: &mut Rng| random.f64() * 10f64.powi(random.i32(-20..20));
+    let edges = (0..4 * size).map(|at| (at / 4, random.usize(..size), weight(random))).collect_vec();
+    Chain::from_transitions(size, edges, time).unwrap()
+}
+
+#[test]
+fn every_format_round_trips_to_the_bit() {
+    let mut random = Rng::with_seed(1);
+    // The last is long enough to be read in blocks, on several threads.
+    for (case, size) in (1..30).chain([12_000]).enumerate() {
+        let time = [Time::Continuous, Time::Discrete][case % 2];
+        let chain = random_chain(&mut random, size, time);
+        let written = Chain::from_transitions(size, chain.to_sparse().triplet_iter().map(|(a, b, &w)| (a, b, w)), time).unwrap();
+        for format in [Format::Csv, Format::Mtx, Format::Tra, Format::Drn] {
+            let (mut text, mut options) = (Vec::new(), ReadOptions::default());
+            chain.write(&mut text, format).unwrap();
+            options.values = (format == Format::Tra && time == Time::Continuous).then_some(Values::Rates);
+            let back: Chain = Chain::read(&text[..], format, &options).unwrap().chain;
+            assert_eq!(back.time(), time);
+            assert_eq!(by_name(&back.with_names((0..size).map(|state| state.to_string())).unwrap()), by_name(&written));
+        }
+    }
+}
+
+#[test]
+fn odd_names_survive_csv_and_stay_text_in_dot() {
+    let names = ["a,b", "say \"hi\"", "x;y", "007", "=1+1", "é\\", "AA", "aa"];
+    let chain = random_chain(&mut Rng::with_seed(2), names.len(), Time::Continuous).with_names(names).unwrap();
+    let written = |format| {
+        let mut text = Vec::new();
+        chain.write(&mut text, format).unwrap();
+        String::from_utf8(text).unwrap()
+    };
+    assert_eq!(by_name(&read(&written(Format::Csv), Format::Csv).unwrap()), by_name(&chain));
+    assert!(written(Format::Dot).contains(r#""say \"hi\"""#) && written(Format::Dot).contains(r#""é\\""#));
+}
+
+#[test]
+fn mangled_input_gives_an_answer_or_an_error() {
+    let matrix = "Ratings\n;A;B;D;Total\nA;90%;8%;2%;100%\nB;0,1;1/2;0,4;1\n";
+    let tables = [(matrix, Format::Csv), ("from,to,p\na,b,0.5\na,\"c\",.5\nb,c,1\n", Format::Csv)];
+    let samples = [(DRN, Format::Drn), (MTX, Format::Mtx), (ARRAY, Format::Mtx), (PRISM, Format::Tra), (STORM, Format::Tra)];
+    let pieces = ["\n", " ", "-", "0", "9", "e400", "/", ",", ";", "\"", "[", "nan", "é", "%", "\0", "99999999999999999999"];
+    let (mut random, mut answered) = (Rng::with_seed(3), 0);
+    for ((text, format), round) in itertools::iproduct!(tables.into_iter().chain(samples), 0..400) {
+        let mut bytes = text.as_bytes().to_vec();
+        for _ in 0..1 + round % 3 {
+            let at = random.usize(..=bytes.len());
+            let end = if random.u8(..8) == 0 { bytes.len() } else { bytes.len().min(at + random.usize(..3)) };
+            bytes.splice(at..end, pieces[random.usize(..pieces.len())].bytes().take(random.usize(..20)));
+        }
+        let exact = Chain::<Fraction>::read(&bytes[..], format, &ReadOptions::default());
+        let Ok(reading) = Chain::<f64>::read(&bytes[..], format, &ReadOptions::default()) else { continue };
+        let Ok(report) = reading.chain.solve(&question(&[Measure::Expected], &[0]), &Options::default()) else { continue };
+        let mut question = kumquat::Question::measuring(&[Measure::Expected]);
+        question.from = kumquat::Start::States(vec![0]);
+        let truth = exact.unwrap().chain.solve(&question, &Options::default()).unwrap().expected.unwrap()[0].to_f64();
+        // The decimals' own rounding comes on top of the bound.
+        assert_within(report.expected.unwrap()[0].to_f64(), truth, report.error_bound + 1e-15);
+        answered += 1;
+    }
+    assert!(answered > 100);
+}
+
+#[test]
+fn faults_are_named_with_their_line() {
+    let faults = [
+        (MTX.replace("2 3 .5", "2 4 .5"), Format::Mtx, Some(7), "out of range"),
+        (MTX.replace("2 3 .5\n", ""), Format::Mtx, Some(3), "cut short"),
+        (MTX.replace("0.75", "NaN"), Format::Mtx, Some(5), "NaN"),
+        (MTX.replace("real", "complex"), Format::Mtx, Some(1), "complex"),
+        (PRISM.replace("0.75", "0.5"), Format::Tra, Some(2), "sums to 0.75"),
+        (STORM.replace("dtmc", "mdp"), Format::Tra, Some(1), "decision process"),
+        (DRN.replace("@parameters\n", "@parameters\np q"), Format::Drn, Some(3), "parametric"),
+    ];
+    for (text, format, line, words) in faults {
+        let error = read(&text, format).unwrap_err();
+        assert!(error.line() == line && error.to_string().contains(words), "{error}");
+    }
+    assert_eq!(read("9000000000 1\n0 0 1\n", Format::Tra).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_fault_deep_in_a_long_file_has_the_right_line() {
+    let lines = (0..200_000).map(|at| format!("{at} {} {}\n", at + 1, if at == 170_000 { "x" } else { "1" }));
+    assert_eq!(read(&format!("dtmc\n{}", lines.format("")), Format::Tra).unwrap_err().line(), Some(170_002));
+}

@@ -1,0 +1,166 @@
+//! Chains that defeat other solvers, each with a closed form or a planted answer.
+
+use fastrand::Rng;
+use itertools::{Itertools, iproduct};
+use kumquat::Measure::{Absorption, Conditional, Expected, Probability, StdDev, Visits};
+use kumquat::{Chain, ErrorKind, Method, Options};
+
+use crate::support::{Edges, assert_all_within, assert_within, chain, floats, question, solve};
+
+/// The fair walk on 0..=n.
+fn ruin(n: usize) -> Chain {
+    chain((1..n).flat_map(|at| [(at, at - 1, 1.0), (at, at + 1, 1.0)]))
+}
+
+/// A walk on 0..=n that ends at 0 but drifts away from it.
+fn drift(n: usize, away: f64) -> Chain {
+    chain((1..=n).flat_map(|at| [(at, at - 1, 1.0), (at, n.min(at + 1), away)]))
+}
+
+#[test]
+fn ruin_takes_i_times_n_minus_i_steps() {
+    // The larger is past what elimination's own bound can prove, so it is refined.
+    for n in [50, 1_000_000] {
+        let (report, size) = (solve(&ruin(n), &[Expected, StdDev], &[]), n as f64);
+        let means = (1..n).map(|at| (at * (n - at)) as f64);
+        assert_all_within(&floats(&report.expected), means.clone(), report.error_bound);
+        let spreads = means.map(|mean| (mean * (size * size - 2.0 * mean - 2.0) / 3.0).sqrt());
+        assert_all_within(&floats(&report.std_dev), spreads, 1e-6);
+    }
+}
+
+#[test]
+fn ruin_ends_at_the_top_with_chance_i_over_n() {
+    let (n, from) = (3_000, 1_000);
+    let report = solve(&ruin(n), &[Absorption, Visits], &[from]);
+    let ends = report.absorption.unwrap().remove(0);
+    assert_all_within(&ends.iter().map(|end| end.1.to_f64()).collect_vec(), [2.0 / 3.0, 1.0 / 3.0], report.error_bound);
+    for (at, visits) in &report.visits.unwrap()[0] {
+        assert_within(visits.to_f64(), (2 * from.min(*at) * (n - from.max(*at))) as f64 / n as f64, report.error_bound);
+    }
+}
+
+#[test]
+fn drift_is_right_up_to_1e300_steps_and_overflow_is_refused() {
+    for n in [32, 300, 995] {
+        let report = solve(&drift(n, 2.0), &[Expected], &[1]);
+        assert_within(floats(&report.expected)[0], 3.0 * (2f64.powi(n as i32) - 1.0), report.error_bound);
+    }
+    let error = drift(1_100, 2.0).solve(&question(&[Expected], &[1]), &Options::default()).unwrap_err();
+    assert!(error.kind() == ErrorKind::Unproven && error.to_string().contains("overflows"), "{error}");
+}
+
+#[test]
+fn haddad_and_monmeges_chain_ends_left_with_chance_seven_tenths() {
+    let n = 100;
+    let arms = (1..n).flat_map(|at| [(at, at - 1), (at, n), (2 * n - at, 2 * n - at + 1), (2 * n - at, n)]);
+    let chain = chain(arms.map(|(from, to)| (from, to, 1.0)).chain([(n, n - 1, 7.0), (n, n + 1, 3.0)]));
+    let mut question = question(&[Probability], &[n]);
+    question.targets = Some(vec![0]);
+    let report = chain.solve(&question, &Options::default()).unwrap();
+    assert_within(floats(&report.probability)[0], 0.7, report.error_bound);
+}
+
+#[test]
+fn a_path_of_a_million_states_needs_no_stack() {
+    // Numbered out of order, so that the search for components has to follow it.
+    let (n, at) = (1_000_000, |step: usize| step * 7_919 % 1_000_001);
+    let path = chain((0..n).flat_map(|step| [(at(step), at(step), 1.0), (at(step), at(step + 1), 1.0)]));
+    let report = solve(&path, &[Expected], &[0]);
+    assert_within(floats(&report.expected)[0], 2e6, report.error_bound);
+}
+
+#[test]
+fn a_loop_of_nearly_one_keeps_its_digits() {
+    let report = solve(&chain([(0, 0, 1.0), (0, 1, 2f64.powi(-200))]), &[Expected, StdDev], &[0]);
+    assert_within(floats(&report.expected)[0], 2f64.powi(200), report.error_bound);
+    assert_within(floats(&report.std_dev)[0], 2f64.powi(200), 1e-6);
+}
+
+#[test]
+fn tiny_chances_are_relatively_right_and_underflow_is_a_warning() {
+    for (hurdles, truth) in [(900, 2f64.powi(-900)), (1_200, 0.0)] {
+        let course = chain((0..hurdles).flat_map(|at| [(at, at + 1, 1.0), (at, hurdles + 1, 1.0)]));
+        let mut question = question(&[Probability, Conditional], &[0]);
+        question.targets = Some(vec![hurdles]);
+        let report = course.solve(&question, &Options::default()).unwrap();
+        assert_within(floats(&report.probability)[0], truth, report.error_bound);
+        assert_within(floats(&report.conditional)[0], hurdles as f64, report.error_bound);
+        assert_eq!(report.warnings.iter().any(|warning| warning.contains("underflow")), truth == 0.0);
+    }
+}
+
+#[test]
+fn a_method_that_cannot_get_there_says_so() {
+    for method in [Method::GaussSeidel, Method::Jacobi] {
+        let mut options = Options::using(method);
+        options.max_iterations = Some(5_000);
+        let error = drift(40, 3.0).solve(&question(&[Expected], &[]), &options).unwrap_err();
+        assert!(error.kind() == ErrorKind::Unproven && error.to_string().contains("--method auto"), "{error}");
+    }
+    let error = ruin(2_500).solve(&question(&[Expected], &[]), &Options::using(Method::Lu)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+/// Adds to each state the loop that makes it take `steps(state)` steps to the last state, where `steps` is 0.
+fn planted(mut edges: Edges, steps: impl Fn(usize) -> i64) -> Chain {
+    let mut loops = vec![0; 1 + edges.iter().map(|edge| edge.0).max().unwrap()];
+    edges.iter().for_each(|&(from, to, weight)| loops[from] += weight as i64 * (steps(from) - steps(to) - 1));
+    assert!(loops.iter().all(|weight| (0..1 << 53).contains(weight)));
+    edges.extend(loops.into_iter().enumerate().map(|(state, weight)| (state, state, weight as f64)));
+    chain(edges)
+}
+
+/// Checks the planted answer, and that the visits from one state add up to it.
+fn check_planted(chain: &Chain, steps: impl Fn(usize) -> i64) {
+    for (threads, tolerance) in [(1, 1e-3), (3, 1e-9)] {
+        let (pool, mut options) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Options::default());
+        options.tolerance = tolerance;
+        let report = pool.install(|| chain.solve(&question(&[Expected], &[]), &options)).unwrap();
+        assert!(report.iterations > 0 && report.error_bound <= tolerance);
+        assert_all_within(&floats(&report.expected), report.states.iter().map(|&at| steps(at) as f64), report.error_bound);
+    }
+    let report = solve(chain, &[Visits], &[7]);
+    let visits = report.visits.unwrap().remove(0);
+    let total = visits.iter().map(|entry| entry.1.to_f64()).tree_reduce(|a, b| a + b).unwrap();
+    assert_within(total, steps(7) as f64, report.error_bound + 20.0 * f64::EPSILON);
+}
+
+#[test]
+fn a_large_well_mixed_chain_is_iterated() {
+    let (n, mut random) = (70_000, Rng::with_seed(1));
+    let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state % 7) as i64 };
+    let inner = iproduct!(0..n, 0..4).map(|(from, k)| {
+        (from, if k == 0 { (from + 1) % n } else { random.usize(..n) }, f64::from(random.u32(1_000..9_000)))
+    });
+    check_planted(&planted(inner.chain((0..n).map(|from| (from, n, 1.0))).collect(), steps), steps);
+}
+
+#[test]
+fn blocks_joined_ten_decades_more_weakly_are_solved_by_multigrid() {
+    let (blocks, size, mut random) = (8, 3_000, Rng::with_seed(2));
+    let n = blocks * size;
+    let steps = |state: usize| if state == n { 0 } else { 1_000_000_000_000 * (1 + state / size) as i64 + (state % 5) as i64 };
+    let mut edges = Edges::new();
+    for from in 0..n {
+        edges.push((from, from.checked_sub(size).unwrap_or(n), 2.0));
+        edges.extend((from + size < n).then_some((from, from + size, 1.0)));
+        for to in [(from + 1) % size, random.usize(..size), random.usize(..size), random.usize(..size)] {
+            edges.push((from, from - from % size + to, random.u64(1_000_000_000..9_000_000_000) as f64));
+        }
+    }
+    check_planted(&planted(edges, steps), steps);
+}
+
+#[test]
+fn a_large_lattice_is_solved_by_multigrid() {
+    // On a cylinder, only the height matters.
+    let (around, height) = (250, 260);
+    let n = around * height;
+    let edges = iproduct!(0..height, 0..around).flat_map(|(y, x)| {
+        let (from, row) = (y * around + x, y * around);
+        let sideways = [row + (x + 1) % around, row + (x + around - 1) % around];
+        sideways.into_iter().chain([from.checked_sub(around).unwrap_or(n), n.min(from + around)]).map(move |to| (from, to, 1.0))
+    });
+    check_planted(&chain(edges), |state| 2 * ((1 + state / around) * (height - state / around)) as i64);
+}

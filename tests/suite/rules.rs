@@ -1,0 +1,109 @@
+//! Any race game: published figures, and three independent methods against each other.
+
+use fastrand::Rng;
+use itertools::Itertools;
+use kumquat::{ErrorKind, Game, Method, Options, Outlook, Query, Value};
+
+use crate::support::{assert_all_within, assert_within, run};
+
+fn changed(name: &str, old: &str, new: &str) -> Game {
+    let rules = Game::built_in_rules(name).unwrap();
+    assert!(rules.contains(old));
+    Game::read(rules.replace(old, new).as_bytes()).unwrap()
+}
+
+fn length(game: Game, players: usize) -> f64 {
+    game.with_players(players).unwrap().query(&Query::default(), &Options::default()).unwrap().expected.to_f64()
+}
+
+#[test]
+fn cherry_o_alone_takes_its_published_fraction() {
+    let answer = run("query --game cherry-o --players 1 --exact --json").json();
+    assert_eq!((&answer["expected"], &answer["cross_check"]["method"]), (&"494813746/31313403".into(), &"race".into()));
+}
+
+#[test]
+fn chutes_and_ladders_has_its_published_lengths() {
+    let from_48 = || changed("chutes-and-ladders", "47 = 26", "48 = 26");
+    assert!((length(Game::built_in("chutes-and-ladders").unwrap(), 1) - 39.2251).abs() < 5e-5);
+    assert!((length(from_48(), 1) - 39.5984).abs() < 5e-5);
+    assert!((length(from_48(), 2) - 52.5188).abs() < 5e-5);
+}
+
+#[test]
+fn free_respins_shorten_kumquat_o() {
+    let game = changed("kumquat-o", "respin_counts = true", "respin_counts = false");
+    assert_within(length(game, 4), 10.732_791_331_79, 1e-9);
+}
+
+#[test]
+fn a_coin_race_for_a_thousand_players_is_geometric() {
+    let rules = "players = 1000\nstart = 0\ngoal = 1\nspinner = [{ move = 1 }, { move = 0, weight = 99 }]";
+    let outlook = Game::read(rules.as_bytes()).unwrap().query(&Query::default(), &Options::using(Method::Race)).unwrap();
+    assert_within(outlook.expected.to_f64(), 100.0, outlook.error_bound);
+    let wins = (0..1000).map(|seat| 0.01 * 0.99f64.powi(seat) / (1.0 - 0.99f64.powi(1000)));
+    // A thousandth power in floats is good to about 1e-13.
+    assert_all_within(&outlook.win.iter().map(Value::to_f64).collect_vec(), wins, outlook.error_bound + 2e-13);
+}
+
+fn random_rules(random: &mut Rng, goes_back: bool) -> String {
+    let goal = random.i64(3..9);
+    let moves = if goes_back { &["1", "2", "4", "0", "-1", "\"restart\""][..] } else { &["1", "2", "3", "\"half\""] };
+    let faces = (0..random.usize(1..4)).map(|_| {
+        let (step, weight) = (moves[random.usize(..moves.len())], ["1", "2", "0.3"][random.usize(..3)]);
+        format!("{{ move = {step}, weight = {weight}, again = {} }}", random.u8(..4) == 0)
+    });
+    let spinner = faces.chain(["{ move = 1 }".into()]).join(", ");
+    let overshoot = if goes_back { ["win", "stay", "bounce"][random.usize(..3)] } else { "win" };
+    let jump = if random.bool() { format!("1 = {}", random.i64(2..=goal)) } else { String::new() };
+    let counts = random.bool();
+    format!("start = 0\ngoal = {goal}\novershoot = '{overshoot}'\nrespin_counts = {counts}\nspinner = [{spinner}]\n[jumps]\n{jump}")
+}
+
+#[test]
+fn race_the_full_chain_and_the_dp_agree_on_random_rules() {
+    let mut random = Rng::with_seed(1);
+    for case in 0..80 {
+        let goes_back = case % 2 == 0;
+        let rules = random_rules(&mut random, goes_back);
+        let position = (0..random.usize(1..4)).map(|_| 2 * random.i64(0..2)).collect_vec();
+        let (game, query) = (Game::read(rules.as_bytes()).unwrap(), Query::at(&position, random.usize(1..=position.len())));
+        let by = |method| game.query(&query, &Options::using(method)).unwrap_or_else(|error| panic!("{error}\n{rules}"));
+        let figures = |outlook: &Outlook| outlook.win.iter().chain([&outlook.expected]).map(Value::to_f64).collect_vec();
+        let exact = game.query_exact(&query, &Options::default()).unwrap();
+        for outlook in [Method::Race, Method::Dp].into_iter().take(if goes_back { 1 } else { 2 }).map(by) {
+            assert_all_within(&figures(&outlook), figures(&exact), outlook.error_bound);
+            assert_within(outlook.std_dev.to_f64(), exact.std_dev.to_f64(), 1e-6);
+            assert_eq!(outlook.quantiles, exact.quantiles, "{rules}");
+        }
+        assert_all_within(&figures(&by(Method::GaussSeidel)), figures(&exact), 1e-9);
+    }
+}
+
+#[test]
+fn a_wrong_rule_file_is_refused_at_its_line() {
+    let faults = [
+        ("goal = 5\nspinner = [{ move = 1 }]\ncolour = 3", 4, "colour"),
+        ("goal = 0\nspinner = [{ move = 1 }]", 2, "must differ"),
+        ("goal = 5\nspinner = [\n{ move = 'far' }]", 4, "\"half\""),
+        ("goal = 5\nspinner = [{ move = 1, weight = -1 }]", 3, "positive"),
+        ("goal = 5\nspinner = []", 3, "needs a face"),
+        ("goal = 5\nspinner = [{ move = 1 }]\n[jumps]\n2 = 9", 5, "off the board"),
+        ("goal = 5\nspinner = [{ move = 1 }]\n[jumps]\n2 = 3\n3 = 4", 5, "where a jump starts"),
+        ("goal = 5000000\nspinner = [{ move = 1 }]", 2, "limit"),
+    ];
+    for (rest, line, words) in faults {
+        let error = Game::read(format!("start = 0\n{rest}").as_bytes()).unwrap_err();
+        assert!(error.line() == Some(line) && error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_game_that_can_get_stuck_or_a_method_that_does_not_apply_is_refused() {
+    let stuck = Game::read(&b"start = 0\ngoal = 5\novershoot = 'stay'\nspinner = [{ move = 2 }]"[..]).unwrap();
+    assert!(stuck.query(&Query::default(), &Options::default()).unwrap_err().to_string().contains("stuck for ever on 4"));
+    assert_eq!(stuck.query(&Query::at(&[1], 1), &Options::using(Method::Race)).unwrap().expected.to_f64(), 2.0);
+    let cherry_o = Game::built_in("cherry-o").unwrap();
+    assert_eq!(cherry_o.query(&Query::default(), &Options::using(Method::Dp)).unwrap_err().kind(), ErrorKind::Method);
+    run("solve chutes-and-ladders --players 4").refuses(2, &["limit", "query"]);
+}
