@@ -78,3 +78,7 @@ pub use game::{CrossCheck, Game, Outlook, Query};
 pub use number::{Fraction, Value, Weight};
 pub use options::{Method, Options};
 pub use {nalgebra, nalgebra_sparse};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -4,13 +4,21 @@ use dashu_base::Abs;
 use dashu_ratio::RBig;
 use fastrand::Rng;
 use itertools::Itertools;
-use kumquat::{ByState, Chain, Costs, ErrorKind, Fraction, Measure, Method, Options, Question, Report, Start, Time, Value};
+use kumquat::{
+    ByState, Chain, Costs, ErrorKind, Fraction, Measure, Method, Options, Question, Report, Start, Time, Value,
+};
 
 use crate::oracle::{Oracle, exact};
 use crate::support::{Edges, question};
 
-const MEASURES: &[Measure] =
-    &[Measure::Expected, Measure::StdDev, Measure::Probability, Measure::Absorption, Measure::Conditional, Measure::Visits];
+const MEASURES: &[Measure] = &[
+    Measure::Expected,
+    Measure::StdDev,
+    Measure::Probability,
+    Measure::Absorption,
+    Measure::Conditional,
+    Measure::Visits,
+];
 const METHODS: [Method; 6] =
     [Method::Auto, Method::GaussSeidel, Method::Jacobi, Method::Bicgstab, Method::Elimination, Method::Lu];
 
@@ -81,7 +89,9 @@ impl Case {
     fn holds(&self, report: &Report) -> Result<(), String> {
         for (value, truth) in self.truths(report) {
             let is_right = match (&value, &truth) {
-                (Value::Float(value), Some((truth, _))) if *value < 1e-290 && (RBig::ZERO..exact(1e-290)).contains(truth) => {
+                (Value::Float(value), Some((truth, _)))
+                    if *value < 1e-290 && (RBig::ZERO..exact(1e-290)).contains(truth) =>
+                {
                     *value == 0.0 || !truth.is_zero()
                 }
                 (Value::Float(value), Some((truth, scale))) => {

@@ -13,9 +13,9 @@ use crate::support::Folder;
 fn matches(pattern: &str, text: &str) -> bool {
     match pattern.split_once("...") {
         None => pattern == text,
-        Some((head, tail)) => text.strip_prefix(head).is_some_and(|rest| {
-            (0..=rest.len()).filter_map(|skip| rest.get(skip..)).any(|rest| matches(tail, rest))
-        }),
+        Some((head, tail)) => text
+            .strip_prefix(head)
+            .is_some_and(|rest| (0..=rest.len()).filter_map(|skip| rest.get(skip..)).any(|rest| matches(tail, rest))),
     }
 }
 
@@ -31,8 +31,12 @@ fn check_page(page: &Path) -> usize {
     let examples = blocks.flat_map(|block| block.split("\n$ ").skip(1));
     let check = |example: &&str| {
         let (command, expected) = example.split_once('\n').unwrap_or((example, ""));
-        let script = format!("exec 2>&1; {}", command.replace("cargo run --release -q", "kumquat").replace("docs/examples/", ""));
-        let output = Command::new("sh").args(["-c", &script]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
+        let script = format!(
+            "exec 2>&1; {}",
+            command.replace("cargo run --release -q", "kumquat").replace("docs/examples/", "")
+        );
+        let output =
+            Command::new("sh").args(["-c", &script]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert!(matches(expected.trim_end(), printed.trim_end()), "{}: `{command}` printed\n{printed}", page.display());
         assert_eq!(output.status.success(), !expected.starts_with("error"), "{command}");

@@ -10,7 +10,8 @@ const DRN: &str = "@type: CTMC\n@parameters\n\n@reward_models\npower repairs \n@
 state 0 !2 [5, 0] init\n\taction 0 [0, 0]\n\t\t1 : 2
 state 1 !4 [1, 0]\n\taction 0 [0, 1]\n\t\t0 : 3\n\t\t2 : 1
 state 2 !1 [0, 0] down\n\taction 0 [0, 0]\n\t\t2 : 1\n";
-const MTX: &str = "%%MatrixMarket matrix coordinate real general\n% a remark\n3 3 4\n1 1 0.25\n1 2 0.75\n2 1 5e-1\n2 3 .5\n";
+const MTX: &str =
+    "%%MatrixMarket matrix coordinate real general\n% a remark\n3 3 4\n1 1 0.25\n1 2 0.75\n2 1 5e-1\n2 3 .5\n";
 const ARRAY: &str = "%%MatrixMarket matrix array real general\n3 3\n0.25\n0.5\n0\n0.75\n0\n0\n0\n0.5\n0\n";
 const PRISM: &str = "3 4\n0 0 0.25\n0 1 0.75\n1 0 0.5\n1 2 0.5\n";
 const STORM: &str = "dtmc\n1 2 0.5\n0 1 0.75\n0 0 0.25\n1 0 0.5\n";
@@ -34,7 +35,9 @@ fn each_dialect_gives_the_same_chain() {
 #[test]
 fn a_symmetric_pattern_is_a_walk_on_a_graph() {
     let path = "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n";
-    let answer = Folder::with(&[("path.mtx", path)]).run("solve path.mtx --values counts --target 4 --from 1 --exact --json").json();
+    let answer = Folder::with(&[("path.mtx", path)])
+        .run("solve path.mtx --values counts --target 4 --from 1 --exact --json")
+        .json();
     assert_eq!(answer["states"][0]["expected"], "9");
 }
 
@@ -63,7 +66,8 @@ fn every_format_round_trips_to_the_bit() {
     for (case, size) in (1..30).chain([12_000]).enumerate() {
         let time = [Time::Continuous, Time::Discrete][case % 2];
         let chain = random_chain(&mut random, size, time);
-        let written = Chain::from_transitions(size, chain.to_sparse().triplet_iter().map(|(a, b, &w)| (a, b, w)), time).unwrap();
+        let written =
+            Chain::from_transitions(size, chain.to_sparse().triplet_iter().map(|(a, b, &w)| (a, b, w)), time).unwrap();
         for format in [Format::Csv, Format::Mtx, Format::Tra, Format::Drn] {
             let (mut text, mut options) = (Vec::new(), ReadOptions::default());
             chain.write(&mut text, format).unwrap();
@@ -92,8 +96,10 @@ fn odd_names_survive_csv_and_stay_text_in_dot() {
 fn mangled_input_gives_an_answer_or_an_error() {
     let matrix = "Ratings\n;A;B;D;Total\nA;90%;8%;2%;100%\nB;0,1;1/2;0,4;1\n";
     let tables = [(matrix, Format::Csv), ("from,to,p\na,b,0.5\na,\"c\",.5\nb,c,1\n", Format::Csv)];
-    let samples = [(DRN, Format::Drn), (MTX, Format::Mtx), (ARRAY, Format::Mtx), (PRISM, Format::Tra), (STORM, Format::Tra)];
-    let pieces = ["\n", " ", "-", "0", "9", "e400", "/", ",", ";", "\"", "[", "nan", "é", "%", "\0", "99999999999999999999"];
+    let samples =
+        [(DRN, Format::Drn), (MTX, Format::Mtx), (ARRAY, Format::Mtx), (PRISM, Format::Tra), (STORM, Format::Tra)];
+    let pieces =
+        ["\n", " ", "-", "0", "9", "e400", "/", ",", ";", "\"", "[", "nan", "é", "%", "\0", "99999999999999999999"];
     let (mut random, mut answered) = (Rng::with_seed(3), 0);
     for ((text, format), round) in itertools::iproduct!(tables.into_iter().chain(samples), 0..400) {
         let mut bytes = text.as_bytes().to_vec();
@@ -104,7 +110,9 @@ fn mangled_input_gives_an_answer_or_an_error() {
         }
         let exact = Chain::<Fraction>::read(&bytes[..], format, &ReadOptions::default());
         let Ok(reading) = Chain::<f64>::read(&bytes[..], format, &ReadOptions::default()) else { continue };
-        let Ok(report) = reading.chain.solve(&question(&[Measure::Expected], &[0]), &Options::default()) else { continue };
+        let Ok(report) = reading.chain.solve(&question(&[Measure::Expected], &[0]), &Options::default()) else {
+            continue;
+        };
         let mut question = kumquat::Question::measuring(&[Measure::Expected]);
         question.from = kumquat::Start::States(vec![0]);
         let truth = exact.unwrap().chain.solve(&question, &Options::default()).unwrap().expected.unwrap()[0].to_f64();

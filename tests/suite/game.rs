@@ -44,7 +44,11 @@ fn a_query_is_cross_checked_and_can_be_exact() {
 fn two_fruit_against_one_wins_two_times_in_three() {
     // Three faces of six take both, and the re-spin takes the second at once; otherwise the next player wins.
     let outlook = kumquat_o().query(&Query::at(&[2, 1, 1], 1), &Options::default()).unwrap();
-    assert_all_within(&outlook.win.iter().map(Value::to_f64).collect_vec(), [2.0 / 3.0, 1.0 / 3.0, 0.0], outlook.error_bound);
+    assert_all_within(
+        &outlook.win.iter().map(Value::to_f64).collect_vec(),
+        [2.0 / 3.0, 1.0 / 3.0, 0.0],
+        outlook.error_bound,
+    );
     assert_within(outlook.std_dev.to_f64(), 0.5, 1e-6);
 }
 
@@ -70,7 +74,8 @@ fn the_dump_is_stochastic_and_reads_back() {
     assert_eq!(folder.run("dump -o game.mtx --names names.txt").code, Some(0));
     let (matrix, names) = (folder.read("game.mtx"), folder.read("names.txt"));
     let numbers = |line: &str| line.split(' ').map(|word| word.parse::<f64>().unwrap()).collect_tuple().unwrap();
-    let entries = matrix.lines().skip(2).map(numbers).map(|(from, to, p)| (from as usize - 1, to as usize - 1, p)).collect_vec();
+    let entries =
+        matrix.lines().skip(2).map(numbers).map(|(from, to, p)| (from as usize - 1, to as usize - 1, p)).collect_vec();
     let mut sums = vec![0.0; names.lines().count()];
     entries.iter().for_each(|entry| sums[entry.0] += entry.2);
     assert_all_within(&sums, vec![1.0; 40_004], 0.0);

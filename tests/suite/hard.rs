@@ -114,11 +114,16 @@ fn planted(mut edges: Edges, steps: impl Fn(usize) -> i64) -> Chain {
 /// Checks the planted answer, and that the visits from one state add up to it.
 fn check_planted(chain: &Chain, steps: impl Fn(usize) -> i64) {
     for (threads, tolerance) in [(1, 1e-3), (3, 1e-9)] {
-        let (pool, mut options) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Options::default());
+        let (pool, mut options) =
+            (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Options::default());
         options.tolerance = tolerance;
         let report = pool.install(|| chain.solve(&question(&[Expected], &[]), &options)).unwrap();
         assert!(report.iterations > 0 && report.error_bound <= tolerance);
-        assert_all_within(&floats(&report.expected), report.states.iter().map(|&at| steps(at) as f64), report.error_bound);
+        assert_all_within(
+            &floats(&report.expected),
+            report.states.iter().map(|&at| steps(at) as f64),
+            report.error_bound,
+        );
     }
     let report = solve(chain, &[Visits], &[7]);
     let visits = report.visits.unwrap().remove(0);
@@ -140,7 +145,8 @@ fn a_large_well_mixed_chain_is_iterated() {
 fn blocks_joined_ten_decades_more_weakly_are_solved_by_multigrid() {
     let (blocks, size, mut random) = (8, 3_000, Rng::with_seed(2));
     let n = blocks * size;
-    let steps = |state: usize| if state == n { 0 } else { 1_000_000_000_000 * (1 + state / size) as i64 + (state % 5) as i64 };
+    let steps =
+        |state: usize| if state == n { 0 } else { 1_000_000_000_000 * (1 + state / size) as i64 + (state % 5) as i64 };
     let mut edges = Edges::new();
     for from in 0..n {
         edges.push((from, from.checked_sub(size).unwrap_or(n), 2.0));
@@ -160,7 +166,10 @@ fn a_large_lattice_is_solved_by_multigrid() {
     let edges = iproduct!(0..height, 0..around).flat_map(|(y, x)| {
         let (from, row) = (y * around + x, y * around);
         let sideways = [row + (x + 1) % around, row + (x + around - 1) % around];
-        sideways.into_iter().chain([from.checked_sub(around).unwrap_or(n), n.min(from + around)]).map(move |to| (from, to, 1.0))
+        sideways
+            .into_iter()
+            .chain([from.checked_sub(around).unwrap_or(n), n.min(from + around)])
+            .map(move |to| (from, to, 1.0))
     });
     check_planted(&chain(edges), |state| 2 * ((1 + state / around) * (height - state / around)) as i64);
 }

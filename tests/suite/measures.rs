@@ -42,7 +42,8 @@ fn zero_one_and_infinity_are_exact_and_the_rest_keep_their_answers() {
 #[test]
 fn rates_give_the_mean_time_to_data_loss() {
     let (fail, repair) = (1e-6, 0.125);
-    let mirror = Chain::from_transitions(3, [(0, 1, 2.0 * fail), (1, 0, repair), (1, 2, fail)], Time::Continuous).unwrap();
+    let mirror =
+        Chain::from_transitions(3, [(0, 1, 2.0 * fail), (1, 0, repair), (1, 2, fail)], Time::Continuous).unwrap();
     let report = solve(&mirror, &[Expected], &[0]);
     assert_within(floats(&report.expected)[0], (3.0 * fail + repair) / (2.0 * fail * fail), report.error_bound);
     let error = mirror.solve(&question(&[Quantiles], &[0]), &Options::default()).unwrap_err();

@@ -39,7 +39,8 @@ fn free_respins_shorten_kumquat_o() {
 #[test]
 fn a_coin_race_for_a_thousand_players_is_geometric() {
     let rules = "players = 1000\nstart = 0\ngoal = 1\nspinner = [{ move = 1 }, { move = 0, weight = 99 }]";
-    let outlook = Game::read(rules.as_bytes()).unwrap().query(&Query::default(), &Options::using(Method::Race)).unwrap();
+    let outlook =
+        Game::read(rules.as_bytes()).unwrap().query(&Query::default(), &Options::using(Method::Race)).unwrap();
     assert_within(outlook.expected.to_f64(), 100.0, outlook.error_bound);
     let wins = (0..1000).map(|seat| 0.01 * 0.99f64.powi(seat) / (1.0 - 0.99f64.powi(1000)));
     // A thousandth power in floats is good to about 1e-13.
@@ -57,7 +58,9 @@ fn random_rules(random: &mut Rng, goes_back: bool) -> String {
     let overshoot = if goes_back { ["win", "stay", "bounce"][random.usize(..3)] } else { "win" };
     let jump = if random.bool() { format!("1 = {}", random.i64(2..=goal)) } else { String::new() };
     let counts = random.bool();
-    format!("start = 0\ngoal = {goal}\novershoot = '{overshoot}'\nrespin_counts = {counts}\nspinner = [{spinner}]\n[jumps]\n{jump}")
+    format!(
+        "start = 0\ngoal = {goal}\novershoot = '{overshoot}'\nrespin_counts = {counts}\nspinner = [{spinner}]\n[jumps]\n{jump}"
+    )
 }
 
 #[test]
@@ -67,9 +70,12 @@ fn race_the_full_chain_and_the_dp_agree_on_random_rules() {
         let goes_back = case % 2 == 0;
         let rules = random_rules(&mut random, goes_back);
         let position = (0..random.usize(1..4)).map(|_| 2 * random.i64(0..2)).collect_vec();
-        let (game, query) = (Game::read(rules.as_bytes()).unwrap(), Query::at(&position, random.usize(1..=position.len())));
-        let by = |method| game.query(&query, &Options::using(method)).unwrap_or_else(|error| panic!("{error}\n{rules}"));
-        let figures = |outlook: &Outlook| outlook.win.iter().chain([&outlook.expected]).map(Value::to_f64).collect_vec();
+        let (game, query) =
+            (Game::read(rules.as_bytes()).unwrap(), Query::at(&position, random.usize(1..=position.len())));
+        let by =
+            |method| game.query(&query, &Options::using(method)).unwrap_or_else(|error| panic!("{error}\n{rules}"));
+        let figures =
+            |outlook: &Outlook| outlook.win.iter().chain([&outlook.expected]).map(Value::to_f64).collect_vec();
         let exact = game.query_exact(&query, &Options::default()).unwrap();
         for outlook in [Method::Race, Method::Dp].into_iter().take(if goes_back { 1 } else { 2 }).map(by) {
             assert_all_within(&figures(&outlook), figures(&exact), outlook.error_bound);
@@ -101,7 +107,9 @@ fn a_wrong_rule_file_is_refused_at_its_line() {
 #[test]
 fn a_game_that_can_get_stuck_or_a_method_that_does_not_apply_is_refused() {
     let stuck = Game::read(&b"start = 0\ngoal = 5\novershoot = 'stay'\nspinner = [{ move = 2 }]"[..]).unwrap();
-    assert!(stuck.query(&Query::default(), &Options::default()).unwrap_err().to_string().contains("stuck for ever on 4"));
+    assert!(
+        stuck.query(&Query::default(), &Options::default()).unwrap_err().to_string().contains("stuck for ever on 4")
+    );
     assert_eq!(stuck.query(&Query::at(&[1], 1), &Options::using(Method::Race)).unwrap().expected.to_f64(), 2.0);
     let cherry_o = Game::built_in("cherry-o").unwrap();
     assert_eq!(cherry_o.query(&Query::default(), &Options::using(Method::Dp)).unwrap_err().kind(), ErrorKind::Method);

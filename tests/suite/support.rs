@@ -52,7 +52,8 @@ impl Folder {
 
     pub fn pipe(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kumquat"));
-        let output = command.current_dir(self.path()).args(arguments.split_whitespace()).write_stdin(input).output().unwrap();
+        let output =
+            command.current_dir(self.path()).args(arguments.split_whitespace()).write_stdin(input).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }

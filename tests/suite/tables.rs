@@ -31,7 +31,8 @@ fn every_way_of_saving_one_table_gives_the_same_answer() {
         "\"a\" \"b\" \"end\"\n\"a\" 0.5 0.25 0.25\n\"b\" 0.125 0.5 0.375\n\"end\" 0 0 1\n".into(),
         "5.0e-01 2.5e-01 2.5e-01\n1.25e-01 5.0e-01 3.75e-01\n0 0 1\n".into(),
         "a,a,0.25\na,a,0.25\na,b,0.25\na,end,0.25\nb,a,0.125\nb,b,0.5\nb,end,0.375\n".into(),
-        ",p,To,From,note\n0,0.5,a,a,x\n1,0.25,b,a,x\n2,0.25,end,a,x\n3,0.125,a,b,x\n4,0.5,b,b,x\n5,0.375,end,b,x\n".into(),
+        ",p,To,From,note\n0,0.5,a,a,x\n1,0.25,b,a,x\n2,0.25,end,a,x\n3,0.125,a,b,x\n4,0.5,b,b,x\n5,0.375,end,b,x\n"
+            .into(),
     ];
     variants.iter().for_each(|table| assert_eq!(steps("", table.as_str()), "24/7", "{table}"));
     let unicode_text = format!("\u{feff}{}", CLEAN.replace(',', "\t"));
@@ -85,7 +86,8 @@ fn a_workbook_is_read_wherever_its_table_starts() {
     sheet.write_row(3, 3, ["a", "b", "end"]).unwrap().write_column(4, 2, ["a", "b"]).unwrap();
     sheet.write_row_matrix(4, 3, [[0.5, 0.25, 0.25], [0.125, 0.5, 0.375]]).unwrap();
     let bytes = workbook.save_to_buffer().unwrap();
-    let solve = |flags: &str, bytes: &[u8]| folder.pipe(&format!("solve - --input-format xlsx --json --exact {flags}"), bytes);
+    let solve =
+        |flags: &str, bytes: &[u8]| folder.pipe(&format!("solve - --input-format xlsx --json --exact {flags}"), bytes);
     assert_eq!(solve("--sheet Moves", &bytes).json()["states"][0]["expected"], "24/7");
     solve("", &bytes).refuses(2, &["--sheet"]);
     for length in (0..bytes.len() - 30).step_by(400) {

@@ -28,7 +28,7 @@ impl Bars<'_> {
 
     pub fn draw(&self, area: &Area<'_>) -> Result<()> {
         let largest = self.bars.iter().map(|bar| bar.1).filter(|value| value.is_finite()).fold(0.0, f64::max);
-        let reach = if largest > 0.0 { (1.2 * largest).min(1e307) } else { 1.0 };
+        let reach = if largest > 0.0 { (1.08 * largest).min(1e307) } else { 1.0 };
         let mut chart = ChartBuilder::on(area);
         chart.caption(self.title, font(19)).margin(12).margin_right(24).x_label_area_size(48);
         if self.are_named() { self.draw_named(chart, reach) } else { self.draw_profile(chart, reach) }
