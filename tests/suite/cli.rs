@@ -60,7 +60,7 @@ fn plots_have_titles_and_labelled_axes() {
     let plots = [
         ("query --players 2", &["Kumquat-O", "turns", "chance of winning", "fair share"][..]),
         ("solve cherry-o --players 1 --all", &["Cherry-O", "turns"]),
-        ("compare cherry-o --players 1", &["iterations", "error bound", "gauss-seidel", "jacobi"]),
+        ("compare cherry-o --players 1", &["iterations", "relative error", "gauss-seidel", "jacobi"]),
     ];
     for (command, words) in plots {
         let folder = Folder::with(&[]);
@@ -75,7 +75,8 @@ fn text_shows_no_more_digits_than_are_proven() {
         let out = run(&format!("query --game cherry-o --players 1 {flags}")).out;
         out.lines().find_map(|line| line.strip_prefix("expected turns")).unwrap().trim().to_owned()
     };
-    assert!(shown("--method elimination").starts_with("15.80197930"));
+    // 494813746/31313403.
+    assert_eq!(shown("--method elimination"), "15.8019792994");
     assert!(shown("--method jacobi --tolerance 1e-3").len() <= 5);
 }
 

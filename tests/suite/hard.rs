@@ -164,7 +164,7 @@ fn a_large_lattice_is_solved_by_multigrid() {
     let (around, height) = (250, 260);
     let n = around * height;
     let edges = iproduct!(0..height, 0..around).flat_map(|(y, x)| {
-        let (from, row) = (y * around + x, y * around);
+        let (from, row): (usize, usize) = (y * around + x, y * around);
         let sideways = [row + (x + 1) % around, row + (x + around - 1) % around];
         sideways
             .into_iter()

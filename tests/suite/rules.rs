@@ -48,7 +48,8 @@ fn a_coin_race_for_a_thousand_players_is_geometric() {
 }
 
 fn random_rules(random: &mut Rng, goes_back: bool) -> String {
-    let goal = random.i64(3..9);
+    // With cycles, a longer board would make the exact fractions slow.
+    let goal = random.i64(3..if goes_back { 6 } else { 9 });
     let moves = if goes_back { &["1", "2", "4", "0", "-1", "\"restart\""][..] } else { &["1", "2", "3", "\"half\""] };
     let faces = (0..random.usize(1..4)).map(|_| {
         let (step, weight) = (moves[random.usize(..moves.len())], ["1", "2", "0.3"][random.usize(..3)]);
