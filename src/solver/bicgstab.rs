@@ -18,8 +18,8 @@ pub trait Preconditioned {
     fn apply(&mut self, input: &[Self::Float], image: &mut [Self::Float]);
     /// The last step, unless the input stands for it.
     fn step(&self) -> Option<&[Self::Float]>;
-    /// x, from the sum of the steps.
-    fn finish(&self, steps: &[Self::Float]) -> Vec<f64>;
+    /// x, from the sum of the steps. Where the input stands for the step, the residual is one more step, for free.
+    fn finish(&self, steps: &[Self::Float], residual: &[Self::Float]) -> Vec<f64>;
 }
 
 pub struct Bicgstab<P>(pub P);
@@ -65,15 +65,18 @@ impl<F: Float, P: Preconditioned<Float = F> + Sync> Proposer for Bicgstab<P> {
         at.restart(0);
         let most_noise = if F::EPSILON > f64::EPSILON { NOISY * at.r_norm } else { f64::INFINITY };
         // The norm at which the goal should be met. Each look at the rows themselves corrects it.
-        let (mut aim, mut next_look) = (0.0, f64::INFINITY);
+        let (mut aim, mut next_look, mut peak, mut passes) = (0.0, f64::INFINITY, 0.0f64, 0.0);
         let mut to_go = |at: &Iterate<F>, system: &P, monitor: &mut Monitor| {
-            if at.r_norm <= next_look.max(aim) {
+            // A free last step is taken to gain what the others did.
+            (peak, passes) = (peak.max(at.r_norm), passes + 1.0);
+            let gain = if system.step().is_none() { (peak / at.r_norm).powf(1.0 / passes).min(4.0) } else { 1.0 };
+            if at.r_norm <= next_look.max(gain * aim) {
                 let excess = monitor.excess(goal, |row| system.unscale(at.r[row], row));
                 (aim, next_look) = (at.r_norm / excess, at.r_norm / 300.0);
             }
             match F::EPSILON * at.x_norm {
                 noise if noise > most_noise => Err(Stall::Stiff),
-                noise => Ok(at.r_norm / aim.max(noise * super::tune("NOISE", 1.0)).max(f64::MIN_POSITIVE)),
+                noise => Ok(at.r_norm / gain / aim.max(noise).max(f64::MIN_POSITIVE)),
             }
         };
         loop {
@@ -85,7 +88,7 @@ impl<F: Float, P: Preconditioned<Float = F> + Sync> Proposer for Bicgstab<P> {
                 at.advance(alpha, Some(system.step().unwrap_or(&direction)), &image);
             }
             if to_go(&at, system, monitor)? <= 1.0 {
-                return Ok(system.finish(&at.x));
+                return Ok(system.finish(&at.x, &at.r));
             }
             system.apply(&at.r, &mut second_image);
             let omega = stabiliser(&second_image, &at.r, at.r_norm);
@@ -94,7 +97,7 @@ impl<F: Float, P: Preconditioned<Float = F> + Sync> Proposer for Bicgstab<P> {
             }
             at.advance(omega, system.step(), &second_image);
             match to_go(&at, system, monitor)? {
-                ..=1.0 => return Ok(system.finish(&at.x)),
+                ..=1.0 => return Ok(system.finish(&at.x, &at.r)),
                 to_go => monitor.judge(at.r_norm, to_go)?,
             }
             let beta = at.rho / rho * alpha / omega;
@@ -121,7 +124,6 @@ fn dots<F: Float, const K: usize>(vector: &[F], others: [&[F]; K]) -> [f64; K] {
 /// coefficients would lose their digits (Sleijpen and van der Vorst, 1995).
 fn stabiliser<F: Float>(image: &[F], r: &[F], r_norm: f64) -> f64 {
     let [square, overlap] = dots(image, [image, r]);
-    log::debug!("    r {r_norm:.1e}");
     let cosine = overlap / (square.sqrt() * r_norm);
-    cosine.abs().max(super::tune("COS", 0.7)).copysign(cosine) * r_norm / square.sqrt()
+    cosine.abs().max(0.7).copysign(cosine) * r_norm / square.sqrt()
 }

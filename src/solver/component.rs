@@ -142,7 +142,7 @@ impl Component {
             let outcome = match rung {
                 Rung::CheapElimination if !self.is_cheap(part) => continue,
                 Rung::BriefBicgstab(Single) | Rung::Multigrid(Single)
-                    if part.size() < SINGLE_STATES || super::tune("SINGLE", 1.0) == 0.0 =>
+                    if part.size() < SINGLE_STATES =>
                 {
                     continue;
                 }

@@ -75,10 +75,8 @@ impl Iterative {
             Guess::Sweeps(sweep) => Box::new(Stationary { matrix, sweep }),
             Guess::Lu => Box::new(&*self.lu[usize::from(transposed)].get_or_insert_with(|| Lu::new(matrix))),
             // In `f32` a sweep is so quick that the rest of an iteration is worth spreading over two.
-            Guess::Swept(Precision::Single) => {
-                Box::new(Bicgstab(Swept::<f32>::new(matrix, super::tune("TWICE", 1.0) > 0.0)))
-            }
-            Guess::Swept(Precision::Double) => Box::new(Bicgstab(Swept::<f64>::new(matrix, false))),
+            Guess::Swept(Precision::Single) => Box::new(Bicgstab(Swept::<f32>::new(matrix, 2))),
+            Guess::Swept(Precision::Double) => Box::new(Bicgstab(Swept::<f64>::new(matrix, 1))),
             Guess::Multigrid(precision) => {
                 let hierarchy = self.hierarchy.get_or_insert_with(|| Hierarchy::new(&self.matrix));
                 match precision {

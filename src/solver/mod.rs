@@ -30,13 +30,3 @@ pub use component::Job;
 pub use monitor::Trace;
 pub use system::System;
 pub use vectors::fill;
-
-pub fn tune(name: &'static str, d: f64) -> f64 {
-    static V: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    V.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("KQ_")?.to_string(), v.parse().ok()?))).collect()
-    })
-    .iter()
-    .find(|e| e.0 == name)
-    .map_or(d, |e| e.1)
-}

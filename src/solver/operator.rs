@@ -8,11 +8,14 @@ use rayon::prelude::*;
 use super::matrix::Matrix;
 use super::sliced::{LANES, Lanes, Pattern, lanes, load, store};
 use super::vectors::{Float, THREADED_ROWS, in_chunks};
+use crate::sparse::sample;
 
-/// Each thread of a sweep keeps a copy of the vector, and sees the others' old values.
+/// Each thread of a sweep keeps a copy of the vector.
 const MOST_SWEEPERS: usize = 8;
+/// Threads that read many of each other's rows trade their new values this often in a sweep.
+const TRADES: usize = 4;
 
-/// One sweep's settings.
+/// How to sweep.
 #[derive(Clone, Copy)]
 pub struct Pass<'a, F> {
     /// Zero, if there is none.
@@ -20,6 +23,8 @@ pub struct Pass<'a, F> {
     pub backward: bool,
     /// The share of each change that is made.
     pub damping: f64,
+    /// The sweeps to make.
+    pub count: usize,
 }
 
 /// The system x = P x + b.
@@ -29,24 +34,28 @@ pub struct Operator<'a, F> {
     /// For each thread of a sweep: the rows that it reads, and its copy of them.
     shares: Vec<(Range<usize>, Vec<F>)>,
     rows_each: usize,
+    /// The legs of a sweep, between which the threads trade.
+    legs: usize,
 }
 
 impl<'a, F: Float> Operator<'a, F> {
     pub fn new(matrix: &'a Matrix) -> Self {
         let (size, pattern) = (matrix.size(), &matrix.pattern);
         let chances = pattern.converted(&matrix.weights, |row, _, weight| weight / matrix.diagonal[row]);
-        let threads = if size < super::tune("ROWS", THREADED_ROWS as f64) as usize {
+        let threads = if size < THREADED_ROWS {
             1
         } else {
             rayon::current_num_threads().min(MOST_SWEEPERS)
         };
         let rows_each = size.div_ceil(threads).next_multiple_of(LANES);
         let share = |first: usize| (rows_read(matrix, first..size.min(first + rows_each)), vec![F::default(); size]);
-        let shares = match threads {
+        let shares: Vec<_> = match threads {
             1 => vec![(0..size, vec![F::default(); size])],
             _ => (0..size).into_par_iter().step_by(rows_each).map(share).collect(),
         };
-        Self { matrix, chances, shares, rows_each }
+        let crossing = sample(size).filter(|row| matrix.row(*row).any(|(to, _)| to / rows_each != row / rows_each));
+        let legs = if 2 * crossing.count() > sample(size).len() { TRADES } else { 1 };
+        Self { matrix, chances, shares, rows_each, legs }
     }
 
     /// `out = b − (I − P) x`, or `(I − P) x` if there is no b.
@@ -63,19 +72,37 @@ impl<'a, F: Float> Operator<'a, F> {
         start: impl Fn(usize, &mut [F]) + Sync,
         finish: impl Fn(usize, &[F], &mut [F]) + Sync,
     ) {
-        let (pattern, chances, rows_each) = (&self.matrix.pattern, &self.chances, self.rows_each);
-        let work = |index: usize, (seen, x): &mut (Range<usize>, Vec<F>), out: &mut [F]| {
-            let own = index * rows_each..index * rows_each + out.len();
-            start(seen.start, &mut x[seen.clone()]);
-            sweep_rows(pattern, chances, pass, own.clone(), x);
-            finish(own.start, &x[own], out);
-        };
-        match &mut self.shares[..] {
-            [only] => work(0, only, out),
-            shares => (shares, out.par_chunks_mut(rows_each))
-                .into_par_iter()
-                .enumerate()
-                .for_each(|(index, (share, out))| work(index, share, out)),
+        let (pattern, chances, rows_each, legs) = (&self.matrix.pattern, &self.chances, self.rows_each, self.legs);
+        if let [(_, x)] = &mut self.shares[..] {
+            start(0, x);
+            (0..pass.count).for_each(|_| sweep_rows(pattern, chances, pass, 0..x.len(), x));
+            return finish(0, x, out);
+        }
+        let (leg_rows, last) = (rows_each.div_ceil(legs).next_multiple_of(LANES), pass.count * legs - 1);
+        // What each thread found in the last leg: the first row, and the values.
+        let mut news: Vec<(usize, Vec<F>)> = Vec::new();
+        for stage in 0..=last {
+            let leg = if pass.backward { legs - 1 - stage % legs } else { stage % legs };
+            let work = |(index, ((seen, x), out)): (usize, (&mut (Range<usize>, Vec<F>), &mut [F]))| {
+                let own = index * rows_each..index * rows_each + out.len();
+                if stage == 0 {
+                    start(seen.start, &mut x[seen.clone()]);
+                }
+                for (first, values) in news.iter().take(index).chain(news.iter().skip(index + 1)) {
+                    let (from, to) = (seen.start.max(*first), seen.end.min(first + values.len()));
+                    if from < to {
+                        x[from..to].copy_from_slice(&values[from - first..to - first]);
+                    }
+                }
+                let edge = |leg: usize| own.end.min(own.start + leg * leg_rows);
+                sweep_rows(pattern, chances, pass, edge(leg)..edge(leg + 1), x);
+                if stage < last {
+                    return (edge(leg), x[edge(leg)..edge(leg + 1)].to_vec());
+                }
+                finish(own.start, &x[own], out);
+                (0, Vec::new())
+            };
+            news = (&mut self.shares, out.par_chunks_mut(rows_each)).into_par_iter().enumerate().map(work).collect();
         }
     }
 }

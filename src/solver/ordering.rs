@@ -73,7 +73,7 @@ fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
     const UNSEEN: u32 = u32::MAX;
     let likely = |from: usize| {
         let moves = weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()));
-        let least = super::tune("LIKELY", 0.5) * moves.clone().map(|(_, weight)| weight).fold(0.0, f64::max);
+        let least = 0.5 * moves.clone().map(|(_, weight)| weight).fold(0.0, f64::max);
         moves.filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
     };
     let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());

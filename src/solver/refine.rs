@@ -106,7 +106,6 @@ impl Refiner<'_> {
                 look
             });
             let Look { ratio: reached, is_noisy, worst } = looks.into_iter().fold(Look::default(), Look::and);
-            log::debug!("  round {round}: {reached:.1e} after {}", self.monitor.trace.iterations);
             if is_bound {
                 self.monitor.record(reached);
             }

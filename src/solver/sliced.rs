@@ -65,15 +65,18 @@ impl Pattern {
     /// should do so within them too, or the processor cannot tell what to fetch next.
     #[inline(always)]
     pub fn times<F: Float>(&self, values: &[Lanes<F>], first: usize, x: &[F], backward: bool) -> Lanes<F> {
-        let ((columns, values), mut sums) = (self.slice(values, first), [F::default(); LANES]);
+        let (columns, values) = self.slice(values, first);
         let runs = &self.runs[self.spans[first / LANES].start as usize..][..columns.len()];
-        for count in 0..columns.len() {
-            let at = if backward { columns.len() - 1 - count } else { count };
-            let x = match x.get(runs[at] as usize..).and_then(<[F]>::first_chunk) {
-                Some(run) => *run,
-                None => lanes(|lane| x[columns[at][lane] as usize]),
+        let (mut entries, mut sums) = (columns.iter().zip(values).zip(runs), [F::default(); LANES]);
+        while let Some(((columns, values), &run)) = if backward { entries.next_back() } else { entries.next() } {
+            let x = match run {
+                NO_RUN => lanes(|lane| x[columns[lane] as usize]),
+                run => {
+                    let run = &x[run as usize..run as usize + LANES];
+                    lanes(|lane| run[lane])
+                }
             };
-            sums = lanes(|lane| sums[lane] + values[at][lane] * x[lane]);
+            sums = lanes(|lane| sums[lane] + values[lane] * x[lane]);
         }
         sums
     }

@@ -14,47 +14,30 @@ const SLOW: f64 = 0.01;
 /// The system x = G x + S b, where G sweeps with no right-hand side and S sweeps from zero.
 pub struct Swept<'a, F> {
     operator: Operator<'a, F>,
-    backward: bool,
-    /// The values between two sweeps; empty where G is one sweep.
-    between: Vec<F>,
+    /// G's sweeps.
+    pass: Pass<'a, F>,
     /// (I − G) times the constant vector, and its sum. A well-mixed chain that leaks little has no other slow error,
     /// so each step gets the constant that balances it.
     drain: Option<(Vec<F>, f64)>,
 }
 
 impl<'a, F: Float> Swept<'a, F> {
-    /// Sweeps in the direction that puts more of the successors first.
-    pub fn new(matrix: &'a Matrix, twice: bool) -> Self {
+    /// G is `count` sweeps, in the direction that puts more of the successors first.
+    pub fn new(matrix: &'a Matrix, count: usize) -> Self {
         let size = matrix.size();
         let lean = |from: usize| {
             matrix.row(from).map(|(to, weight)| if to > from { weight } else { -weight }).sum::<f64>()
                 / matrix.diagonal[from]
         };
-        let (backward, between) =
-            (sample(size).map(lean).sum::<f64>() > 0.0, vec![F::default(); usize::from(twice) * size]);
-        let mut swept = Self { operator: Operator::new(matrix), backward, between, drain: None };
+        let pass = Pass { b: None, backward: sample(size).map(lean).sum::<f64>() > 0.0, damping: 1.0, count };
+        let mut swept = Self { operator: Operator::new(matrix), pass, drain: None };
         let leak = sample(size).map(|row| matrix.leak[row] / matrix.diagonal[row]).sum::<f64>();
-        if leak < SLOW * sample(size).len() as f64 && super::tune("DRAIN", 1.0) > 0.0 {
+        if leak < SLOW * sample(size).len() as f64 {
             let drain = swept.scale(&matrix.leak);
             let total = sum(&drain);
             swept.drain = (total > F::EPSILON * 1e3).then_some((drain, total));
         }
         swept
-    }
-
-    fn sweeps(
-        &mut self,
-        b: Option<&[F]>,
-        out: &mut [F],
-        start: impl Fn(usize, &mut [F]) + Sync,
-        finish: impl Fn(usize, &[F], &mut [F]) + Sync,
-    ) {
-        let pass = Pass { b, backward: self.backward, damping: 1.0 };
-        if self.between.is_empty() {
-            return self.operator.sweep(pass, out, start, finish);
-        }
-        self.operator.sweep(pass, &mut self.between, start, as_swept);
-        self.operator.sweep(pass, out, from(&self.between), finish);
     }
 
     fn constant_for(&self, step: &[F]) -> f64 {
@@ -77,7 +60,7 @@ impl<F: Float> Preconditioned for Swept<'_, F> {
     fn scale(&mut self, residual: &[f64]) -> Vec<F> {
         let b = tabulate(residual.len(), |row| F::of(residual[row] / self.operator.matrix.diagonal[row]));
         let mut scaled = vec![F::default(); b.len()];
-        self.sweeps(Some(&b), &mut scaled, from_zero, as_swept);
+        self.operator.sweep(Pass { b: Some(&b), ..self.pass }, &mut scaled, from_zero, as_swept);
         scaled
     }
 
@@ -91,7 +74,7 @@ impl<F: Float> Preconditioned for Swept<'_, F> {
         let change = |first: usize, swept: &[F], out: &mut [F]| {
             izip!(out, &input[first..], swept).for_each(|(out, &old, &new)| *out = old - new);
         };
-        self.sweeps(None, image, from(input), change);
+        self.operator.sweep(self.pass, image, from(input), change);
         if let Some((drain, _)) = &self.drain {
             let constant = self.constant_for(input);
             in_chunks(image, |first, image| add_scaled(image, constant, &drain[first..]));
@@ -103,8 +86,8 @@ impl<F: Float> Preconditioned for Swept<'_, F> {
     }
 
     /// The constants were left out of the steps, whose digits they would have drowned.
-    fn finish(&self, steps: &[F]) -> Vec<f64> {
+    fn finish(&self, steps: &[F], residual: &[F]) -> Vec<f64> {
         let constant = self.constant_for(steps);
-        tabulate(steps.len(), |row| steps[row].into() + constant)
+        tabulate(steps.len(), |row| steps[row].into() + residual[row].into() + constant)
     }
 }

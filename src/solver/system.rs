@@ -26,20 +26,26 @@ pub struct System<'a, W> {
     job: Job,
     /// The work done on fractions so far.
     effort: f64,
+    /// The passes made so far, where each is a Gauss–Seidel sweep.
+    lone_sweeps: Option<usize>,
 }
 
 impl<'a, W: Scalar> System<'a, W> {
     pub fn new(weights: &'a Csr<W>, components: Components, job: Job) -> Self {
-        if !components.order.is_empty() {
-            let (states, cyclic) = (components.order.len(), components.cyclic.len());
+        let (states, cyclic) = (components.order.len(), components.cyclic.len());
+        if states > 0 {
             let singles = states - components.cyclic.iter().map(Range::len).sum::<usize>();
-            log::info!("{states} states to solve: {singles} on no cycle, the rest in {cyclic} components");
+            log::info!("states to solve: {states}; on no cycle: {singles}; components with cycles: {cyclic}");
         }
-        let schedule = match job.method {
-            Method::Auto | Method::Elimination => Schedule::by_component(weights, components),
-            method => Schedule::whole(weights, components, method == Method::Bicgstab),
+        // Without cycles the first sweep is substitution, and leaves no residual but its own rounding.
+        let is_one_sweep =
+            job.method == Method::GaussSeidel && states > 0 && cyclic == 0 && job.max_iterations != Some(0);
+        let schedule = if is_one_sweep || matches!(job.method, Method::Auto | Method::Elimination) {
+            Schedule::by_component(weights, components)
+        } else {
+            Schedule::whole(weights, components, job.method == Method::Bicgstab)
         };
-        Self { weights, schedule, job, effort: 0.0 }
+        Self { weights, schedule, job, effort: 0.0, lone_sweeps: is_one_sweep.then_some(0) }
     }
 
     /// The states, successors first.
@@ -49,6 +55,7 @@ impl<'a, W: Scalar> System<'a, W> {
 
     /// Hands over what the iterative methods have done since the last call.
     pub fn take_trace(&mut self, into: &mut Trace) {
+        into.iterations += self.lone_sweeps.as_mut().map_or(0, std::mem::take);
         for stage in &mut self.schedule.stages {
             if let Stage::Large(parts) = stage {
                 parts.iter_mut().for_each(|(_, component)| into.append(std::mem::take(&mut component.trace)));
@@ -142,7 +149,8 @@ impl<'a, W: Scalar> System<'a, W> {
         Ok(())
     }
 
-    fn pass<N: Number>(&self, mut demand: Demand) -> Result<Pass<N>> {
+    fn pass<N: Number>(&mut self, mut demand: Demand) -> Result<Pass<N>> {
+        self.lone_sweeps = self.lone_sweeps.map(|count| count + 1);
         let states = self.states().len();
         if self.job.method == Method::Lu && states > lu::MOST_STATES {
             return Err(Error::limit(format!(
@@ -210,7 +218,7 @@ impl<N: Number> Pass<N> {
             Stage::Large(parts)
                 if !N::EXACT
                     && parts.len() > 1
-                    && parts.iter().map(|p| p.0.len()).sum::<usize>() > THREADED_ROWS / 8 =>
+                    && parts.iter().map(|p| p.0.len()).sum::<usize>() > THREADED_ROWS / 3 =>
             {
                 parts.par_iter_mut().map(solve_large).collect()
             }

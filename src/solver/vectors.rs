@@ -7,7 +7,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 /// Below this many rows, waking a thread costs more than it saves.
-pub const THREADED_ROWS: usize = 60_000;
+pub const THREADED_ROWS: usize = 24_000;
 /// Fixed, so that sums do not depend on the number of threads.
 pub const CHUNK: usize = 8_192;
 
@@ -58,7 +58,7 @@ pub fn on_each<T: Send, R: Send>(
 
 /// Not generic, so that rayon is compiled once and not for every loop.
 fn for_each_index(count: usize, rows: usize, work: &(dyn Fn(usize) + Sync)) {
-    if rows < super::tune("ROWS", 6e4) as usize {
+    if rows < THREADED_ROWS {
         (0..count).for_each(work)
     } else {
         (0..count).into_par_iter().for_each(work)
@@ -88,7 +88,7 @@ pub fn totals<const K: usize>(each: &[[f64; K]]) -> [f64; K] {
 
 /// Runs a large job on one of the pool's own threads, which hands out work without a trip through the kernel.
 pub fn on_the_pool<R: Send>(rows: usize, job: impl FnOnce() -> R + Send) -> R {
-    if rows < super::tune("ROWS", 6e4) as usize { job() } else { rayon::scope(|_| job()) }
+    if rows < THREADED_ROWS { job() } else { rayon::scope(|_| job()) }
 }
 
 /// Sets `out[i] = value(i)`.
@@ -127,15 +127,16 @@ pub fn largest(count: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
 /// The dot product over the length of `a`.
 #[multiversion(targets("x86_64+avx2+fma"))]
 pub fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
-    const LANES: usize = 16;
+    const LANES: usize = 32;
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
+    let mut sums = [F::default(); LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         for lane in 0..LANES {
-            sums[lane] += a[lane].into() * b[lane].into();
+            sums[lane] = sums[lane] + a[lane] * b[lane];
         }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b);
+    sums.into_iter().chain(rest).map(Into::<f64>::into).sum()
 }
 
 /// `y += factor × x`.

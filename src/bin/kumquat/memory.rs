@@ -55,12 +55,18 @@ unsafe impl GlobalAlloc for Advised {
 /// Has glibc keep freed memory for the next vector instead of returning it, and puts its first heap on huge pages.
 #[cfg(target_env = "gnu")]
 pub fn prepare() {
-    const KEPT: i32 = 32 << 20;
-    // SAFETY: these only set the allocator's thresholds, before any other thread exists.
+    /// Address space only: a page costs nothing until it is touched.
+    const HEAP: i32 = 256 << 20;
+    // SAFETY: no other thread exists yet, and the block is freed unused.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, KEPT);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 * KEPT);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP);
         libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_TOP_PAD, HEAP);
+        let block = libc::malloc(LARGE);
+        libc::mallopt(libc::M_TOP_PAD, LARGE as i32);
+        if !block.is_null() {
+            libc::free(advised(block.cast(), HEAP as usize).cast());
+        }
     }
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT as usize - LARGE)));
 }

@@ -41,7 +41,7 @@ fn settle(matrix: &Matrix, occupancy: &mut [f64]) {
     for (from, share) in occupancy.iter().enumerate() {
         matrix.row(from).filter(|(to, _)| *to < from).for_each(|(to, weight)| inflow[to] += share * weight);
     }
-    for _ in 0..crate::solver::tune("SETTLE", 2.0) as usize {
+    for _ in 0..2 {
         for (from, share) in occupancy.iter_mut().enumerate() {
             let flow = std::mem::take(&mut inflow[from]) + *share * matrix.leak[from];
             *share = (flow / matrix.diagonal[from]).max(*share * 1e-12);
@@ -58,7 +58,7 @@ fn aggregates(matrix: &Matrix, occupancy: &[f64]) -> (Vec<u32>, usize) {
     let mut aggregate: Vec<u32> = (0..matrix.size()).map(|state| if leaves(state) { LEFT_OUT } else { FREE }).collect();
     let (mut count, mut pull, mut candidates) = (0, vec![0.0; matrix.size()], Vec::new());
     // Boxes two states wide: squares on a plane, and cubes where states have more neighbours.
-    let most = if (matrix.entries() as f64) < crate::solver::tune("AGG", 6.3) * matrix.size() as f64 { 4 } else { 8 };
+    let most = if (matrix.entries() as f64) < 6.3 * matrix.size() as f64 { 4 } else { 8 };
     for seed in 0..matrix.size() {
         if aggregate[seed] != FREE {
             continue;

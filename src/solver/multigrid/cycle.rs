@@ -74,14 +74,8 @@ fn cycle<F: Float>(stages: &mut [Stage<'_, F>], bottom: Bottom<'_>, rhs: &[F], x
     let Some((stage, below)) = stages.split_first_mut() else { return };
     let down = stage.down;
     // Within a slice a sweep is Jacobi's, which without damping leaves a zigzag as it is.
-    let pass = Pass { b: Some(rhs), backward: false, damping: crate::solver::tune("DAMP", 0.9) };
-    let pre = crate::solver::tune("PRE", 0.0);
-    if pre > 0.0 {
-        let pre = F::of(pre);
-        in_chunks(&mut stage.smoothed, |first, s| s.iter_mut().zip(&rhs[first..]).for_each(|(s, &r)| *s = pre * r));
-    } else {
-        stage.operator.sweep(pass, &mut stage.smoothed, from_zero, as_swept);
-    }
+    let pass = Pass { b: Some(rhs), backward: false, damping: 0.9, count: 1 };
+    stage.operator.sweep(pass, &mut stage.smoothed, from_zero, as_swept);
     stage.operator.product(Some(rhs), &stage.smoothed, image);
     in_chunks(&mut stage.coarse_rhs, |first, sums| restrict(&down.members, &stage.shares, image, first, sums));
     stage.solve_coarse(below, bottom);
@@ -163,7 +157,7 @@ impl<F: Float> Preconditioned for Multigrid<'_, F> {
         Some(&self.step)
     }
 
-    fn finish(&self, steps: &[F]) -> Vec<f64> {
+    fn finish(&self, steps: &[F], _: &[F]) -> Vec<f64> {
         tabulate(steps.len(), |row| steps[row].into())
     }
 }
