@@ -86,16 +86,15 @@ impl<N: Number> Dp<N> {
 
     /// The cells up to the position of `last`, each the mean of what its spins are worth.
     fn table(&self, last: usize, worth: impl Fn(Spin, &[N]) -> N) -> Vec<N> {
-        let (mut table, mut ranks) = (Vec::with_capacity(last + self.players), vec![0; self.players]);
-        while table.len() <= last {
-            let position = table.len();
+        let (mut table, mut ranks) = (vec![N::zero(); last + self.players], vec![0; self.players]);
+        for position in (0..=last).step_by(self.players) {
             for (mover, (&rank, &stride)) in ranks.iter().zip(&self.strides).enumerate() {
                 let (passed, mut sum) = (if mover + 1 < self.players { mover + 1 } else { 0 }, N::zero());
                 for (gain, face) in self.gains[rank].iter().zip(&self.faces) {
                     let next = gain.map(|gain| position + if face.again { mover } else { passed } - gain * stride);
                     sum.add_product(&face.chance, &worth(Spin { mover, next, counts: face.counts }, &table));
                 }
-                table.push(sum);
+                table[position + mover] = sum;
             }
             for rank in &mut ranks {
                 *rank = if *rank + 1 < self.gains.len() { *rank + 1 } else { 0 };

@@ -66,12 +66,10 @@ impl Numbering {
                 row.push(state as u32, W::one());
                 return Ok(playing + players);
             }
-            for (shift, weight) in &moves[at.turn][at.squares[at.turn]] {
-                row.push(
-                    shift.map_or(playing + at.turn, |shift| state.wrapping_add_signed(shift)) as u32,
-                    weight.clone(),
-                );
-            }
+            let (moves, win) = (&moves[at.turn][at.squares[at.turn]], playing + at.turn);
+            let column = |shift: Option<isize>| shift.map_or(win, |shift| state.wrapping_add_signed(shift)) as u32;
+            row.columns.extend(moves.iter().map(|(shift, _)| column(*shift)));
+            row.values.extend(moves.iter().map(|(_, weight)| weight.clone()));
             at.turn = if at.turn + 1 < players { at.turn + 1 } else { 0 };
             if at.turn == 0 {
                 for square in at.squares.iter_mut().rev() {

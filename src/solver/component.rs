@@ -141,9 +141,7 @@ impl Component {
             let left = job.max_iterations.map(|most| most.saturating_sub(before - began_at));
             let outcome = match rung {
                 Rung::CheapElimination if !self.is_cheap(part) => continue,
-                Rung::BriefBicgstab(Single) | Rung::Multigrid(Single)
-                    if part.size() < SINGLE_STATES =>
-                {
+                Rung::BriefBicgstab(Single) | Rung::Multigrid(Single) if part.size() < SINGLE_STATES => {
                     continue;
                 }
                 Rung::BriefBicgstab(precision) if Character::of(part.weights, part.states).is_diffusive() => {

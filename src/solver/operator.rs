@@ -42,11 +42,7 @@ impl<'a, F: Float> Operator<'a, F> {
     pub fn new(matrix: &'a Matrix) -> Self {
         let (size, pattern) = (matrix.size(), &matrix.pattern);
         let chances = pattern.converted(&matrix.weights, |row, _, weight| weight / matrix.diagonal[row]);
-        let threads = if size < THREADED_ROWS {
-            1
-        } else {
-            rayon::current_num_threads().min(MOST_SWEEPERS)
-        };
+        let threads = if size < THREADED_ROWS { 1 } else { rayon::current_num_threads().min(MOST_SWEEPERS) };
         let rows_each = size.div_ceil(threads).next_multiple_of(LANES);
         let share = |first: usize| (rows_read(matrix, first..size.min(first + rows_each)), vec![F::default(); size]);
         let shares: Vec<_> = match threads {

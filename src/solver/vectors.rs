@@ -58,11 +58,7 @@ pub fn on_each<T: Send, R: Send>(
 
 /// Not generic, so that rayon is compiled once and not for every loop.
 fn for_each_index(count: usize, rows: usize, work: &(dyn Fn(usize) + Sync)) {
-    if rows < THREADED_ROWS {
-        (0..count).for_each(work)
-    } else {
-        (0..count).into_par_iter().for_each(work)
-    }
+    if rows < THREADED_ROWS { (0..count).for_each(work) } else { (0..count).into_par_iter().for_each(work) }
 }
 
 pub fn in_chunks<T: Send, R: Send>(out: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {

@@ -10,7 +10,7 @@ use kumquat::{DEFAULT_LEVELS, Format, Layout, Measure, Method, Options, ReadOpti
 ///
 /// With no command, reads a Kumquat-O position from standard input (four fruit counts, then whose turn it is) and
 /// prints the expected number of turns.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(
     name = "kumquat",
     version,

@@ -32,7 +32,8 @@ struct Untrusted(&'static str);
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     memory::prepare();
-    let outcome = run(Cli::parse());
+    // Building the parser is a noticeable share of contest mode's time.
+    let outcome = run(if std::env::args_os().len() > 1 { Cli::parse() } else { Cli::default() });
     progress::clear();
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // There is nowhere to report a failure to write to standard error.

@@ -57,16 +57,20 @@ unsafe impl GlobalAlloc for Advised {
 pub fn prepare() {
     /// Address space only: a page costs nothing until it is touched.
     const HEAP: i32 = 256 << 20;
-    // SAFETY: no other thread exists yet, and the block is freed unused.
+    /// More than the heap has room for at first.
+    const PROBE: usize = 256 << 10;
+    // SAFETY: no other thread exists yet, and neither block is ever used.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP);
         libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_TOP_PAD, HEAP);
-        let block = libc::malloc(LARGE);
+        let block = libc::malloc(PROBE);
         libc::mallopt(libc::M_TOP_PAD, LARGE as i32);
         if !block.is_null() {
-            libc::free(advised(block.cast(), HEAP as usize).cast());
+            let end = advised(block.cast(), HEAP as usize).addr() + PROBE;
+            // Skips to where the first huge page begins.
+            std::hint::black_box(libc::malloc(end.next_multiple_of(LARGE) - end));
         }
     }
 }
