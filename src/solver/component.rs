@@ -84,10 +84,15 @@ impl Rung {
         }
     }
 
-    fn patience(self, matrix: &Matrix, allowed: Option<usize>) -> Patience {
+    fn patience<W: Scalar>(self, part: &Part<'_, W>, matrix: &Matrix, allowed: Option<usize>) -> Patience {
         let sweeps = (DEFAULT_WORK / (matrix.entries() + 2 * matrix.size() + 10)).max(2_000);
         let (total, each, grace) = match self {
             Self::BriefBicgstab(Single) | Self::Multigrid(Single) => (usize::MAX, 20, 6),
+            // Under drift the residual stays level until the iterations have crossed the chain, and then falls fast.
+            Self::BriefBicgstab(Double) if Character::of(part.weights, part.states).is_drifting() => {
+                let across = matrix.size().isqrt().clamp(150, 1_200);
+                (usize::MAX, across, across / 3)
+            }
             Self::BriefBicgstab(Double) => (usize::MAX, 150, 40),
             Self::Multigrid(Double) => (usize::MAX, 150, 30),
             Self::Bicgstab => {
@@ -206,7 +211,7 @@ impl Component {
         // A small factorisation is redone in wide arithmetic sooner than refined, and more surely.
         if self.plan(part).is_some_and(|plan| plan.work() > 1e6) {
             let iterative = self.iterative.get_or_insert_with(|| Iterative::new(Matrix::new(part), self.connected));
-            let mut monitor = Monitor::new(Rung::Elimination.patience(&iterative.matrix, None));
+            let mut monitor = Monitor::new(Rung::Elimination.patience(part, &iterative.matrix, None));
             if let Ok(solution) =
                 iterative.solve(Guess::Factors(factors_in(&self.factors, floats)), b, demand, &mut monitor)
             {
@@ -232,7 +237,7 @@ impl Component {
         if work > most {
             return Err(Error::limit(format!("{what} would take {work:.0e} operations, past its limit of {most:e}")));
         }
-        log::debug!("{} states: factoring in {work:.1e} operations", part.size());
+        log::info!("{} states: factoring in {work:.1e} operations", part.size());
         let factors = Factors::<N>::new(part, plan, &mut effort)?;
         self.effort = effort;
         self.factors.push(Box::new(factors));
@@ -255,7 +260,7 @@ impl Component {
             _ => Guess::Swept(Double),
         };
         let iterative = self.iterative.get_or_insert_with(|| Iterative::new(Matrix::new(part), self.connected));
-        let mut monitor = Monitor::new(rung.patience(&iterative.matrix, allowed));
+        let mut monitor = Monitor::new(rung.patience(part, &iterative.matrix, allowed));
         let outcome = iterative.solve(guess, b, demand, &mut monitor);
         let (done, bound) = (monitor.trace.iterations, monitor.bound);
         self.trace.append(monitor.trace);

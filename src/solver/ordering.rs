@@ -6,11 +6,11 @@ use crate::sparse::{Csr, sample};
 /// Means over a sample of rows.
 pub struct Character {
     /// The chance of a move that is about as likely to be undone at once: near 1 for diffusion.
-    pub reversible: f64,
+    reversible: f64,
     /// The chance of the likeliest move.
-    pub dominant: f64,
+    dominant: f64,
     /// How far the farthest move goes, in state numbers.
-    pub reach: f64,
+    reach: f64,
 }
 
 impl Character {
@@ -43,18 +43,20 @@ impl Character {
     pub fn is_diffusive(&self) -> bool {
         self.reversible > 0.7
     }
+
+    /// Whether most of the flow runs one way along a few transitions, which the states' numbers do not follow.
+    pub fn is_drifting(&self) -> bool {
+        self.dominant > 0.4 && self.reach > 24.0 && !self.is_diffusive()
+    }
 }
 
 /// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Where most of
 /// the flow runs along a few transitions, it is better to follow those: one sweep then carries a value all the way.
 pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
     by_number(states, weights.rows());
-    if states.len() > weights.rows() / 64 {
-        let character = Character::of(weights, states);
-        if character.dominant > 0.4 && character.reach > 24.0 && !character.is_diffusive() {
-            log::info!("{} states: ordered along their likeliest transitions", states.len());
-            downstream_first(weights, states);
-        }
+    if states.len() > weights.rows() / 64 && Character::of(weights, states).is_drifting() {
+        log::info!("{} states: ordered along their likeliest transitions", states.len());
+        downstream_first(weights, states);
     }
 }
 

@@ -40,7 +40,7 @@ pub fn install(verbose: bool) {
     let spinner = style.filter(|_| io::stderr().is_terminal()).map(|style| ProgressBar::hidden().with_style(style));
     let reporter = REPORTER.get_or_init(|| Reporter { verbose, spinner, is_over: Mutex::new(false) });
     if log::set_logger(reporter).is_ok() {
-        let quietest = if verbose { LevelFilter::Debug } else { LevelFilter::Off };
+        let quietest = if verbose { LevelFilter::Info } else { LevelFilter::Off };
         log::set_max_level(if reporter.spinner.is_some() { LevelFilter::Trace } else { quietest });
     }
     if let Some(spinner) = &reporter.spinner {

@@ -42,7 +42,7 @@ impl Hierarchy {
         }
         coarsest.factor(&mut Gauge::default()).expect("only fractions can run out of effort");
         let sizes: Vec<usize> = levels.iter().map(|level| level.coarse.size()).collect();
-        log::debug!("{} states: multigrid levels of {sizes:?}", matrix.size());
+        log::info!("{} states: multigrid levels of {sizes:?}", matrix.size());
         Self { levels, transposes: Vec::new(), coarsest }
     }
 
