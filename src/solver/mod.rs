@@ -2,7 +2,7 @@
 //! files. `docs/method.md` gives the arguments that the bounds rest on.
 //!
 //! - `system` walks the components in order and hands each large one to `component`.
-//! - `component` picks a method: `elimination` proves its own result, while `stationary`, `bicgstab` and `lu` only
+//! - `component` goes down the `ladder` of methods: `elimination` proves its own result, while `stationary`, `bicgstab` and `lu` only
 //!   propose one.
 //! - `refine` improves a proposal until `certificate` accepts it.
 
@@ -11,6 +11,7 @@ mod certificate;
 mod component;
 mod elimination;
 mod iterative;
+mod ladder;
 mod lu;
 mod matrix;
 mod monitor;

@@ -27,12 +27,27 @@ pub struct Pass<'a, F> {
     pub count: usize,
 }
 
+/// What one thread of a sweep keeps.
+struct Share<F> {
+    /// The rows that it reads.
+    seen: Range<usize>,
+    x: Vec<F>,
+}
+
+impl<F: Float> Share<F> {
+    fn learn(&mut self, first: usize, values: &[F]) {
+        let (from, to) = (self.seen.start.max(first), self.seen.end.min(first + values.len()));
+        if from < to {
+            self.x[from..to].copy_from_slice(&values[from - first..to - first]);
+        }
+    }
+}
+
 /// The system x = P x + b.
 pub struct Operator<'a, F> {
     pub matrix: &'a Matrix,
     chances: Vec<Lanes<F>>,
-    /// For each thread of a sweep: the rows that it reads, and its copy of them.
-    shares: Vec<(Range<usize>, Vec<F>)>,
+    shares: Vec<Share<F>>,
     rows_each: usize,
     /// The legs of a sweep, between which the threads trade.
     legs: usize,
@@ -44,10 +59,11 @@ impl<'a, F: Float> Operator<'a, F> {
         let chances = pattern.converted(&matrix.weights, |row, _, weight| weight / matrix.diagonal[row]);
         let threads = if size < THREADED_ROWS { 1 } else { rayon::current_num_threads().min(MOST_SWEEPERS) };
         let rows_each = size.div_ceil(threads).next_multiple_of(LANES);
-        let share = |first: usize| (rows_read(matrix, first..size.min(first + rows_each)), vec![F::default(); size]);
-        let shares: Vec<_> = match threads {
-            1 => vec![(0..size, vec![F::default(); size])],
-            _ => (0..size).into_par_iter().step_by(rows_each).map(share).collect(),
+        let share = |seen| Share { seen, x: vec![F::default(); size] };
+        let share_from = |first: usize| share(rows_read(matrix, first..size.min(first + rows_each)));
+        let shares = match threads {
+            1 => vec![share(0..size)],
+            _ => (0..size).into_par_iter().step_by(rows_each).map(share_from).collect(),
         };
         let crossing = sample(size).filter(|row| matrix.row(*row).any(|(to, _)| to / rows_each != row / rows_each));
         let legs = if 2 * crossing.count() > sample(size).len() { TRADES } else { 1 };
@@ -69,7 +85,7 @@ impl<'a, F: Float> Operator<'a, F> {
         finish: impl Fn(usize, &[F], &mut [F]) + Sync,
     ) {
         let (pattern, chances, rows_each, legs) = (&self.matrix.pattern, &self.chances, self.rows_each, self.legs);
-        if let [(_, x)] = &mut self.shares[..] {
+        if let [Share { x, .. }] = &mut self.shares[..] {
             start(0, x);
             (0..pass.count).for_each(|_| sweep_rows(pattern, chances, pass, 0..x.len(), x));
             return finish(0, x, out);
@@ -79,17 +95,13 @@ impl<'a, F: Float> Operator<'a, F> {
         let mut news: Vec<(usize, Vec<F>)> = Vec::new();
         for stage in 0..=last {
             let leg = if pass.backward { legs - 1 - stage % legs } else { stage % legs };
-            let work = |(index, ((seen, x), out)): (usize, (&mut (Range<usize>, Vec<F>), &mut [F]))| {
-                let own = index * rows_each..index * rows_each + out.len();
+            let work = |(index, (share, out)): (usize, (&mut Share<F>, &mut [F]))| {
                 if stage == 0 {
-                    start(seen.start, &mut x[seen.clone()]);
+                    start(share.seen.start, &mut share.x[share.seen.clone()]);
                 }
-                for (first, values) in news.iter().take(index).chain(news.iter().skip(index + 1)) {
-                    let (from, to) = (seen.start.max(*first), seen.end.min(first + values.len()));
-                    if from < to {
-                        x[from..to].copy_from_slice(&values[from - first..to - first]);
-                    }
-                }
+                let others = news.iter().take(index).chain(news.iter().skip(index + 1));
+                others.for_each(|(first, values)| share.learn(*first, values));
+                let (own, x) = (index * rows_each..index * rows_each + out.len(), &mut share.x);
                 let edge = |leg: usize| own.end.min(own.start + leg * leg_rows);
                 sweep_rows(pattern, chances, pass, edge(leg)..edge(leg + 1), x);
                 if stage < last {

@@ -27,6 +27,8 @@ fn every_way_of_saving_one_table_gives_the_same_answer() {
         CLEAN.replace(",a,b,end", "from/to, A , B , END"),
         ",end,b,a\na,25%,25%,50%\nb,37.5%,50%,12.5%\n".into(),
         "state,a,b,end,Total\na,50,25,25,100\nb,12.5,50,37.5,100\n".into(),
+        "state,a,b,end,Remarks\na,0.5,0.25,0.25,checked\nb,0.125,0.5,0.375,new\n".into(),
+        "from,to,p\na,x,\na,a,0.5\na,b,0.25\na,end,0.25\nb,a,0.125\nb,b,0.5\nb,end,0.375\n".into(),
         "a,b,end\n1/2,1/4,2.5e-1\n1/8,1/2,3/8\n-,,1\n".into(),
         "\"a\" \"b\" \"end\"\n\"a\" 0.5 0.25 0.25\n\"b\" 0.125 0.5 0.375\n\"end\" 0 0 1\n".into(),
         "5.0e-01 2.5e-01 2.5e-01\n1.25e-01 5.0e-01 3.75e-01\n0 0 1\n".into(),
@@ -76,6 +78,22 @@ fn what_is_ambiguous_or_wrong_is_named() {
     solve("", &b"from,to,p\ncaf\xe9,end,1\n"[..]).refuses(2, &["UTF-8"]);
     solve("--from bb", CLEAN).refuses(2, &["'bb'", "'b'"]);
     solve("", "a,b,1\nb,a,1\n").refuses(2, &["--target", "--exit"]);
+}
+
+#[test]
+fn every_way_of_saving_one_cost_table_gives_the_same_cost() {
+    let with_costs = |costs: &str| Folder::with(&[("c.csv", costs)]).pipe("solve - --json --exact --cost c.csv", CLEAN);
+    let variants = [
+        "a,7\nb,3.5\n",
+        "plan;price\na;7\nb;3,5\nTotal;10,5\n",
+        "price,plan\n7,a\n3.5,b\n",
+        ",plan,price,note\n0,a,7,old\n1,b,3.5,new\n",
+        "State,users,Cost\na,100,7\nb,20,3.5\n",
+    ];
+    // It spends 16/7 steps in a, and 8/7 in b.
+    variants.iter().for_each(|costs| assert_eq!(with_costs(costs).json()["states"][0]["cost"], "20", "{costs}"));
+    with_costs("a,7\nb,3,5\n").refuses(2, &["line 2", "two columns"]);
+    with_costs("state,cost\na,7\nb,3,5\n").refuses(2, &["line 3", "two columns"]);
 }
 
 #[test]

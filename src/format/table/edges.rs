@@ -41,7 +41,7 @@ impl Columns {
         let heading = |column: usize| frame.header.map_or("", |header| header.cell(column));
         // pandas and R put row numbers first, under an empty heading.
         let has_index = frame.header.is_some() && heading(0).is_empty() && frame.width > 3;
-        let is_used = |column: usize| frame.body.iter().any(|row| !row.cell(column).is_empty());
+        let is_used = |column: usize| heading(column) == TO[0] || frame.has_cells_in(column);
         let mut free = (usize::from(has_index)..frame.width).filter(|&column| is_used(column)).collect_vec();
         let mut claim = |words: &[&str], not: &[&str]| {
             let is_exactly = |&column: &usize| heading(column).eq_ignore_ascii_case(words[0]);

@@ -51,7 +51,8 @@ impl<'a> Frame<'a> {
         let numbered = || rows[first..].iter().take(SAMPLE).filter(|row| has_number(row));
         let used = numbered().flat_map(|row| row.filled().map(|(column, _)| column)).unique().count();
         let is_header = |row: &Row<'_>| !has_number(row) && row.filled().count() + 1 >= used && row.width() > 1;
-        let header = rows[..first].iter().rposition(is_header);
+        // The last of the widest: below the real header may stand an edge whose number is left empty.
+        let header = rows[..first].iter().positions(is_header).max_by_key(|&at| rows[at].width().min(widest));
         // Without a header to mark the start, a sparse row of plain numbers still belongs to the table.
         let is_plain = |row: &&Row<'_>| row.filled().all(|(_, cell)| !is_text(cell));
         let start =
@@ -70,6 +71,10 @@ impl<'a> Frame<'a> {
             margin,
             is_workbook: grid.is_workbook,
         })
+    }
+
+    pub fn has_cells_in(&self, column: usize) -> bool {
+        self.body.iter().any(|row| !row.cell(column).is_empty())
     }
 }
 

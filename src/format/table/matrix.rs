@@ -133,6 +133,13 @@ impl<'a, 'b> Shape<'a, 'b> {
         let has_column = rows_of_columns(&self.body.iter().map(|row| row.cell(0)).collect_vec(), &labels(&columns));
         let rows = self.body.iter().enumerate().filter(|(at, row)| !is_lone(row) || has_column.contains(&Some(*at)));
         let mut rows = rows.map(|(_, row)| (*row, row.cell(0))).collect_vec();
+        let holds_remarks = |&mut (column, label): &mut (usize, &str)| {
+            let mut cells = rows.iter().map(|(row, _)| row.cell(column)).filter(|cell| !cell.is_empty());
+            // A cell with a digit in it may be a mistyped number.
+            let is_remark = |cell: &str| is_text(cell) && !cell.contains(char::is_numeric);
+            cells.clone().all(is_remark) && cells.nth(1).is_some() && rows.iter().all(|row| row.1 != label)
+        };
+        let remarks = columns.extract_if(.., holds_remarks).map(|column| quoted(column.1)).collect_vec();
         let (note, warning) = totals::remove(spelling, &mut rows, &mut columns);
         if let Some(&(column, _)) = columns.iter().find(|column| column.1.is_empty()) {
             let line = self.body.iter().find(|row| !row.cell(column).is_empty()).map_or(header.line(), Row::line);
@@ -168,6 +175,9 @@ impl<'a, 'b> Shape<'a, 'b> {
         let mut sketch = Sketch::new(names.len(), Names::Listed(names), cells, "a matrix");
         sketch.notes.extend(note);
         sketch.warnings.extend(warning);
+        sketch
+            .warnings
+            .extend(remarks.iter().map(|label| format!("the column {label} holds only text, and is ignored")));
         if !lone_rows.is_empty() && !lone_columns.is_empty() {
             let (rows, columns) =
                 (some_of(lone_rows.iter(), lone_rows.len()), some_of(lone_columns.iter(), lone_columns.len()));

@@ -5,6 +5,7 @@
 //! 3. numbers: `spelling` reads the cells that the sketch points to;
 //! 4. the row checks, which every format shares.
 
+mod costs;
 mod delimited;
 mod edges;
 mod frame;
@@ -19,10 +20,9 @@ mod workbook;
 use std::borrow::Cow;
 use std::io::{Read, Write};
 
-use itertools::Itertools;
-
+pub use self::costs::read as read_costs;
 use self::edges::Columns;
-use self::frame::{Frame, is_lone, is_text};
+use self::frame::{Frame, is_text};
 use self::grid::Grid;
 use self::matrix::{Labels, Shape};
 use self::sketch::Sketch;
@@ -111,32 +111,6 @@ fn finish<W: Weight>(grid: &Grid, sketch: Sketch<'_>, options: &ReadOptions) -> 
     }
     let Sketch { states, names, notes, warnings, .. } = sketch;
     Draft { declared, notes, warnings, ..Draft::new(entries, states, names) }.finish(options)
-}
-
-/// (line, state, cost) from a table of states and their costs.
-pub fn read_costs<W: Weight>(input: impl Read, is_workbook: bool, chain: &Chain<W>) -> Result<Vec<(usize, usize, W)>> {
-    let grid = if is_workbook { workbook::read(input, None)?.0 } else { delimited::read(input)? };
-    let frame = Frame::find(&grid)?;
-    let has_index = frame.width == 3 && frame.header.is_some_and(|header| header.cell(0).is_empty());
-    let (name, cost) = (usize::from(has_index), usize::from(has_index) + 1);
-    if let Some(row) =
-        frame.body.iter().find(|row| row.width() > cost + 1).or(frame.body.first().filter(|_| frame.width < 2))
-    {
-        return Err(Error::input("expected two columns: a state and its cost").at(row.line()));
-    }
-    let state = |row: &grid::Row<'_>| chain.names.find(row.cell(name), chain.state_count());
-    // A header that names a state is a first row with a bad number.
-    let rows =
-        frame.header.iter().filter(|header| state(header).is_some()).chain(&frame.body).filter(|row| !is_lone(row));
-    let spelling = Spelling::of(&grid, frame.body.iter().map(|row| row.cell(cost)), true);
-    let read = |row: &grid::Row<'_>| {
-        Ok((
-            row.line(),
-            state(row).ok_or_else(|| chain.unknown(row.cell(name)))?,
-            spelling.number(row.cell(cost))?.value,
-        ))
-    };
-    rows.map(|row| read(row).map_err(|error: Error| error.at(row.line()))).try_collect()
 }
 
 /// An edge list that reads back with the same names.
