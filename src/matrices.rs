@@ -12,8 +12,8 @@ const DENSE_STATES: usize = 20_000;
 impl Chain {
     /// A chain from a square matrix of weights whose rows are the "from" states.
     ///
-    /// Rows need not sum to 1: each is taken in proportion. With rates the diagonal is ignored, so a generator matrix
-    /// can be given as it is.
+    /// Rows need not sum to 1: each is taken in proportion. So give the whole matrix, with its absorbing states, and
+    /// not just its transient block. With rates the diagonal is ignored, so a generator matrix can be given as it is.
     ///
     /// ```
     /// use kumquat::nalgebra::dmatrix;

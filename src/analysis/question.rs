@@ -86,7 +86,7 @@ pub enum Start {
     Initial,
     /// Every state that is not a target.
     All,
-    /// These states, in this order.
+    /// These states, in this order. One that is listed twice is reported once.
     States(Vec<usize>),
 }
 

@@ -32,7 +32,7 @@ struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a face such as { move = 1 }")]
 struct FileFace {
     r#move: Spanned<Value>,
     weight: Option<Spanned<Value>>,
@@ -45,7 +45,12 @@ type Fault = (Error, Range<usize>);
 
 /// The rules, and the number of players.
 pub fn parse(text: &str) -> Result<(Rules, usize)> {
-    let file = toml::from_str(text).map_err(|error| (Error::input(error.message()), error.span().unwrap_or_default()));
+    let file = toml::from_str(text).map_err(|error| {
+        let (message, span) = (error.message().replace("i64", "a whole number"), error.span().unwrap_or_default());
+        let is_misplaced =
+            message.starts_with("invalid type") && text.find("[jumps]").is_some_and(|at| at < span.start);
+        (Error::input(if is_misplaced { format!("{message}; other keys belong above [jumps]") } else { message }), span)
+    });
     file.and_then(check).map_err(|(error, span)| {
         let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
         error.at(line)
@@ -115,13 +120,14 @@ fn face(face: &FileFace) -> Result<Option<Face>, Fault> {
     };
     let weight = face.weight.as_ref().map_or(Ok(Fraction::new(1, 1)), |weight| {
         // A float's shortest decimal is what the designer wrote.
-        let parsed = weight.get_ref().to_string().parse::<Fraction>().ok();
+        let text = weight.get_ref().as_str().map_or_else(|| weight.get_ref().to_string(), String::from);
+        let parsed = text.parse::<Fraction>().ok();
         match parsed.as_ref().map(Fraction::to_f64) {
             Some(0.0) => Ok(None),
             Some(1e-100..=1e100) => Ok(parsed),
             _ => Err(fault(
                 weight,
-                format!("weight is {}; it must be a positive number, from 1e-100 to 1e100", weight.get_ref()),
+                format!("weight is {}; it must be 0, or a positive number from 1e-100 to 1e100", weight.get_ref()),
             )),
         }
     })?;

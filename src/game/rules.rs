@@ -148,8 +148,8 @@ impl Rules {
         let is_reached = self.reachable(squares);
         match (0..goal).find(|&square| is_reached[square] && !can_end[square]) {
             Some(stuck) => Err(Error::input(format!(
-                "a player can get stuck for ever on {}: no spins lead from there to the goal. Add a face, or change \
-                 overshoot",
+                "a player can get stuck for ever on {}: no spins lead from there to the goal. Add a face that moves \
+                 toward it (a positive move always does), or change overshoot",
                 self.positions[stuck]
             ))),
             None => Ok(()),

@@ -1,5 +1,7 @@
 //! A number as an answer gives it.
 
+use std::fmt;
+
 use super::Fraction;
 
 /// One figure of an answer.
@@ -24,6 +26,18 @@ impl Value {
             Self::Exact(value) => value.to_f64(),
             Self::Infinite => f64::INFINITY,
             Self::Undefined => f64::NAN,
+        }
+    }
+}
+
+/// Every digit of the float, a fraction such as `3/2`, `inf` or `undefined`.
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Float(value) => value.fmt(formatter),
+            Self::Exact(value) => value.fmt(formatter),
+            Self::Infinite => formatter.pad("inf"),
+            Self::Undefined => formatter.pad("undefined"),
         }
     }
 }

@@ -29,6 +29,9 @@ fn every_way_of_saving_one_table_gives_the_same_answer() {
         "state,a,b,end,Total\na,50,25,25,100\nb,12.5,50,37.5,100\n".into(),
         "state,a,b,end,Remarks\na,0.5,0.25,0.25,checked\nb,0.125,0.5,0.375,new\n".into(),
         "from,to,p\na,x,\na,a,0.5\na,b,0.25\na,end,0.25\nb,a,0.125\nb,b,0.5\nb,end,0.375\n".into(),
+        "state,Total,a,b,end\na,100,50,25,25\nb,100,12.5,50,37.5\n\nSource: our books, 2016\n".into(),
+        "state,next_state,0\na,a,0.5\na,b,0.25\na,end,0.25\nb,a,0.125\nb,b,0.5\nb,end,0.375\n".into(),
+        "from,to,p\n1,1.0,0.5\n1,2.0,0.25\n1,3.0,0.25\n2,1.0,0.125\n2,2.0,0.5\n2,3.0,0.375\n".into(),
         "a,b,end\n1/2,1/4,2.5e-1\n1/8,1/2,3/8\n-,,1\n".into(),
         "\"a\" \"b\" \"end\"\n\"a\" 0.5 0.25 0.25\n\"b\" 0.125 0.5 0.375\n\"end\" 0 0 1\n".into(),
         "5.0e-01 2.5e-01 2.5e-01\n1.25e-01 5.0e-01 3.75e-01\n0 0 1\n".into(),
@@ -81,11 +84,38 @@ fn what_is_ambiguous_or_wrong_is_named() {
 }
 
 #[test]
+fn counts_that_no_row_sum_can_check_are_checked_otherwise() {
+    let counts = |table: &str| solve("--values counts", table);
+    counts("user_id,from,to\n17,a,a\n18,a,end\n").refuses(2, &["which column", "count"]);
+    counts("from,to,days,users\na,a,2,30\na,end,5,70\n").refuses(2, &["which column"]);
+    counts("from,to,n\na,b,1,300\na,end,7\nb,end,1\n").refuses(2, &["line 2"]);
+    assert_eq!(steps("--values counts", ",a,end\na,\"1,998,000\",\"2,000\"\n"), "1000");
+    let doubtful = [
+        (",a,won,lost,n\na,1,2,4,7\n", "--drop 'n'"),
+        ("from,to,n\na,won,2\na,lost,4\na,Total,6\n", "--drop 'Total'"),
+        (",a,b,end\na,1,2,4\nb,6,3\n", "line 3"),
+        ("from,to,n\nvisit,chekout,2\ncheckout,paid,4\n", "misspelling"),
+        ("from,to,n\nvisit,Cart,2\ncart,paid,4\n", "misspelling"),
+    ];
+    doubtful.iter().for_each(|(table, warning)| assert!(counts(table).err.contains(warning), "{table}"));
+    assert_eq!(counts("from,to,n\nAa,Aa,2\nAa,AA,1\nAa,aa,1\n").err, "");
+    assert!(solve("", "from,to,churn rate\na,a,90%\na,end,10%\n").err.contains("--values"));
+}
+
+#[test]
+fn a_formula_without_a_saved_result_is_not_zero() {
+    // As openpyxl saves the rows `from, a, b, end` and `a, 6, 1, =10-B2-C2`.
+    solve("--values counts --input-format xlsx", include_bytes!("unsaved-formula.xlsx"))
+        .refuses(2, &["line 2", "formula"]);
+}
+
+#[test]
 fn every_way_of_saving_one_cost_table_gives_the_same_cost() {
     let with_costs = |costs: &str| Folder::with(&[("c.csv", costs)]).pipe("solve - --json --exact --cost c.csv", CLEAN);
     let variants = [
         "a,7\nb,3.5\n",
         "plan;price\na;7\nb;3,5\nTotal;10,5\n",
+        ",0\na,7\nb,3.5\n",
         "price,plan\n7,a\n3.5,b\n",
         ",plan,price,note\n0,a,7,old\n1,b,3.5,new\n",
         "State,users,Cost\na,100,7\nb,20,3.5\n",

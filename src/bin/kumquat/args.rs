@@ -62,6 +62,7 @@ Examples:
 )]
 pub struct QueryArgs {
     /// Each player's position [default: the start]
+    #[arg(value_parser = position)]
     pub position: Vec<i64>,
     /// Whose turn it is
     #[arg(long, value_name = "T", default_value_t = 1)]
@@ -259,6 +260,10 @@ impl Level {
         let default = || DEFAULT_LEVELS.iter().map(|&value| Self { typed: value.to_string(), value }).collect();
         given.map_or_else(default, <[Self]>::to_vec)
     }
+}
+
+fn position(typed: &str) -> Result<i64, &'static str> {
+    typed.parse().map_err(|_| "a position is a whole number. A game is chosen with --game")
 }
 
 fn level(typed: &str) -> Result<Level, &'static str> {

@@ -148,7 +148,7 @@ impl Answer<'_> {
         };
         let wins =
             outlook.win.iter().enumerate().map(|(seat, win)| (format!("player {}", seat + 1), 100.0 * win.to_f64()));
-        let fair_share = Some(100.0 / seats as f64);
+        let fair_share = (seats > 1).then_some(100.0 / seats as f64);
         plot::outcome(
             &self.heading(),
             &time,

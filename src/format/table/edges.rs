@@ -18,6 +18,8 @@ const CHANCES: &[&str] = &["probability", "probabilities", "prob", "p", "chance"
 const COUNTS: &[&str] = &["count", "counts", "n", "freq", "frequency"];
 const RATES: &[&str] = &["rate", "rates", "intensity"];
 const NEUTRAL: &[&str] = &["weight", "value"];
+/// Numbers that a log of events has, and that are no weights.
+const STAMPS: &[&str] = &["id", "userid", "year", "month", "date", "timestamp", "period"];
 
 /// Which column is which.
 #[derive(Clone, Copy)]
@@ -33,6 +35,12 @@ pub struct Columns {
 fn says(heading: &str, words: &[&str]) -> bool {
     let heading = heading.to_lowercase().replace("state", " ");
     heading.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+}
+
+/// Whether the header has the very words `from` and `to`, side by side.
+pub fn is_announced(frame: &Frame<'_>) -> bool {
+    let headings = frame.header.into_iter().flat_map(Row::filled).map(|(_, heading)| heading.to_lowercase());
+    headings.tuple_windows().any(|(first, second)| first == FROM[0] && second == TO[0])
 }
 
 impl Columns {
@@ -57,12 +65,18 @@ impl Columns {
         };
         let value = kinds.iter().find_map(|words| claim(words, &[]));
         let are_named = from.is_some() && to.is_some();
+        let is_stamp = |heading: &str| says(heading, STAMPS) && !says(heading, &["per"]);
+        free.retain(|&column| !(are_named && is_stamp(heading(column))));
         if are_named && free.len() > 1 {
             free.retain(|&column| frame.body.iter().all(|row| !is_text(row.cell(column))));
         }
         let (unknown, mut free) = ([from, to, value].iter().filter(|role| role.is_none()).count(), free.into_iter());
         match (unknown == 0 || unknown == free.len(), [from, to, value].map(|role| role.or_else(|| free.next()))) {
             (true, [Some(from), Some(to), Some(value)]) => Ok(Self { from, to, value, are_named }),
+            _ if are_named => Err(Error::input(
+                "it is not clear which column holds the transitions' numbers; head it probability, count or rate. If \
+                 each row is one event, add a column count of ones",
+            )),
             _ => Err(Error::input(
                 "an edge list needs three columns, or a header that names them from, to and probability (or count, or rate)",
             )),
@@ -90,21 +104,27 @@ pub fn sketch<'a>(frame: &Frame<'a>, columns: Columns) -> Result<Sketch<'a>> {
         |row: &&Row<'_>| is_lone(row) || row.cell(columns.to).is_empty() && is_total(row.cell(columns.from));
     let (body, footer) = frame.body.split_at(frame.body.len() - frame.body.iter().rev().take_while(is_footer).count());
     let mut names = NameSet::default();
-    let mut state = |name: &str| names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0) as u32;
+    let state = |name: &str, names: &mut NameSet| {
+        // pandas writes 1.0 for the label 1 once a column has held a gap.
+        let known = names.get_index_of(name).or_else(|| names.get_index_of(name.strip_suffix(".0")?));
+        known.unwrap_or_else(|| names.insert_full(name.into()).0) as u32
+    };
     // The states that have rows come first, in the order of their rows.
-    let sources = body.iter().map(|row| state(row.cell(columns.from))).collect_vec();
+    let source = |name: &str| names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0) as u32;
+    let sources = body.iter().map(|row| row.cell(columns.from)).map(source).collect_vec();
+    let with_rows = names.len();
     let mut rows = Vec::with_capacity(body.len());
     for (row, from) in body.iter().zip(sources) {
         let is_too_wide = frame.header.is_some_and(|header| row.width() > header.width());
         if row.cell(columns.from).is_empty()
             || row.cell(columns.to).is_empty()
-            || row.written() <= columns.value && !frame.is_workbook
+            || row.is_cut_short(columns.value + 1)
             || is_too_wide
         {
             let found = some_of((0..row.width()).map(|column| row.cell(column)), row.width());
             return Err(Error::input(format!("expected from, to and a number, but found {found}")).at(row.line()));
         }
-        rows.push((*row, from, state(row.cell(columns.to))));
+        rows.push((*row, from, state(row.cell(columns.to), &mut names)));
     }
     if let Some(header) = frame.header.filter(|_| !columns.are_named)
         && [columns.from, columns.to].iter().any(|&column| names.contains(header.cell(column)))
@@ -115,8 +135,40 @@ pub fn sketch<'a>(frame: &Frame<'a>, columns: Columns) -> Result<Sketch<'a>> {
         );
         return Err(Error::input(message).at(header.line()));
     }
+    let (misspelt, heading) =
+        (misspelling(&names, with_rows, &rows), frame.header.map(|header| header.cell(columns.value)));
+    let total =
+        names.iter().skip(with_rows).find(|name| is_total(name) && !name.contains(' ')).map(|name| quoted(name));
     let mut sketch = Sketch::new(names.len(), Names::Listed(names), Cells::Edges(rows, columns.value), "an edge list");
-    sketch.says_rates = frame.header.is_some_and(|header| says(header.cell(columns.value), RATES));
+    sketch.says_rates = heading.is_some_and(|heading| says(heading, RATES));
+    let is_known = |heading: &&str| [CHANCES, COUNTS, RATES, NEUTRAL].iter().any(|words| says(heading, words));
+    sketch.notes.extend(
+        heading.filter(|heading| !is_known(heading)).map(|heading| format!("numbers from {}", quoted(heading))),
+    );
+    sketch.warnings.extend(misspelt);
+    sketch.doubts.extend(total.map(|name| format!("{name} is taken as a state; if it is not one, use --drop {name}")));
     sketch.notes.extend(footer.first().map(|row| format!("ignoring line {} and on", row.line())));
     Ok(sketch)
+}
+
+/// A warning if a state that has no row is spelt almost like one that has, and that nothing leads to.
+fn misspelling(names: &NameSet, with_rows: usize, rows: &[(Row<'_>, u32, u32)]) -> Option<String> {
+    const MOST_TRIED: usize = 300;
+    let mut is_entered = vec![false; names.len()];
+    rows.iter().for_each(|&(_, from, to)| is_entered[to as usize] |= from != to);
+    let unentered = (0..with_rows).filter(|&state| !is_entered[state]).take(MOST_TRIED);
+    let are_alike = |&(end, start): &(usize, usize)| {
+        let [a, b] = [end, start].map(|state| format!("{:.64}", names[state]).to_lowercase());
+        // Names such as `stage 1` and `plan b` differ by one letter on purpose.
+        let is_wordy = |name: &str| {
+            name.len() > 4
+                && name.rsplit([' ', '_', '-']).all(|word| word.len() > 1 && word.chars().all(char::is_alphabetic))
+        };
+        a == b || is_wordy(&a) && is_wordy(&b) && strsim::osa_distance(&a, &b) == 1
+    };
+    let (end, start) = (with_rows..names.len()).take(MOST_TRIED).cartesian_product(unentered).find(are_alike)?;
+    let (end_name, start_name) = (quoted(&names[end]), quoted(&names[start]));
+    rows.iter().all(|&(_, from, to)| (from as usize, to as usize) != (start, end)).then(|| {
+        format!("{end_name} has no row, and nothing leads to {start_name}; check that neither is a misspelling")
+    })
 }

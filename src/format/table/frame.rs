@@ -23,6 +23,23 @@ pub fn is_lone(row: &Row<'_>) -> bool {
     row.width() == 1 && is_text(row.cell(0))
 }
 
+/// A line such as `Source: annual report, 2016`, which its comma would turn into a row.
+fn is_footnote(row: &Row<'_>) -> bool {
+    let lead = row.filled().next().and_then(|(_, cell)| cell.split_once(": "));
+    lead.is_some_and(|(word, _)| ["source", "sources", "note", "notes", "quelle"].contains(&&*word.to_lowercase()))
+}
+
+/// pandas heads an unnamed column of numbers with `0`. The other headings are then words that no row repeats.
+fn has_series_header(rows: &[Row<'_>]) -> bool {
+    let [first, body @ ..] = rows else { return false };
+    let is_new = |word: &str| body.iter().take(SAMPLE).all(|row| row.filled().all(|(_, cell)| cell != word));
+    match first.filled().take(4).collect_vec()[..] {
+        [(1, "0")] => body.iter().all(|row| row.width() <= 2 && is_text(row.cell(0))),
+        [(_, from), (_, to), (_, "0")] => [from, to].into_iter().all(|word| is_text(word) && is_new(word)),
+        _ => false,
+    }
+}
+
 pub struct Frame<'a> {
     /// A row of text above the numbers, lined up with them.
     pub header: Option<Row<'a>>,
@@ -30,13 +47,14 @@ pub struct Frame<'a> {
     pub width: usize,
     /// The empty columns left of the table, which the rows no longer show.
     pub margin: usize,
-    /// Whether empty cells at a row's end are never written.
-    pub is_workbook: bool,
 }
 
 impl<'a> Frame<'a> {
     pub fn find(grid: &'a Grid) -> Result<Self> {
         let mut rows = grid.rows().collect_vec();
+        let footnotes =
+            rows.iter().rev().take(5).take_while(|row| is_footnote(row) || is_lone(row)).positions(is_footnote);
+        rows.truncate(rows.len() - footnotes.last().map_or(0, |from_end| from_end + 1));
         let has_number = |row: &Row<'_>| row.filled().any(|(_, cell)| !is_text(cell));
         let widest = rows.iter().take(SAMPLE).filter(|row| has_number(row)).map(Row::width).max().unwrap_or(0);
         let is_data = |row: &Row<'_>| {
@@ -53,6 +71,7 @@ impl<'a> Frame<'a> {
         let is_header = |row: &Row<'_>| !has_number(row) && row.filled().count() + 1 >= used && row.width() > 1;
         // The last of the widest: below the real header may stand an edge whose number is left empty.
         let header = rows[..first].iter().positions(is_header).max_by_key(|&at| rows[at].width().min(widest));
+        let header = header.or_else(|| has_series_header(&rows).then_some(0));
         // Without a header to mark the start, a sparse row of plain numbers still belongs to the table.
         let is_plain = |row: &&Row<'_>| row.filled().all(|(_, cell)| !is_text(cell));
         let start =
@@ -64,13 +83,7 @@ impl<'a> Frame<'a> {
         rows.iter_mut().for_each(|row| *row = row.moved_left(margin as i32));
         let width = rows.iter().map(Row::width).max().unwrap_or(0);
         let header = header.map(|header| lined_up(header.moved_left(margin as i32), &rows, width));
-        Ok(Self {
-            header,
-            width: width.max(header.map_or(0, |header| header.width())),
-            body: rows,
-            margin,
-            is_workbook: grid.is_workbook,
-        })
+        Ok(Self { header, width: width.max(header.map_or(0, |header| header.width())), body: rows, margin })
     }
 
     pub fn has_cells_in(&self, column: usize) -> bool {
@@ -80,6 +93,7 @@ impl<'a> Frame<'a> {
 
 /// R's `write.table` gives the column of row names no heading, not even an empty one.
 pub fn lined_up<'a>(header: Row<'a>, body: &[Row<'a>], width: usize) -> Row<'a> {
-    let is_short = header.width() + 1 == width && body.first().is_some_and(|row| row.written() > header.written());
+    let longer = body.iter().filter(|row| row.written() > header.written()).count();
+    let is_short = header.width() + 1 == width && 2 * longer > body.len();
     if is_short && !header.cell(0).is_empty() { header.moved_left(-1) } else { header }
 }

@@ -5,6 +5,9 @@ use crate::error::{Error, Result};
 /// Cells are found by 32-bit offsets.
 pub const MOST_BYTES: u64 = 4_000 << 20;
 
+/// Stands for a formula whose result the workbook does not hold.
+pub const UNSAVED: &str = "#FORMULA!";
+
 /// The rows that have something in them.
 #[derive(Default)]
 pub struct Grid {
@@ -71,6 +74,11 @@ impl<'a> Row<'a> {
     /// The cells that the file gives, empty ones included.
     pub fn written(&self) -> usize {
         self.span().len().saturating_add_signed(-self.skipped as isize)
+    }
+
+    /// Whether a line of text has fewer cells than `width`. A workbook never writes the empty ones.
+    pub fn is_cut_short(&self, width: usize) -> bool {
+        self.written() < width && !self.grid.is_workbook
     }
 
     /// Any cell beyond the row's end is empty.

@@ -147,6 +147,9 @@ impl<'a, 'b> Shape<'a, 'b> {
                 Error::input(format!("column {} has a value but no label; label it or remove it", column + 1)).at(line)
             );
         }
+        let short = rows.iter().find(|(row, _)| !is_lone(row) && row.is_cut_short(header.width()));
+        let short = short.map(|(row, _)| format!("line {} has too few cells; the missing ones count as 0", row.line()));
+        let doubts = short.into_iter().chain(totals::unlabelled(spelling, &rows, &columns)).collect();
         let column_names = distinct(columns.iter().map(|column| (header.line(), column.1)), "column")?;
         let matched = rows_of_columns(&rows.iter().map(|row| row.1).collect_vec(), &labels(&columns));
         let counts_from = |first: usize| rows.iter().zip(first..).all(|(row, number)| row.1.parse() == Ok(number));
@@ -175,6 +178,7 @@ impl<'a, 'b> Shape<'a, 'b> {
         let mut sketch = Sketch::new(names.len(), Names::Listed(names), cells, "a matrix");
         sketch.notes.extend(note);
         sketch.warnings.extend(warning);
+        sketch.doubts = doubts;
         sketch
             .warnings
             .extend(remarks.iter().map(|label| format!("the column {label} holds only text, and is ignored")));

@@ -34,20 +34,19 @@ use super::options::{Layout, ReadOptions, Reading, Values};
 use crate::chain::{Chain, Time};
 use crate::error::{Error, Result};
 use crate::number::Weight;
+use crate::words::quoted;
 
 pub fn read<W: Weight>(input: impl Read, is_workbook: bool, options: &ReadOptions) -> Result<Reading<W>> {
     if !is_workbook {
         return understand(&delimited::read(input)?, options);
     }
     let (grid, sheet) = workbook::read(input, options.sheet.as_deref())?;
+    let Some(sheet) = sheet.as_deref().map(quoted) else { return understand(&grid, options) };
     let mut reading = understand(&grid, options).map_err(|error| match options.sheet {
-        None => error.with_remark(&format!(
-            "This is the first sheet, {}; --sheet NAME picks another",
-            crate::words::quoted(&sheet)
-        )),
+        None => error.with_remark(&format!("This is the first sheet, {sheet}; --sheet NAME picks another")),
         Some(_) => error,
     })?;
-    reading.notes.insert(0, format!("sheet {}", crate::words::quoted(&sheet)));
+    reading.notes.insert(0, format!("sheet {sheet}"));
     Ok(reading)
 }
 
@@ -64,6 +63,7 @@ fn understand<W: Weight>(grid: &Grid, options: &ReadOptions) -> Result<Reading<W
     };
     match (options.layout, &edges) {
         (Some(Layout::Edges), _) => return as_edges(edges?),
+        (None, Err(_)) if edges::is_announced(&frame) => return as_edges(edges?),
         (None, Ok(columns)) if is_plainly_edges(columns) && !has_numbered_header(&frame) => return as_edges(*columns),
         _ => {}
     }
@@ -109,8 +109,22 @@ fn finish<W: Weight>(grid: &Grid, sketch: Sketch<'_>, options: &ReadOptions) -> 
     for (line, from, to, cell) in sketch.numbers() {
         entries.push(from, to, spelling.number(cell).map_err(|error| error.at(line))?, line)?;
     }
-    let Sketch { states, names, notes, warnings, .. } = sketch;
-    Draft { declared, notes, warnings, ..Draft::new(entries, states, names) }.finish(options)
+    let Sketch { states, names, notes, mut warnings, doubts, .. } = sketch;
+    warnings.extend(doubts.into_iter().filter(|_| is_unchecked));
+    let mut reading = Draft { declared, notes, warnings, ..Draft::new(entries, states, names) }.finish(options)?;
+    if declared.is_some() && options.values.is_none() && could_be_chances(&reading.chain) {
+        let doubt = "the heading says rates, but every row adds up as probabilities do; say which with --values";
+        reading.warnings.push(doubt.into());
+    }
+    Ok(reading)
+}
+
+/// A "conversion rate" is a probability. True rates seldom sum to 1 in every row.
+fn could_be_chances<W: Weight>(chain: &Chain<W>) -> bool {
+    let rows = || (0..chain.state_count()).filter(|&state| chain.weights.row(state).any(|(to, _)| to != state));
+    let sum = |state: usize| chain.weights.values_of(state).iter().map(W::nearest_f64).sum::<f64>();
+    rows().any(|state| chain.weights.span(state).len() > 1)
+        && [1.0, 100.0].iter().any(|total| rows().all(|state| (sum(state) / total - 1.0).abs() < 1e-8))
 }
 
 /// An edge list that reads back with the same names.

@@ -10,6 +10,8 @@ pub struct Sketch<'a> {
     pub says_rates: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Warnings for counts and rates alone. Among probabilities, the row sums catch these mistakes.
+    pub doubts: Vec<String>,
 }
 
 pub enum Cells<'a> {
@@ -21,7 +23,15 @@ pub enum Cells<'a> {
 
 impl<'a> Sketch<'a> {
     pub fn new(states: usize, names: Names, cells: Cells<'a>, note: &str) -> Self {
-        Self { states, names, cells, says_rates: false, notes: vec![note.into()], warnings: Vec::new() }
+        Self {
+            states,
+            names,
+            cells,
+            says_rates: false,
+            notes: vec![note.into()],
+            warnings: Vec::new(),
+            doubts: Vec::new(),
+        }
     }
 
     /// (line, from, to, cell), in the order of the file.

@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets spell them: `0,25`, `25 %`, `1/4`, `1,250`, a dash.
 
-use super::grid::Grid;
+use super::grid::{Grid, UNSAVED};
 use crate::error::{Error, Result};
 use crate::format::numeral::{self, Numeral, UNROUNDED};
 use crate::number::Scalar;
@@ -41,7 +41,8 @@ fn plain(cell: &str, mark: char) -> Option<String> {
         && !lead_digits.starts_with('0')
         && rest.iter().all(|group| group.len() == 3);
     let exponent = exponent.parse::<i32>().ok()?.checked_sub(if is_per_cent { 2 } else { 0 })?;
-    (rest.is_empty() || is_grouped).then(|| format!("{lead}{}.{decimals}e{exponent}", rest.concat()))
+    ((rest.is_empty() || is_grouped) && !decimals.contains(['.', ',']))
+        .then(|| format!("{lead}{}.{decimals}e{exponent}", rest.concat()))
 }
 
 /// How one table spells its numbers.
@@ -81,11 +82,17 @@ impl Spelling {
             | (_, Some(numeral), Some(_)) => Ok(numeral),
             (Some(point), Some(comma), None) if point.value == comma.value => Ok(point),
             (Some(_), Some(_), None) if self.is_unchecked => Err(Error::input(format!(
-                "{} reads both as a decimal and as thousands; write the numbers without thousands separators, or give one of them a fourth decimal",
+                "{} reads both as a decimal and as thousands; write the numbers without thousands separators, or add a 0 to a decimal",
                 quoted(cell)
             ))),
             // No probability is in the thousands.
             (Some(point), Some(comma), None) => Ok(if cell.contains(',') { comma } else { point }),
+            (None, None, _) if cell == UNSAVED => Err(Error::input(
+                "a formula has no saved result; open the workbook in a spreadsheet program, and save it again",
+            )),
+            (None, None, _) if ["NA", "N/A"].contains(&&*cell.to_uppercase()) => {
+                Err(numeral::not_a_number(cell).with_remark("If it means 0, leave the cell empty"))
+            }
             (None, None, _) => Err(numeral::not_a_number(cell)),
         }
     }

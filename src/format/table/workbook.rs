@@ -4,15 +4,15 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, Xlsx};
 
-use super::grid::{Grid, MOST_BYTES};
+use super::grid::{Grid, MOST_BYTES, UNSAVED};
 use crate::error::{Error, Result};
 use crate::words::{quoted, some_of, suggestion};
 
 /// Excel's own limit.
 const MOST_COLUMNS: usize = 16_384;
 
-/// The sheet's cells, and its name.
-pub fn read(input: impl Read, sheet: Option<&str>) -> Result<(Grid, String)> {
+/// The sheet's cells, and its name if the workbook has others.
+pub fn read(input: impl Read, sheet: Option<&str>) -> Result<(Grid, Option<String>)> {
     let damaged = |error: calamine::XlsxError| {
         Error::input(format!("this is not a readable xlsx workbook ({error}); save it as .xlsx or .csv"))
     };
@@ -34,20 +34,21 @@ pub fn read(input: impl Read, sheet: Option<&str>) -> Result<(Grid, String)> {
     let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let (mut grid, mut row, mut line) = (Grid::default(), Vec::<String>::new(), 0);
     grid.is_workbook = true;
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let (cell_line, column) = (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        let (cell_line, column) = (cell.pos.0 as usize + 1, cell.pos.1 as usize);
         if cell_line != line {
             grid.push_row(std::mem::replace(&mut line, cell_line), row.iter().map(String::as_str))?;
             row.clear();
         }
-        let text = text(cell.get_value());
+        let text =
+            if cell.formula.is_some() && cell.value == DataRef::Empty { UNSAVED.into() } else { text(&cell.value) };
         if column < MOST_COLUMNS && !text.is_empty() {
             row.resize(row.len().max(column + 1), String::new());
             row[column] = text;
         }
     }
     grid.push_row(line, row.iter().map(String::as_str))?;
-    Ok((grid, name.clone()))
+    Ok((grid, (names.len() > 1).then(|| name.clone())))
 }
 
 /// A number becomes its shortest decimal.

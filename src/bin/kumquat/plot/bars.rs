@@ -35,7 +35,7 @@ impl Bars<'_> {
     }
 
     fn draw_named(&self, mut chart: ChartBuilder<'_, '_, SVGBackend<'_>>, reach: f64) -> Result<()> {
-        let (names, count) = (self.bars.iter().map(|bar| shortened(&bar.0, 20)).collect_vec(), self.bars.len() as f64);
+        let (names, count) = (self.bars.iter().map(|bar| shortened(&bar.0, 26)).collect_vec(), self.bars.len() as f64);
         let room = 34 + 8 * names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as u32;
         let top = count + if self.fair_share.is_some() { 0.1 * count } else { 0.0 };
         let mut chart = chart.y_label_area_size(room).build_cartesian_2d(0.0..reach, 0.0..top)?;
@@ -58,7 +58,7 @@ impl Bars<'_> {
             let (length, label) = if value.is_finite() {
                 (value, show::rounded(value, 3))
             } else {
-                (0.0, "infinite: it may never end".into())
+                (0.0, "infinite: a target is not sure to be reached".into())
             };
             chart.draw_series([Rectangle::new([(0.0, row - half), (length, row + half)], COLOURS[1].filled())])?;
             chart

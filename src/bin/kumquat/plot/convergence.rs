@@ -24,7 +24,8 @@ pub fn convergence(title: &str, lines: &[Line], tolerance: f64) -> Result<String
             .margin_right(24)
             .x_label_area_size(48)
             .y_label_area_size(70);
-        let mut chart = chart.build_cartesian_2d(-0.02 * x(most)..1.03 * x(most), -17.0..top)?;
+        // The room on the right is the legend's.
+        let mut chart = chart.build_cartesian_2d(-0.02 * x(most)..1.42 * x(most), -17.0..top)?;
         let x_label = |at: &f64| {
             if at.fract() != 0.0 { String::new() } else { super::tick(&if is_log { 10f64.powf(*at) } else { *at }) }
         };
@@ -55,7 +56,7 @@ pub fn convergence(title: &str, lines: &[Line], tolerance: f64) -> Result<String
         }
         let mut legend = chart.configure_series_labels();
         Ok(legend
-            .position(SeriesLabelPosition::LowerRight)
+            .position(SeriesLabelPosition::UpperRight)
             .label_font(font(15))
             .background_style(WHITE)
             .border_style(GRID)

@@ -36,8 +36,13 @@ fn tick(number: &f64) -> String {
     show::rounded(*number, 6)
 }
 
+/// Cuts the middle, since long names tend to differ at their ends.
 fn shortened(text: &str, most: usize) -> String {
-    if text.chars().count() > most { format!("{text:.*}…", most - 1) } else { text.into() }
+    let (count, head) = (text.chars().count(), (most - 1) / 2);
+    if count <= most {
+        return text.into();
+    }
+    format!("{text:.head$}…{}", String::from_iter(text.chars().skip(count + head + 1 - most)))
 }
 
 /// A unit of time as an axis names it.

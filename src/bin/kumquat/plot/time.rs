@@ -23,7 +23,7 @@ impl Time<'_> {
             let mean = if self.mean.is_finite() {
                 format!("The mean is {}.", tick(&self.mean))
             } else {
-                "It may never end.".into()
+                "The mean is infinite.".into()
             };
             return Ok(area.draw_text(&format!("{mean} There is no distribution to draw."), &font(17), (70, 170))?);
         };
@@ -31,7 +31,10 @@ impl Time<'_> {
         let (width, shift) = (*width, if self.unit == "time" { 0.0 } else { 0.5 });
         let (right, top) =
             (mass.len().max(3) as f64 * width + 2.0 * shift, 100.0 * mass.iter().copied().fold(0.0, f64::max));
-        let marks = self.marks(width, mass).into_iter().filter(|(at, _)| *at <= right).collect_vec();
+        // A narrow peak far from 0 gets an axis that starts just before it.
+        let first = mass.iter().position(|chance| 100.0 * chance > 1e-4 * top).unwrap_or(0) as f64 * width;
+        let left = if first > 0.5 * right && mass.len() > 30 { first - width } else { 0.0 };
+        let marks = self.marks(width, mass).into_iter().filter(|(at, _)| (left..=right).contains(at)).collect_vec();
         let top = top * (1.06 + 0.075 * marks.len().min(8) as f64);
         let per = if width == 1.0 && shift > 0.0 {
             String::new()
@@ -45,7 +48,7 @@ impl Time<'_> {
             .margin_right(30)
             .x_label_area_size(48)
             .y_label_area_size(70);
-        let mut chart = chart.build_cartesian_2d(0.0..right, 0.0..top)?;
+        let mut chart = chart.build_cartesian_2d(left..right, 0.0..top)?;
         let mut mesh = chart.configure_mesh();
         mesh.disable_x_mesh().max_light_lines(0).bold_line_style(GRID).label_style(font(15)).axis_desc_style(font(16));
         mesh.x_labels(if shift > 0.0 { (right as usize + 1).min(9) } else { 9 })
@@ -54,18 +57,20 @@ impl Time<'_> {
             .y_label_formatter(&tick);
         mesh.x_desc(axis_name(self.unit)).y_desc(format!("chance of ending{per} (%)")).draw()?;
         let gap = if mass.len() < 70 { 0.08 } else { -0.1 };
-        chart.draw_series((0..).map(f64::from).zip(mass).map(|(bin, chance)| {
-            Rectangle::new(
-                [((bin + gap) * width + shift, 0.0), ((bin + 1.0 - gap) * width + shift, 100.0 * chance)],
-                COLOURS[0].filled(),
-            )
-        }))?;
+        chart.draw_series((0..).map(f64::from).zip(mass).filter(|(bin, _)| bin * width >= left).map(
+            |(bin, chance)| {
+                Rectangle::new(
+                    [((bin + gap) * width + shift, 0.0), ((bin + 1.0 - gap) * width + shift, 100.0 * chance)],
+                    COLOURS[0].filled(),
+                )
+            },
+        ))?;
         for (order, (at, label)) in marks.iter().enumerate() {
             // Each label stands lower than the one on its left, so that no line crosses it.
             let height = top * (1.0 - 0.055 * (order % 8) as f64);
             let colour = if label.starts_with("mean") { COLOURS[1] } else { INK };
             chart.draw_series(DashedLineSeries::new([(*at, 0.0), (*at, height)], 5, 3, colour.stroke_width(1)))?;
-            let offset = if *at > 0.85 * right { -8 * label.len() as i32 } else { 5 };
+            let offset = if *at > left + 0.85 * (right - left) { -8 * label.len() as i32 } else { 5 };
             chart.draw_series([
                 EmptyElement::at((*at, height)) + Text::new(label.clone(), (offset, 0), font(15).color(&colour))
             ])?;

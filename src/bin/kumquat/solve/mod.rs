@@ -8,7 +8,7 @@ mod as_text;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use kumquat::{ByState, Chain, Costs, Measure, Report, Start, Value, Weight};
 
@@ -27,6 +27,11 @@ struct Answer<'a, W> {
 pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
     let picture = Pending::plot(args.common.plot.as_deref())?;
     let table = Pending::open_as(args.output.as_deref(), "csv", &["xlsx", "xls", "ods", "json"])?;
+    let is_source = |path: &Path| path.is_file() && path.canonicalize().ok() == args.source.canonicalize().ok();
+    ensure!(
+        !args.output.as_deref().is_some_and(is_source),
+        "-o would replace the chain with its results; name another file"
+    );
     let began = Instant::now();
     let source = source::load::<W>(&args.source, &args.input)?;
     let read = began.elapsed();
