@@ -32,6 +32,8 @@ fn every_way_of_saving_one_table_gives_the_same_answer() {
         "state,Total,a,b,end\na,100,50,25,25\nb,100,12.5,50,37.5\n\nSource: our books, 2016\n".into(),
         "state,next_state,0\na,a,0.5\na,b,0.25\na,end,0.25\nb,a,0.125\nb,b,0.5\nb,end,0.375\n".into(),
         "from,to,p\n1,1.0,0.5\n1,2.0,0.25\n1,3.0,0.25\n2,1.0,0.125\n2,2.0,0.5\n2,3.0,0.375\n".into(),
+        "from,to,p\na,a,.5\na,source: b,.25\na,end,.25\n\nsource: b,a,.125\nsource: b,source: b,.5\nsource: b,end,.375"
+            .into(),
         "a,b,end\n1/2,1/4,2.5e-1\n1/8,1/2,3/8\n-,,1\n".into(),
         "\"a\" \"b\" \"end\"\n\"a\" 0.5 0.25 0.25\n\"b\" 0.125 0.5 0.375\n\"end\" 0 0 1\n".into(),
         "5.0e-01 2.5e-01 2.5e-01\n1.25e-01 5.0e-01 3.75e-01\n0 0 1\n".into(),

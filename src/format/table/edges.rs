@@ -66,7 +66,9 @@ impl Columns {
         let value = kinds.iter().find_map(|words| claim(words, &[]));
         let are_named = from.is_some() && to.is_some();
         let is_stamp = |heading: &str| says(heading, STAMPS) && !says(heading, &["per"]);
-        free.retain(|&column| !(are_named && is_stamp(heading(column))));
+        free.retain(|&column| {
+            !(are_named && matches!(values, Some(Values::Counts | Values::Rates)) && is_stamp(heading(column)))
+        });
         if are_named && free.len() > 1 {
             free.retain(|&column| frame.body.iter().all(|row| !is_text(row.cell(column))));
         }

@@ -23,10 +23,13 @@ pub fn is_lone(row: &Row<'_>) -> bool {
     row.width() == 1 && is_text(row.cell(0))
 }
 
-/// A line such as `Source: annual report, 2016`, which its comma would turn into a row.
-fn is_footnote(row: &Row<'_>) -> bool {
+/// A short line after a gap, such as `Source: annual report, 2016`, which its comma would turn into a row.
+fn is_footnote(above: &Row<'_>, row: &Row<'_>) -> bool {
     let lead = row.filled().next().and_then(|(_, cell)| cell.split_once(": "));
-    lead.is_some_and(|(word, _)| ["source", "sources", "note", "notes", "quelle"].contains(&&*word.to_lowercase()))
+    row.line() > above.line() + 1
+        && row.width() < above.width()
+        && lead
+            .is_some_and(|(word, _)| ["source", "sources", "note", "notes", "quelle"].contains(&&*word.to_lowercase()))
 }
 
 /// pandas heads an unnamed column of numbers with `0`. The other headings are then words that no row repeats.
@@ -52,9 +55,10 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub fn find(grid: &'a Grid) -> Result<Self> {
         let mut rows = grid.rows().collect_vec();
-        let footnotes =
-            rows.iter().rev().take(5).take_while(|row| is_footnote(row) || is_lone(row)).positions(is_footnote);
-        rows.truncate(rows.len() - footnotes.last().map_or(0, |from_end| from_end + 1));
+        let footnote = rows.windows(2).skip(rows.len().saturating_sub(6)).find(|pair| is_footnote(&pair[0], &pair[1]));
+        if let Some(line) = footnote.map(|pair| pair[1].line()) {
+            rows.retain(|row| row.line() != line);
+        }
         let has_number = |row: &Row<'_>| row.filled().any(|(_, cell)| !is_text(cell));
         let widest = rows.iter().take(SAMPLE).filter(|row| has_number(row)).map(Row::width).max().unwrap_or(0);
         let is_data = |row: &Row<'_>| {
