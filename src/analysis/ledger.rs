@@ -11,7 +11,7 @@ pub struct Ledger {
     /// Whether a value was too small to be proven.
     pub underflow: bool,
     /// log10 of a value that no `f64` can hold.
-    overflow: Option<f64>,
+    pub overflow: Option<f64>,
 }
 
 impl Ledger {

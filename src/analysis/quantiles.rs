@@ -18,6 +18,9 @@ pub const TOO_SLOW: &str = "some quantiles would take too long to find, and are 
 
 /// Whether a chance that is known to within `doubt` reaches a level, if that can be told.
 pub fn reaches<N: Number>(chance: &N, doubt: f64, level: f64) -> Option<bool> {
+    if level <= TIE {
+        return Some(true);
+    }
     let margin = chance.minus(&N::from_f64(level)).nearest_f64() + TIE;
     (margin.abs() > doubt + 1e-27).then_some(margin > 0.0)
 }

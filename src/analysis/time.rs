@@ -23,7 +23,7 @@ impl<W: Weight> Setting<'_, W> {
     pub fn times(&mut self, with_spread: bool) -> Measured<Times> {
         let share = self.tolerance * if with_spread { 0.4 } else { 0.9 };
         let (mut times, ledger) = in_enough_precision!(self.moments(share, with_spread))?;
-        if times.std_dev.contains(&Value::Undefined) {
+        if times.std_dev.contains(&Value::Undefined) && ledger.overflow.is_none() {
             self.sharpen(&mut times.std_dev);
         }
         Ok((times, ledger))
@@ -80,7 +80,7 @@ impl<W: Weight> Setting<'_, W> {
         }
         // The total of the time still to go is E[T²] / 2, or E[T² + T] / 2 in steps.
         let second = self.total::<N>(|state| chain.clock(state).times(&mean[state]), share)?;
-        let allowed = relative_error(self.tolerance).max(SPREAD_TOLERANCE);
+        let allowed = relative_error(self.tolerance).clamp(SPREAD_TOLERANCE, 0.5);
         let std_dev = self.for_sure_starts(|state| {
             let (mean, square) = (&mean[state], mean[state].times(&mean[state]));
             let square = if chain.time == Time::Discrete { square.plus(mean) } else { square };

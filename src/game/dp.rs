@@ -1,6 +1,6 @@
 //! Direct dynamic programming on the rules. It uses neither the chain nor the solvers, so it can check them.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::rules::{Rules, Situation};
 use crate::error::{Error, Result};
@@ -17,14 +17,14 @@ pub struct Dp<N> {
     players: usize,
     /// Each square's rank: spins lead only to lower ones.
     rank: Vec<usize>,
-    /// By rank, then by face: how many ranks the spin gains, or `None` for a win.
-    gains: Vec<Vec<Option<usize>>>,
+    /// By seat and rank, then by face: how many cells back the spin leads, or 0 for a win.
+    spins: Vec<u32>,
     faces: Vec<Face<N>>,
     /// The cells between neighbouring ranks of each seat.
     strides: Vec<usize>,
     cells: usize,
     /// The most spins that a game can last.
-    longest: usize,
+    pub longest: usize,
 }
 
 /// One face's effect on a cell.
@@ -38,7 +38,6 @@ struct Spin {
 
 struct Face<N> {
     chance: N,
-    again: bool,
     counts: bool,
 }
 
@@ -58,15 +57,17 @@ impl<N: Number> Dp<N> {
         }
         let mut rank = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &square)| rank[square] = place);
-        let gains =
-            order.iter().map(|&from| rules.landings(from).map(|to| Some(rank[from] - rank[to?])).collect()).collect();
-        let strides = (0..players).filter_map(size).collect();
-        let faces = rules.faces.iter().zip(rules.chances()).map(|(face, chance)| Face {
-            chance,
-            again: face.again,
-            counts: rules.respin_counts || !face.again,
+        let strides = (0..players).filter_map(size).collect_vec();
+        let (rank_of, strides_of) = (&rank, &strides);
+        let spins = iproduct!(0..players, &order).flat_map(|(seat, &from)| {
+            rules.landings(from).zip(&rules.faces).map(move |(to, face)| {
+                let next = if face.again { seat } else { (seat + 1) % players };
+                to.map_or(0, |to| ((rank_of[from] - rank_of[to]) * strides_of[seat] + seat - next) as u32)
+            })
         });
-        Ok(Self { players, rank, gains, faces: faces.collect(), strides, cells, longest: players * longest_alone })
+        let faces = rules.faces.iter().zip(rules.chances());
+        let faces = faces.map(|(face, chance)| Face { chance, counts: rules.respin_counts || !face.again }).collect();
+        Ok(Self { players, spins: spins.collect(), rank, faces, strides, cells, longest: players * longest_alone })
     }
 
     pub fn cell(&self, situation: &Situation) -> usize {
@@ -88,16 +89,17 @@ impl<N: Number> Dp<N> {
     fn table(&self, last: usize, worth: impl Fn(Spin, &[N]) -> N) -> Vec<N> {
         let (mut table, mut ranks) = (vec![N::zero(); last + self.players], vec![0; self.players]);
         for position in (0..=last).step_by(self.players) {
-            for (mover, (&rank, &stride)) in ranks.iter().zip(&self.strides).enumerate() {
-                let (passed, mut sum) = (if mover + 1 < self.players { mover + 1 } else { 0 }, N::zero());
-                for (gain, face) in self.gains[rank].iter().zip(&self.faces) {
-                    let next = gain.map(|gain| position + if face.again { mover } else { passed } - gain * stride);
+            for (mover, &rank) in ranks.iter().enumerate() {
+                let (cell, mut sum) = (position + mover, N::zero());
+                let spins = &self.spins[(mover * self.rank.len() + rank) * self.faces.len()..];
+                for (&back, face) in spins.iter().zip(&self.faces) {
+                    let next = (back > 0).then(|| cell - back as usize);
                     sum.add_product(&face.chance, &worth(Spin { mover, next, counts: face.counts }, &table));
                 }
-                table[position + mover] = sum;
+                table[cell] = sum;
             }
             for rank in &mut ranks {
-                *rank = if *rank + 1 < self.gains.len() { *rank + 1 } else { 0 };
+                *rank = if *rank + 1 < self.rank.len() { *rank + 1 } else { 0 };
                 if *rank > 0 {
                     break;
                 }
@@ -115,7 +117,7 @@ impl<N: Number> Dp<N> {
         })
     }
 
-    /// Each seat's chance. Underflow is not magnified, so it matters only to chances far under 1e-290.
+    /// Each seat's chance. Underflow is not magnified, so it matters only to chances far under 1e-290, and to 0.
     pub fn wins(&self, cell: usize) -> Vec<Bounded<N>> {
         let of_seat = |seat: usize| {
             let mut table = self.table(cell, |spin, table| match spin.next {

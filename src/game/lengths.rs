@@ -8,7 +8,7 @@ pub struct Lengths {
     pub chances: Vec<Wide>,
     /// Their log error.
     pub error: f64,
-    /// At most this much mass is missing.
+    /// At most this much mass is missing, by underflow too.
     pub lost: f64,
     /// The missing games' root mean square length is at most this, and so is every length in `chances`.
     pub reach: f64,
@@ -27,7 +27,7 @@ impl Lengths {
 
     /// The standard deviation, if it is good to `allowed`. It is summed about the mean, so nothing cancels.
     pub fn std_dev(&self, allowed: f64) -> Value {
-        if self.lost < 1e-290 && self.chances.iter().filter(|chance| !chance.is_zero()).count() == 1 {
+        if self.lost == 0.0 && self.chances.iter().filter(|chance| !chance.is_zero()).count() == 1 {
             return Value::Float(0.0);
         }
         let mean = self.mean().over(&self.total_of(|_| Wide::one()));
@@ -36,7 +36,7 @@ impl Lengths {
         let doubt = 2.0 * relative_error(self.error) * variance
             + 2.0 * self.lost * self.reach * self.reach
             + (1e-24 * self.reach).powi(2);
-        if doubt <= allowed * variance { Value::Float(variance.sqrt()) } else { Value::Undefined }
+        if doubt <= allowed.min(0.5) * variance { Value::Float(variance.sqrt()) } else { Value::Undefined }
     }
 
     pub fn quantile(&self, level: f64) -> Value {

@@ -20,6 +20,8 @@ use crate::options::{Method, Options};
 /// Past these sizes the default is `race`, which needs no chain.
 const MOST_STATES: usize = 200_000;
 const MOST_TRANSITIONS: usize = 20_000_000;
+/// A game that lasts more rounds on average would only use up the cross-check's budget.
+const MOST_CHECKED_ROUNDS: f64 = 3e5;
 /// Fractions take some hundred bytes for each transition.
 const MOST_EXACT_TRANSITIONS: usize = 10_000_000;
 
@@ -109,7 +111,9 @@ impl Asking<'_> {
 
     /// Repeats the work by `dp`, or by `race` where that does not apply, and refuses an answer that differs.
     fn checked<W: Weight>(&self, mut outlook: Outlook) -> Result<Outlook> {
-        let second = match self.by_dp::<W>(false).or_else(|_| self.by_race(race::BUDGET / 4, false)) {
+        let is_endless = outlook.expected.to_f64() > MOST_CHECKED_ROUNDS * self.players() as f64;
+        let budget = if is_endless { 0 } else { race::BUDGET / 4 };
+        let second = match self.by_dp::<W>(false).or_else(|_| self.by_race(budget, false)) {
             Ok(second) => second,
             Err(error) if error.kind() == ErrorKind::Input => return Err(error),
             Err(error) => {
@@ -131,10 +135,11 @@ impl Asking<'_> {
 
     pub fn by_dp<W: Weight>(&self, in_full: bool) -> Result<Outlook> {
         let dp = Dp::<W>::new(self.rules, self.players())?;
-        let mut outlook = if dp.error() > self.options.log_tolerance() {
-            self.read_dp(&Dp::<Wide>::new(self.rules, self.players())?)?
-        } else {
-            self.read_dp(&dp)?
+        let may_underflow = W::NARROW && self.rules.may_underflow(dp.longest);
+        let narrow = (dp.error() <= self.options.log_tolerance()).then(|| self.read_dp(&dp)).transpose()?;
+        let mut outlook = match narrow {
+            Some(outlook) if !(may_underflow && outlook.win.contains(&Value::Float(0.0))) => outlook,
+            _ => self.read_dp(&Dp::<Wide>::new(self.rules, self.players())?)?,
         };
         if in_full && !self.query.expected_only {
             let lengths = [Self::dp_lengths::<f64>, Self::dp_lengths::<Wide>].into_iter().filter_map(|find| find(self));
@@ -152,7 +157,8 @@ impl Asking<'_> {
     fn dp_lengths<N: Number>(&self) -> Option<Lengths> {
         let dp = Dp::<N>::new(self.rules, self.players()).ok()?;
         let chances = dp.lengths(dp.cell(&self.situation))?.iter().map(N::to_wide).collect_vec();
-        Some(Lengths { error: dp.error(), lost: 1e-300, reach: chances.len() as f64, chances })
+        let lost = if N::NARROW && self.rules.may_underflow(dp.longest) { 1e-300 } else { 0.0 };
+        Some(Lengths { error: dp.error(), lost, reach: chances.len() as f64, chances })
     }
 
     pub fn by_race(&self, budget: usize, in_full: bool) -> Result<Outlook> {

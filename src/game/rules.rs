@@ -107,6 +107,11 @@ impl Rules {
         self.faces.iter().map(|face| face.weight.over(&total).lift()).collect()
     }
 
+    /// Whether the chance of some run of this many spins is too small for an `f64`.
+    pub fn may_underflow(&self, spins: usize) -> bool {
+        self.chances::<f64>().into_iter().fold(1.0, f64::min).powf(spins as f64) < 1e-300
+    }
+
     /// Whether some spin is not counted as a turn.
     pub fn has_free_spins(&self) -> bool {
         !self.respin_counts && self.faces.iter().any(|face| face.again)

@@ -91,7 +91,10 @@ impl Iterative {
         let steps = |row: usize| b[row].over(&N::from_f64(matrix.diagonal[row]));
         let tops = in_ranges(b.len(), |rows| rows.map(steps).fold(N::zero(), greater));
         let top = tops.into_iter().fold(N::zero(), greater).to_wide().scale();
-        let scale = if floored { top.min(0) } else { top } - 1;
+        // Huge weights need that room for D x, which lifts the floor above what may be neglected.
+        let heavy = (largest(b.len(), |row| matrix.diagonal[row]).to_wide().scale() - 1).max(0);
+        let floored = floored && heavy == 0;
+        let scale = if floored { top.min(0) } else { top } - 1 + heavy;
         let scaled = tabulate(b.len(), |row| b[row].to_wide().in_units_of(scale));
         let mut refiner = Refiner { matrix, proposer: &mut *proposer, monitor, support: support.as_deref() };
         let (x, bound) = refiner.solve(&scaled, -(-tolerance).exp_m1() * (1.0 - 1e-6))?;

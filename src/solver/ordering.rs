@@ -54,10 +54,32 @@ impl Character {
 /// the flow runs along a few transitions, it is better to follow those: one sweep then carries a value all the way.
 pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
     by_number(states, weights.rows());
-    if states.len() > weights.rows() / 64 && Character::of(weights, states).is_drifting() {
+    if states.len() <= weights.rows() / 64 {
+        return;
+    }
+    let character = Character::of(weights, states);
+    if character.is_drifting() {
         log::info!("{} states: ordered along their likeliest transitions", states.len());
         downstream_first(weights, states);
+    } else if let Some(turns) = turns(weights, states).filter(|_| character.reach > 24.0 && !character.is_diffusive()) {
+        log::info!("{} states: ordered by which of {turns} turns they belong to", states.len());
+        // In a few blocks, so that each thread of a sweep has every turn.
+        for block in states.chunks_mut(states.len().div_ceil(8)) {
+            let by_turn = block.iter().map(|&state| ((turns - 1 - state % turns) as usize, state, ()));
+            let sorted = Csr::grouped(turns as usize, (), by_turn).columns;
+            block.copy_from_slice(&sorted);
+        }
     }
+}
+
+/// How many take turns, if the states' numbers end in whose turn it is: most moves then add one to that digit.
+fn turns<W>(weights: &Csr<W>, states: &[u32]) -> Option<u32> {
+    let rows = sample(states.len()).map(|at| states[at]);
+    let moves = rows.flat_map(|from| weights.columns_of(from as usize).iter().take(16).map(move |&to| (from, to)));
+    let moves = Vec::from_iter(moves);
+    (3..=12)
+        .rev()
+        .find(|turns| 3 * moves.iter().filter(|(from, to)| (from + 1) % turns == to % turns).count() > 2 * moves.len())
 }
 
 fn by_number(states: &mut [u32], count: usize) {

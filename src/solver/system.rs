@@ -76,12 +76,7 @@ impl<'a, W: Scalar> System<'a, W> {
     ) -> Result<()> {
         let mut pass = self.pass(Demand { tolerance, transposed: false, floored })?;
         let Schedule { order, place, stages } = &mut self.schedule;
-        let part = |range: &Range<usize>| Part {
-            weights: self.weights,
-            states: &order[range.clone()],
-            place,
-            first: range.start as u32,
-        };
+        let part = |range: &Range<usize>| Part::new(self.weights, order, place, range);
         for stage in stages {
             if let Stage::Singles(range) = stage {
                 for &state in &order[range.clone()] {
@@ -113,12 +108,7 @@ impl<'a, W: Scalar> System<'a, W> {
     pub fn solve_transposed<N: Number>(&mut self, x: &mut [Bounded<N>], tolerance: f64) -> Result<()> {
         let mut pass = self.pass(Demand { tolerance, transposed: true, floored: false })?;
         let Schedule { order, place, stages } = &mut self.schedule;
-        let part = |range: &Range<usize>| Part {
-            weights: self.weights,
-            states: &order[range.clone()],
-            place,
-            first: range.start as u32,
-        };
+        let part = |range: &Range<usize>| Part::new(self.weights, order, place, range);
         let send = |x: &mut [Bounded<N>], from: &Bounded<N>, (to, weight): (usize, &W)| {
             x[to] = x[to].plus(&from.times(&Bounded::exact(weight.lift())));
         };

@@ -173,3 +173,21 @@ fn a_large_lattice_is_solved_by_multigrid() {
     });
     check_planted(&chain(edges), |state| 2 * ((1 + state / around) * (height - state / around)) as i64);
 }
+
+#[test]
+fn the_scale_of_the_weights_does_not_matter() {
+    for scale in [1e-280, 1e280] {
+        let walk = chain((1..20).flat_map(|at| [(at, at - 1, scale), (at, at + 1, scale)]));
+        let report = walk.solve(&question(&[Expected], &[10]), &Options::using(Method::Bicgstab)).unwrap();
+        assert_within(floats(&report.expected)[0], 100.0, report.error_bound);
+    }
+}
+
+#[test]
+fn a_chain_of_turns_is_solved_in_their_order() {
+    let (n, mut random) = (30_000, Rng::with_seed(3));
+    let steps = |state: usize| if state == n { 0 } else { 1_000 + (state % 7) as i64 };
+    let next_turn = |(from, _): (usize, i32)| (from, 3 * random.usize(..n / 3) + (from + 1) % 3, 100.0);
+    let edges = iproduct!(0..n, 0..5).map(next_turn).chain((0..n).map(|from| (from, n, 5.0)));
+    check_planted(&planted(edges.collect(), steps), steps);
+}

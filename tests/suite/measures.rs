@@ -64,6 +64,10 @@ fn a_geometric_wait_has_its_quantiles_and_distribution() {
     let report = solve(&chain([(0, 0, 1.0), (0, 1, 1.0)]), &[Quantiles, Distribution], &[0]);
     // The levels 0.5 and 0.75 are met exactly.
     assert_eq!(report.quantiles.unwrap()[0], [1.0, 1.0, 2.0, 5.0].map(Value::Float));
+    let mut at_the_tie = question(&[], &[0]);
+    at_the_tie.levels = Some(vec![1e-12, 2e-12]);
+    let quantiles = chain([(0, 0, 1.0), (0, 1, 1.0)]).solve(&at_the_tie, &Options::default()).unwrap().quantiles;
+    assert_eq!(quantiles.unwrap()[0], [0.0, 1.0].map(Value::Float));
     let halves = (0..=30).map(|steps| if steps == 0 { 0.0 } else { 0.5f64.powi(steps) });
     assert_all_within(&report.distribution.unwrap()[0], halves, 1e-14);
 }

@@ -116,3 +116,17 @@ fn a_game_that_can_get_stuck_or_a_method_that_does_not_apply_is_refused() {
     assert_eq!(cherry_o.query(&Query::default(), &Options::using(Method::Dp)).unwrap_err().kind(), ErrorKind::Method);
     run("solve chutes-and-ladders --players 4").refuses(2, &["limit", "query"]);
 }
+
+#[test]
+fn a_chance_that_underflows_is_not_taken_for_zero() {
+    // The second player wins only if the first spins two 1s in a row.
+    let rules = "start = 0\ngoal = 3\nspinner = [{ move = 2, weight = 1e100 }, { move = 1, weight = 1e-100 }]";
+    let fixed = "start = 0\ngoal = 3000\nspinner = [{ move = 2 }, { move = 2 }]\nplayers = 1";
+    for method in [Method::Auto, Method::Dp, Method::Race] {
+        let ask = |rules: &str| Game::read(rules.as_bytes())?.query(&Query::default(), &Options::using(method));
+        let outlook = ask(rules).unwrap();
+        assert!(outlook.warnings.iter().any(|warning| warning.contains("underflow")), "{method}");
+        assert_ne!(outlook.std_dev, Value::Float(0.0), "{method}");
+        assert_eq!(ask(fixed).unwrap().std_dev, Value::Float(0.0), "{method}");
+    }
+}

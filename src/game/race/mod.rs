@@ -115,7 +115,8 @@ fn play<N: Number>(
         let negligible = (1e-3 * tolerance.min(1e-12) * least_win).min(1e-10 / (reach * reach));
         if still_on.is_zero() || still_on.nearest_f64() < negligible {
             let lost = goes.iter().fold(tally.lost.plus(&still_on), |sum, (_, walk)| sum.plus(&walk.lost));
-            return Some(tally.finish(lost.to_wide(), reach, round));
+            let may_underflow = N::NARROW && rules.may_underflow(goes.iter().map(|(_, walk)| walk.spins).sum());
+            return Some(tally.finish(lost.to_wide(), may_underflow, reach, round));
         }
     }
     None
@@ -132,7 +133,7 @@ impl<N: Number> Tally<N> {
             next_ended.add_convolution(&survived, &walk.finished);
             next_survived.add_convolution(&survived, &walk.after);
             let terms = walk.before.terms.len() + walk.finished.terms.len() + walk.after.terms.len();
-            spinner.work += (ended.terms.len() + survived.terms.len() + 20) * terms / 4;
+            spinner.work += (ended.terms.len() + survived.terms.len() + 20) * terms / 4 + 100;
             (ended, survived, roundings) = (next_ended, next_survived, roundings + walk.roundings + terms + 32);
             ended.trim(&spinner.least, &mut self.lost);
             survived.trim(&spinner.least, &mut self.lost);
@@ -155,10 +156,10 @@ impl<N: Number> Tally<N> {
         survived.sum()
     }
 
-    fn finish(self, lost: Wide, reach: f64, rounds: usize) -> Race {
+    fn finish(self, lost: Wide, may_underflow: bool, reach: f64, rounds: usize) -> Race {
         let is_complete = lost.is_zero();
         // Twice the computed mass covers its own rounding; underflow in `f64` takes far less than the rest.
-        let lost = lost.plus(&lost).plus(&Wide::from_f64(if N::NARROW { 1e-305 } else { 0.0 }));
+        let lost = lost.plus(&lost).plus(&Wide::from_f64(if may_underflow { 1e-305 } else { 0.0 }));
         let units = |count: f64| 1.01 * (count + rounds as f64) * N::UNIT;
         let mut rounding = 0.0f64;
         let mut bounded = |value: Wide, roundings: f64, missing: Wide| {
@@ -176,7 +177,9 @@ impl<N: Number> Tally<N> {
             Bounded { value, error: log_error(units(roundings) + share) }
         };
         let wins = self.wins.iter().map(|(win, weighted)| {
-            bounded(win.to_wide(), if win.is_zero() { 0.0 } else { weighted.over(win).nearest_f64() }, lost)
+            // Only wide arithmetic can tell a true 0 from an underflow.
+            let of_zero = if is_complete && may_underflow { f64::INFINITY } else { 0.0 };
+            bounded(win.to_wide(), if win.is_zero() { of_zero } else { weighted.over(win).nearest_f64() }, lost)
         });
         let wins = wins.collect();
         let chances =
@@ -184,7 +187,7 @@ impl<N: Number> Tally<N> {
         let lengths = Lengths {
             chances: chances.collect(),
             error: units(self.roundings as f64),
-            lost: lost.nearest_f64(),
+            lost: f64::from_wide(lost),
             reach,
         };
         let mean = lengths.mean();

@@ -51,7 +51,7 @@ impl<'a, N: Number> Spinner<'a, N> {
                 reach[side] = (reach[side].0.min(to), reach[side].1.max(to + 1));
             }
         }
-        self.work += mass.terms.len() * self.chances.len() + 50;
+        self.work += mass.terms.len() * self.chances.len() + 200;
         let gathered = std::array::from_fn(|side| {
             let (first, end) = (reach[side].0.min(reach[side].1), reach[side].1);
             let terms = self.scratch[side][first..end].iter_mut().map(|slot| std::mem::replace(slot, N::zero()));
@@ -74,7 +74,7 @@ pub struct Walk<N> {
     /// The units of error in any of the chances.
     pub roundings: usize,
     /// The most spins on a path, and the most turns on one, dropped paths included.
-    spins: usize,
+    pub spins: usize,
     pub most_turns: usize,
 }
 

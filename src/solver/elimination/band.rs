@@ -103,7 +103,10 @@ impl<N: Number> Band<N> {
                 }
             }
             // The pivot takes the place of what returns to the state itself.
-            let (pivot, units) = N::total(row[back + 1..].iter().chain([&leak]));
+            let (pivot, units) = match &row[back + 1..] {
+                [only] => (only.plus(&leak), 1),
+                onward => N::total(onward.iter().chain([&leak])),
+            };
             for weight in &mut row[back + 1..] {
                 *weight = gauge.quotient(weight, &pivot);
             }
