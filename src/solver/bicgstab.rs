@@ -1,15 +1,21 @@
 //! BiCGSTAB (van der Vorst, 1992), in the flexible form that lets the preconditioner vary.
 
 use super::monitor::{Monitor, Proposer, Stall};
-use super::vectors::{Float, add_scaled, dot, fill, in_chunk_pairs, in_chunks, in_ranges, totals};
+use super::vectors::{Float, add_scaled, dot, in_chunk_pairs, in_chunks, in_ranges, tabulate, totals};
 
 /// A correction in `f32` is not worth making if its own rounding is more than this share of the residual.
 const NOISY: f64 = 0.03;
+/// Where the preconditioner alone shrinks the residual this many times, a recurrence only adds work.
+const QUICK: f64 = 3.0;
 
 /// A system S A x = S b with a preconditioner. S scales residuals to the units of x.
 pub trait Preconditioned {
     type Float: Float;
 
+    /// Whether the preconditioner may do as well by itself.
+    fn may_suffice(&self) -> bool {
+        false
+    }
     /// S r.
     fn scale(&mut self, residual: &[f64]) -> Vec<Self::Float>;
     /// About one row of S⁻¹ r.
@@ -28,6 +34,7 @@ pub struct Bicgstab<P>(pub P);
 struct Iterate<F> {
     x: Vec<F>,
     r: Vec<F>,
+    /// Empty until the recurrence starts.
     shadow: Vec<F>,
     x_norm: f64,
     r_norm: f64,
@@ -38,7 +45,7 @@ struct Iterate<F> {
 impl<F: Float> Iterate<F> {
     /// Starts the recurrence afresh. A random shadow is almost never orthogonal to anything.
     fn restart(&mut self, seed: usize) {
-        fill(&mut self.shadow, |row| {
+        self.shadow = tabulate(self.r.len(), |row| {
             let bits = ((row + (seed << 32)) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             F::of(f64::from(((bits ^ (bits >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as i32 + 1) * 6e-8)
         });
@@ -51,7 +58,7 @@ impl<F: Float> Iterate<F> {
         let [x_square, r_square, rho] = totals(&in_chunk_pairs(&mut self.x, &mut self.r, |first, x, r| {
             add_scaled(x, length, step.map_or(r, |step| &step[first..]));
             add_scaled(r, -length, &image[first..]);
-            [dot(x, x), dot(r, r), dot(r, &self.shadow[first..])]
+            [dot(x, x), dot(r, r), if self.shadow.is_empty() { 0.0 } else { dot(r, &self.shadow[first..]) }]
         }));
         (self.x_norm, self.r_norm, self.rho) = (x_square.sqrt(), r_square.sqrt(), rho);
     }
@@ -60,9 +67,9 @@ impl<F: Float> Iterate<F> {
 impl<F: Float, P: Preconditioned<Float = F> + Sync> Proposer for Bicgstab<P> {
     fn propose(&mut self, rhs: &[f64], goal: &[f64], monitor: &mut Monitor) -> Result<Vec<f64>, Stall> {
         let (system, zeros) = (&mut self.0, || vec![F::default(); rhs.len()]);
-        let mut at = Iterate { x: zeros(), r: system.scale(rhs), shadow: zeros(), x_norm: 0.0, r_norm: 0.0, rho: 0.0 };
-        let (mut direction, mut image, mut second_image) = (at.r.clone(), zeros(), zeros());
-        at.restart(0);
+        let (r, mut image) = (system.scale(rhs), zeros());
+        let r_norm = dots(&r, [&r])[0].sqrt();
+        let mut at = Iterate { x: zeros(), r, shadow: Vec::new(), x_norm: 0.0, r_norm, rho: 0.0 };
         let most_noise = if F::EPSILON > f64::EPSILON { NOISY * at.r_norm } else { f64::INFINITY };
         // The norm at which the goal should be met. Each look at the rows themselves corrects it.
         let (mut aim, mut next_look, mut peak, mut passes) = (0.0, f64::INFINITY, 0.0f64, 0.0);
@@ -79,6 +86,21 @@ impl<F: Float, P: Preconditioned<Float = F> + Sync> Proposer for Bicgstab<P> {
                 noise => Ok(at.r_norm / gain / aim.max(noise).max(f64::MIN_POSITIVE)),
             }
         };
+        let mut is_quick = system.may_suffice();
+        while is_quick {
+            monitor.step()?;
+            for _ in 0..2 {
+                let before = at.r_norm;
+                system.apply(&at.r, &mut image);
+                at.advance(1.0, system.step(), &image);
+                is_quick = QUICK * at.r_norm < before;
+                if to_go(&at, system, monitor)? <= 1.0 {
+                    return Ok(system.finish(&at.x, &at.r));
+                }
+            }
+        }
+        let (mut direction, mut second_image) = (at.r.clone(), zeros());
+        at.restart(0);
         loop {
             monitor.step()?;
             let rho = at.rho;

@@ -5,7 +5,7 @@ use itertools::izip;
 use super::bicgstab::Preconditioned;
 use super::matrix::Matrix;
 use super::operator::{Operator, Pass, as_swept, from, from_zero};
-use super::vectors::{Float, add_scaled, in_chunks, in_ranges, tabulate};
+use super::vectors::{Float, add_scaled, in_ranges, tabulate};
 use crate::sparse::sample;
 
 /// The constant vector gets its own correction where the sweeps take less than this share off it.
@@ -17,7 +17,7 @@ pub struct Swept<'a, F> {
     /// G's sweeps.
     pass: Pass<'a, F>,
     /// (I − G) times the constant vector, and its sum. A well-mixed chain that leaks little has no other slow error,
-    /// so each step gets the constant that balances it.
+    /// so each step begins with the constant that balances its input.
     drain: Option<(Vec<F>, f64)>,
 }
 
@@ -57,6 +57,10 @@ fn sum<F: Float>(values: &[F]) -> f64 {
 impl<F: Float> Preconditioned for Swept<'_, F> {
     type Float = F;
 
+    fn may_suffice(&self) -> bool {
+        self.drain.is_some() && self.pass.count > 1
+    }
+
     fn scale(&mut self, residual: &[f64]) -> Vec<F> {
         let b = tabulate(residual.len(), |row| F::of(residual[row] / self.operator.matrix.diagonal[row]));
         let mut scaled = vec![F::default(); b.len()];
@@ -74,11 +78,12 @@ impl<F: Float> Preconditioned for Swept<'_, F> {
         let change = |first: usize, swept: &[F], out: &mut [F]| {
             izip!(out, &input[first..], swept).for_each(|(out, &old, &new)| *out = old - new);
         };
-        self.operator.sweep(self.pass, image, from(input), change);
-        if let Some((drain, _)) = &self.drain {
-            let constant = self.constant_for(input);
-            in_chunks(image, |first, image| add_scaled(image, constant, &drain[first..]));
-        }
+        let constant = self.constant_for(input);
+        let start = |first: usize, x: &mut [F]| {
+            from(input)(first, x);
+            self.drain.iter().for_each(|(drain, _)| add_scaled(x, -constant, &drain[first..]));
+        };
+        self.operator.sweep(self.pass, image, start, change);
     }
 
     fn step(&self) -> Option<&[F]> {
@@ -87,7 +92,8 @@ impl<F: Float> Preconditioned for Swept<'_, F> {
 
     /// The constants were left out of the steps, whose digits they would have drowned.
     fn finish(&self, steps: &[F], residual: &[F]) -> Vec<f64> {
-        let constant = self.constant_for(steps);
-        tabulate(steps.len(), |row| steps[row].into() + residual[row].into() + constant)
+        let constant = self.constant_for(steps) + self.constant_for(residual);
+        let drained = |row: usize| self.drain.as_ref().map_or(0.0, |(drain, _)| drain[row].into());
+        tabulate(steps.len(), |row| steps[row].into() + residual[row].into() + constant * (1.0 - drained(row)))
     }
 }
