@@ -54,6 +54,8 @@ mod number;
 mod options;
 mod parallel;
 mod pool;
+mod simd;
+mod sliced;
 mod sparse;
 mod text;
 

@@ -5,6 +5,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use crate::simd::vectorized;
+
 /// Below this many rows, waking a thread costs more than it saves.
 pub const THREADED_ROWS: usize = 24_000;
 /// Fixed, so that sums do not depend on the number of threads.
@@ -78,9 +80,18 @@ pub fn in_ranges<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync)
     on_each(count, (0..count).step_by(CHUNK), |first, _| work(first..count.min(first + CHUNK)))
 }
 
-/// Adds up what each chunk gave.
-pub fn totals<const K: usize>(each: &[[f64; K]]) -> [f64; K] {
-    std::array::from_fn(|at| each.iter().map(|sums| sums[at]).sum())
+/// Adds up `work(first row, piece)` over the pieces, one for each chunk, in their order.
+pub fn summed<T: Send, const K: usize>(
+    is_worthwhile: bool,
+    pieces: impl Iterator<Item = T>,
+    work: &(dyn Fn(usize, T) -> [f64; K] + Sync),
+) -> [f64; K] {
+    let add = |all: [f64; K], next: [f64; K]| std::array::from_fn(|at| all[at] + next[at]);
+    if is_worthwhile {
+        side_by_side(true, pieces, |index, piece| work(index * CHUNK, piece)).into_iter().fold([0.0; K], add)
+    } else {
+        pieces.enumerate().map(|(index, piece)| work(index * CHUNK, piece)).fold([0.0; K], add)
+    }
 }
 
 /// Runs a large job on one of the pool's own threads, which hands out work without a trip through the kernel.
@@ -99,6 +110,13 @@ pub fn fill<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
         for (index, slot) in (first..).zip(chunk) {
             *slot = value(index);
         }
+    });
+}
+
+/// Sets `out[i] = value(from[i])`, which is quicker.
+pub fn fill_from<T: Send, U: Copy + Sync>(out: &mut [T], from: &[U], value: impl Fn(U) -> T + Sync) {
+    in_chunks(out, |first, chunk| {
+        vectorized!(|_| chunk.iter_mut().zip(&from[first..]).for_each(|(slot, &from)| *slot = value(from)))
     });
 }
 

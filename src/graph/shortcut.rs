@@ -34,6 +34,7 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
     let (ups, downs) = directions(graph, fate);
     let (mut is_done, mut returns) = (None, None);
     if ups > 0 && downs > 0 {
+        (!has_closed_end(graph, fate, pivot)).then_some(())?;
         both(graph.rows(), &mut || is_done = search.expand(&[pivot]), &mut || {
             returns = Some(returning(graph, fate, pivot))
         });
@@ -131,6 +132,22 @@ fn directions(graph: &Graph<'_>, fate: &[Fate]) -> (usize, usize) {
         }
     }
     counts
+}
+
+/// Whether the last few rows, or the first few, lead only to each other. That shows components in a row at once.
+fn has_closed_end(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> bool {
+    let (last, is_live) = (graph.rows() - 1, |state: &usize| fate[*state] == Fate::Unseen);
+    [false, true].into_iter().any(|is_top| {
+        let (depth, mut deepest) = (|state: usize| if is_top { last - state } else { state }, 0);
+        for state in (0..depth(pivot).min(graph.rows() / 16)).map(depth).filter(is_live) {
+            let onward = graph.columns_of(state).iter().map(|&to| to as usize).filter(is_live);
+            deepest = onward.map(depth).fold(deepest, usize::max);
+            if deepest <= depth(state) || deepest > graph.rows() / 16 {
+                return deepest <= depth(state);
+            }
+        }
+        false
+    })
 }
 
 /// Marks states that lead to `pivot`: all of them if a few sweeps are enough.

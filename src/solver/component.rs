@@ -10,7 +10,7 @@ use super::part::Part;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Vector, solve_in_one_unit};
 use super::proof::{Demand, Solution};
-use super::shape::{Shape, is_planar};
+use super::shape::{Shape, is_planar, mean_leak};
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy};
@@ -72,12 +72,17 @@ impl Component {
             states: part.size(),
             entries: part.entries(),
             shape: self.shape,
+            leak: mean_leak(&part.of_floats()),
             is_connected: self.is_connected,
             is_uneven,
         };
         let mut task =
             Task { part: part.of_floats(), values, demand, strategy, facts, began_at: self.trace.iterations };
         let error = self.try_routes(&mut task)?;
+        // Among many small components, setting up again is quicker than fetching from far memory.
+        if facts.states <= TUNING.small_system && strategy.crowd > TUNING.modest_component {
+            (self.proposers, self.diagonal) = Default::default();
+        }
         Ok(match task.values {
             Vector::Narrow(x) => (same(x), error),
             Vector::Wide(x) => (same(x), error),
@@ -241,6 +246,7 @@ fn proposer(route: Route, chain: &Equations<'_>, equations: &Equations<'_>, surv
     let transpose = Some(equations).filter(|equations| !equations.is_a_chain());
     match route {
         Route::Bicgstab(precision) => swept(equations, precision, Drain::Leak),
+        Route::Lowered(precision) => swept(equations, precision, Drain::Pivots),
         Route::Multigrid(precision) => multigrid(chain, transpose, precision),
         Route::GaussSeidel => {
             let mut order = Vec::from_iter(surveyed.iter().map(|&state| chain.rows.column(state as usize) as u32));

@@ -9,9 +9,10 @@ mod part;
 mod stall;
 mod tuning;
 
-pub mod kernels;
 mod proof;
 mod shape;
+
+mod kernels;
 
 mod direct;
 mod iterative;

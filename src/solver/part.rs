@@ -13,6 +13,7 @@ pub struct Part<'a, W = f64> {
     listed: Option<(&'a [u32], &'a [u32])>,
     /// The place of the first state, or else its number.
     first: u32,
+    has_sorted_rows: bool,
 }
 
 impl<W> Clone for Part<'_, W> {
@@ -24,17 +25,18 @@ impl<W> Clone for Part<'_, W> {
 impl<W> Copy for Part<'_, W> {}
 
 impl<'a, W> Part<'a, W> {
-    /// The states `order[range]`. `place` inverts `order`, and is not needed if they count up.
+    /// The states `order[range]`. `place` inverts `order`, and is not needed if they count up. Each row's columns must
+    /// ascend.
     pub fn new(weights: &'a Csr<W>, order: &'a [u32], place: &'a [u32], range: &Range<usize>) -> Self {
         let states = &order[range.clone()];
         let (listed, first) =
             if counts_up(states) { (None, states[0]) } else { (Some((states, place)), range.start as u32) };
-        Self { weights, size: states.len(), listed, first }
+        Self { weights, size: states.len(), listed, first, has_sorted_rows: listed.is_none() }
     }
 
     /// Every row. A column past the last row is outside.
     pub fn whole(weights: &'a Csr<W>) -> Self {
-        Self { weights, size: weights.rows(), listed: None, first: 0 }
+        Self { weights, size: weights.rows(), listed: None, first: 0, has_sorted_rows: false }
     }
 
     #[inline(always)]
@@ -84,19 +86,38 @@ impl<'a, W> Part<'a, W> {
         self.weights.row(self.state(row)).filter(|(to, _)| self.column(*to) >= self.size)
     }
 
+    /// Where the states count up and a row's columns ascend, its ends tell.
+    #[inline(always)]
+    pub fn may_exit(&self, row: usize) -> bool {
+        let (columns, is_outside) =
+            (self.weights.columns_of(self.state(row)), |to: &u32| self.column(*to as usize) >= self.size);
+        !self.has_sorted_rows || columns.first().is_some_and(is_outside) || columns.last().is_some_and(is_outside)
+    }
+
+    /// Where these rows' entries are among the chain's: in one span, if the states count up.
+    #[inline(always)]
+    pub fn spans(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let together = if self.listed.is_some() { 1 } else { rows.len().max(1) };
+        let offset = |state: usize| self.weights.offsets[state] as usize;
+        rows.step_by(together).map(move |row| offset(self.state(row))..offset(self.state(row) + together))
+    }
+
     /// The transitions from all the rows, loops and exits included.
     pub fn entries(&self) -> usize {
-        match self.listed {
-            Some((states, _)) => states.iter().map(|&state| self.weights.span(state as usize).len()).sum(),
-            None => (self.weights.offsets[self.state(self.size)] - self.weights.offsets[self.state(0)]) as usize,
-        }
+        self.spans(0..self.size).map(|span| span.len()).sum()
     }
 }
 
 impl<'a, W: Scalar> Part<'a, W> {
     /// The same part, where its weights are known to be floats.
     pub fn of_floats(&self) -> Part<'a> {
-        Part { weights: same_ref(self.weights), size: self.size, listed: self.listed, first: self.first }
+        Part {
+            weights: same_ref(self.weights),
+            size: self.size,
+            listed: self.listed,
+            first: self.first,
+            has_sorted_rows: self.has_sorted_rows,
+        }
     }
 }
 
@@ -104,7 +125,7 @@ impl Part<'_> {
     /// A row's weight out of the part, rounded.
     #[inline(always)]
     pub fn leak(&self, row: usize) -> f64 {
-        self.row_within(row, self.size..usize::MAX).fold(0.0, |sum, (_, weight)| sum + weight)
+        if self.may_exit(row) { self.exits(row).fold(0.0, |sum, (_, weight)| sum + weight) } else { 0.0 }
     }
 }
 

@@ -52,6 +52,21 @@ pub fn is_planar(part: &Part<'_>) -> bool {
         <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
+/// The chance that a step leaves the part, over a sample of the rows.
+pub fn mean_leak(part: &Part<'_>) -> f64 {
+    mean_chance(part, &|_, to| to >= part.size())
+}
+
+/// The chance that a step is from a row to a column that `is_counted`, over a sample of the rows.
+pub fn mean_chance(part: &Part<'_>, is_counted: &dyn Fn(usize, usize) -> bool) -> f64 {
+    let chance = |row: usize| {
+        let add = |(some, all), (to, &weight)| (if is_counted(row, to) { some + weight } else { some }, all + weight);
+        let (some, all): (f64, f64) = part.row(row).fold((0.0, f64::MIN_POSITIVE), add);
+        some / all
+    };
+    sample(part.size()).map(chance).sum::<f64>() / sample(part.size()).len().max(1) as f64
+}
+
 /// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Under drift it
 /// is better to follow the flow: one sweep then carries a value all the way.
 pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {

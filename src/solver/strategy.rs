@@ -24,6 +24,8 @@ pub enum Route {
     QuickElimination,
     /// BiCGSTAB with sweeps, for as long as it is quick.
     Bicgstab(Precision),
+    /// The same with lowered pivots, for diffusion that has not far to go.
+    Lowered(Precision),
     /// The same with a unit for each state, for values that span many decades.
     Rescaled,
     Multigrid(Precision),
@@ -47,6 +49,8 @@ pub struct Facts {
     pub states: usize,
     pub entries: usize,
     pub shape: Shape,
+    /// The mean chance that a step leaves it.
+    pub leak: f64,
     pub is_connected: bool,
     /// Whether b has zeros, or is carried forward, so that x may span many decades.
     pub is_uneven: bool,
@@ -73,7 +77,9 @@ impl Strategy {
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
         let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => &[Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)],
+            Shape::Diffusive => {
+                &[Lowered(Single), Lowered(Double), Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)]
+            }
             Shape::Drifting => &[Bicgstab(Double), Rescaled, Multigrid(Double)],
             Shape::Mixing => &[Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
         };
@@ -89,6 +95,8 @@ impl Strategy {
         };
         routes.retain(|route| match route {
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
+            Lowered(Single) => facts.leak >= TUNING.shallow_leak,
+            Lowered(Double) => facts.entries >= TUNING.many_neighbours * facts.states,
             DenseElimination => facts.states <= TUNING.small_component && self.crowd > TUNING.small_system,
             // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
             PlanarElimination => self.is_cut,
@@ -112,6 +120,7 @@ impl Strategy {
         let (total, each, grace, rounds) = match route {
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),
+            Lowered(_) => (usize::MAX, 50, 12, 8),
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across / 3, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),
@@ -129,7 +138,7 @@ impl Strategy {
     /// One error from those of all the routes, with what to try next.
     pub fn refusal(&self, states: usize, mut failures: Vec<(Route, Error)>) -> Error {
         if failures.len() > 1 {
-            failures.retain(|(route, _)| !matches!(route, Bicgstab(_) | Multigrid(_) | Rescaled));
+            failures.retain(|(route, _)| !matches!(route, Bicgstab(_) | Lowered(_) | Multigrid(_) | Rescaled));
         }
         let is_limit = failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);
         let told = failures.iter().map(|(_, error)| error.message()).reduce(|all, next| message![all, "; ", next]);
@@ -160,6 +169,8 @@ impl Route {
             DenseElimination | QuickElimination | CheapElimination | PlanarElimination | Elimination => "elimination",
             Bicgstab(Single) => "bicgstab with sweeps in f32",
             Bicgstab(Double) | PatientBicgstab => "bicgstab with sweeps",
+            Lowered(Single) => "bicgstab with lowered pivots in f32",
+            Lowered(Double) => "bicgstab with lowered pivots",
             Rescaled | PatientRescaled => "rescaled bicgstab",
             Multigrid(Single) => "bicgstab with multigrid in f32",
             Multigrid(Double) => "bicgstab with multigrid",

@@ -88,13 +88,15 @@ fn answered(routes: &[Route], seed: u64, chains: usize, doublings: i32) -> Vec<u
     counts
 }
 
-const ROUTES: [Route; 12] = [
+const ROUTES: [Route; 14] = [
     Elimination,
     Hubs,
     DenseElimination,
     Lu,
     Bicgstab(Single),
     Bicgstab(Double),
+    Lowered(Single),
+    Lowered(Double),
     Rescaled,
     Multigrid(Single),
     Multigrid(Double),
@@ -114,7 +116,7 @@ fn no_route_gives_a_false_bound_on_stiff_chains() {
     for (seed, doublings) in [(2, 12), (3, 40), (4, 120)] {
         let counts = answered(&ROUTES, seed, 5, doublings);
         assert!(
-            counts[..2] == [15, 15] && (doublings > 12 || counts[..10].iter().all(|&count| count > 0)),
+            counts[..2] == [15, 15] && (doublings > 12 || counts[..12].iter().all(|&count| count > 0)),
             "{counts:?}"
         );
     }

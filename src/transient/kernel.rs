@@ -1,11 +1,12 @@
 //! One step, y = M x, in floats or in double-double, on all cores.
 
-use multiversion::multiversion;
+use fearless_simd::prelude::*;
 
 use crate::number::Number;
 use crate::number::double::{two_product, two_sum};
-use crate::parallel::{in_chunk_pairs, in_chunks};
-use crate::solver::kernels::{LANES, Lanes, Pattern, lanes, load, store};
+use crate::parallel::{CHUNK, in_chunk_pairs, in_chunks, in_ranges};
+use crate::simd::{Float, LANES, Lanes, lanes, vectorized};
+use crate::sliced::Sliced;
 use crate::sparse::Csr;
 
 const U_SQUARED: f64 = 1.24e-32;
@@ -19,21 +20,21 @@ pub struct Column {
 
 /// A square matrix with no negative entry, laid out for stepping.
 pub struct Kernel {
-    pattern: Pattern,
-    chances: Vec<Lanes<f64>>,
+    /// Chunk by chunk.
+    chances: Vec<Sliced<f64>>,
     /// The diagonal, which needs no column numbers.
     stay: Column,
     /// What the rounding of `chances` left out. Empty in floats.
-    chances_low: Vec<Lanes<f64>>,
+    chances_low: Vec<Sliced<f64>>,
     widest: usize,
 }
 
 impl Kernel {
     /// In double-double if `low` is given, which must have the pattern of `rows`.
     pub fn new(rows: &Csr<f64>, low: Option<&Csr<f64>>, stay: Column) -> Self {
-        let (pattern, chances) = Pattern::of(rows);
         let widest = 1 + (0..rows.rows()).map(|row| rows.span(row).len()).max().unwrap_or(0);
-        Self { pattern, chances, stay, chances_low: low.map(|low| Pattern::of(low).1).unwrap_or_default(), widest }
+        let sliced = |matrix: &Csr<f64>| in_ranges(matrix.rows(), |rows| Sliced::of(matrix, rows));
+        Self { chances: sliced(rows), stay, chances_low: low.map(sliced).unwrap_or_default(), widest }
     }
 
     pub fn is_double(&self) -> bool {
@@ -49,9 +50,11 @@ impl Kernel {
     /// Sets y = M x. A positive value under `floor` is raised to it, so that none ever underflows to 0.
     pub fn step(&self, x: &Column, y: &mut Column, floor: f64) {
         if self.is_double() {
-            in_chunk_pairs(&mut y.high, &mut y.low, |first, high, low| double_rows(self, x, floor, first, high, low));
+            in_chunk_pairs(&mut y.high, &mut y.low, |first, high, low| {
+                vectorized!(|_| double_rows(self, x, floor, first, high, low))
+            });
         } else {
-            in_chunks(&mut y.high, |first, y| float_rows(self, &x.high, floor, first, y));
+            in_chunks(&mut y.high, |first, y| vectorized!(|simd| float_rows(simd, self, &x.high, floor, first, y)));
         }
     }
 }
@@ -61,26 +64,25 @@ fn raised(value: f64, floor: f64) -> f64 {
     if (value > 0.0) & (value < floor) { floor } else { value }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn float_rows(kernel: &Kernel, x: &[f64], floor: f64, first: usize, y: &mut [f64]) {
-    for at in (0..y.len()).step_by(LANES) {
-        let moved = kernel.pattern.times(&kernel.chances, first + at, x, false);
-        let (stay, own) = (load(&kernel.stay.high, first + at), load(x, first + at));
-        store(y, at, lanes(|k| raised(moved[k] + stay[k] * own[k], floor)));
+#[inline(always)]
+fn float_rows<S: Simd>(simd: S, kernel: &Kernel, x: &[f64], floor: f64, first: usize, y: &mut [f64]) {
+    for (at, slice) in (0..y.len()).step_by(LANES).zip(kernel.chances[first / CHUNK].slices()) {
+        let stays = f64::load(simd, &load(&kernel.stay.high, first + at)) * f64::load(simd, &load(x, first + at));
+        let sums = slice.add_product::<S>(x, stays);
+        store(y, at, *(sums.simd_gt(0.0) & sums.simd_lt(floor)).select(f64::splat(simd, floor), sums));
     }
 }
 
 /// A compensated dot product with exact products, as in the solver's residual.
-#[multiversion(targets("x86_64+avx2+fma"))]
+#[inline(always)]
 fn double_rows(kernel: &Kernel, x: &Column, floor: f64, first: usize, high: &mut [f64], low: &mut [f64]) {
-    for at in (0..high.len()).step_by(LANES) {
+    let slices = kernel.chances[first / CHUNK].slices().zip(kernel.chances_low[first / CHUNK].slices());
+    for (at, (slice, lows)) in (0..high.len()).step_by(LANES).zip(slices) {
         let (row, mut sums) = (first + at, [[0.0; LANES]; 2]);
         let stay = [load(&kernel.stay.high, row), load(&kernel.stay.low, row)];
         add_products(&mut sums, [&stay[0], &stay[1]], [load(&x.high, row), load(&x.low, row)]);
-        let (columns, chances) = kernel.pattern.slice(&kernel.chances, row);
-        for ((columns, chances), lows) in
-            columns.iter().zip(chances).zip(kernel.pattern.slice(&kernel.chances_low, row).1)
-        {
+        for (slot, (chances, lows)) in slice.values.iter().zip(lows.values).enumerate() {
+            let columns = slice.columns(slot);
             let onward = [lanes(|k| x.high[columns[k] as usize]), lanes(|k| x.low[columns[k] as usize])];
             add_products(&mut sums, [chances, lows], onward);
         }
@@ -97,5 +99,28 @@ fn add_products([sum, lost]: &mut [Lanes<f64>; 2], chances: [&Lanes<f64>; 2], x:
         let next = two_sum(sum[k], product.high);
         sum[k] = next.high;
         lost[k] += next.low + chances[0][k].mul_add(x[1][k], chances[1][k].mul_add(x[0][k], product.low));
+    }
+}
+
+/// The slice of `values` that starts at `first`, padded with zeros.
+#[inline(always)]
+fn load(values: &[f64], first: usize) -> Lanes<f64> {
+    match values[first..].first_chunk() {
+        Some(whole) => *whole,
+        None => padded(&values[first..]),
+    }
+}
+
+#[cold]
+fn padded(values: &[f64]) -> Lanes<f64> {
+    std::array::from_fn(|lane| values.get(lane).copied().unwrap_or_default())
+}
+
+/// Stores as much of a slice as there is room for.
+#[inline(always)]
+fn store(values: &mut [f64], first: usize, lanes: Lanes<f64>) {
+    match values[first..].first_chunk_mut() {
+        Some(whole) => *whole = lanes,
+        None => values[first..].iter_mut().zip(lanes).for_each(|(slot, value)| *slot = value),
     }
 }

@@ -23,11 +23,13 @@ impl Reach {
         let each = in_ranges(part.size(), |rows| {
             let (mut back, mut ahead) = (0, 0);
             for row in rows {
-                for &to in part.weights.columns_of(part.state(row)) {
-                    let to = Some(part.column(to as usize)).filter(|&to| to < part.size()).unwrap_or(row);
-                    (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
+                for to in part.weights.columns_of(part.state(row)).iter().map(|&to| part.column(to as usize)) {
+                    // Seldom true, which makes it quick.
+                    if (to + back).wrapping_sub(row) > back + ahead && to < part.size() {
+                        (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
+                        (back.max(ahead) <= TUNING.widest_band).then_some(())?;
+                    }
                 }
-                (back.max(ahead) <= TUNING.widest_band).then_some(())?;
             }
             Some((back, ahead))
         });
@@ -57,6 +59,22 @@ pub struct Band<N> {
 impl<N: Number> Band<N> {
     pub fn new<W: Scalar>(
         part: &Part<'_, W>,
+        reach: Reach,
+        watch: &mut Watch,
+        effort: &mut Effort,
+    ) -> Result<(Self, Tally)> {
+        // A birth-death chain's loops are so short that they are worth compiling for it.
+        match reach {
+            Reach { rows, back: 1, ahead: 1 } if N::NARROW => {
+                Self::factor(*part, Reach { rows, back: 1, ahead: 1 }, watch, effort)
+            }
+            _ => Self::factor(*part, reach, watch, effort),
+        }
+    }
+
+    #[inline(always)]
+    fn factor<W: Scalar>(
+        part: Part<'_, W>,
         reach: Reach,
         watch: &mut Watch,
         effort: &mut Effort,
@@ -104,8 +122,22 @@ impl<N: Number> Band<N> {
     }
 
     pub fn solve(&self, x: &mut [N], transposed: bool, watch: &mut Watch, effort: &mut Effort) -> Result<()> {
-        let Reach { back, ahead, .. } = self.reach;
-        let rows = || self.cells.chunks_exact(self.reach.width()).enumerate();
+        match self.reach {
+            Reach { back: 1, ahead: 1, .. } if N::NARROW => self.substitute([1, 1], x, transposed, watch, effort),
+            Reach { back, ahead, .. } => self.substitute([back, ahead], x, transposed, watch, effort),
+        }
+    }
+
+    #[inline(always)]
+    fn substitute(
+        &self,
+        [back, ahead]: [usize; 2],
+        x: &mut [N],
+        transposed: bool,
+        watch: &mut Watch,
+        effort: &mut Effort,
+    ) -> Result<()> {
+        let rows = || self.cells.chunks_exact(back + 1 + ahead).enumerate();
         for (place, row) in rows() {
             let (earlier, [own, later @ ..]) = x.split_at_mut(place) else { break };
             if transposed {

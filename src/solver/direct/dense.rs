@@ -1,6 +1,6 @@
 //! Elimination on a full matrix: small components, and what is left of a large one once it has filled in.
 
-use multiversion::multiversion;
+use crate::simd::vectorized;
 
 use super::effort::Effort;
 use crate::error::Result;
@@ -129,8 +129,12 @@ fn add_row<N: Number>(row: &mut [N], weight: &N, chances: &[N]) {
 }
 
 /// Removes from `row` the states whose finished rows are `pivots`, the first of them being state `first`.
-#[multiversion(targets("x86_64+avx2+fma"))]
 fn reduce<N: Number>(row: &mut [N], pivots: &[N], first: usize) {
+    vectorized!(|_| reduce_anywhere(row, pivots, first));
+}
+
+#[inline(always)]
+fn reduce_anywhere<N: Number>(row: &mut [N], pivots: &[N], first: usize) {
     let width = row.len();
     for (start, group) in (first..).step_by(4).zip(pivots.chunks(4 * width)) {
         // Four pivots at a time, so that the row is loaded and stored a quarter as often.

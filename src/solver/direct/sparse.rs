@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use multiversion::multiversion;
+use crate::simd::vectorized;
 
 use super::dense::Dense;
 use super::effort::Effort;
@@ -133,9 +133,8 @@ impl<N: Number> Sparse<N> {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+fma"))]
 fn pass_on<N: Number>(work: &mut [N], weight: &N, columns: &[u32], chances: &[N]) {
-    for (&to, chance) in columns.iter().zip(chances) {
+    vectorized!(|_| for (&to, chance) in columns.iter().zip(chances) {
         work[to as usize].add_product(weight, chance);
-    }
+    });
 }

@@ -1,23 +1,37 @@
 //! BiCGSTAB (van der Vorst, 1992), in the flexible form that lets the preconditioner vary.
 
 use super::{Goal, Monitor, Proposer};
-use crate::parallel::{fill, in_chunk_pairs, in_chunks, in_ranges, totals};
-use crate::solver::kernels::vectors::{Float, add_scaled, dot};
+use crate::parallel::{CHUNK, fill_from, in_chunk_pairs};
+use crate::simd::Float;
+use crate::solver::kernels::vectors::{advance, dots, largest_product, mix, padded, zeros};
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;
 
 /// A system S (I − P) x = S b, with a preconditioner.
 pub trait Preconditioned<F>: Send + Sync {
-    /// Sets `prepared` to S b.
-    fn prepare(&mut self, b: &[f64], prepared: &mut [F], spare: &mut [F]);
-    /// About the size of S⁻¹.
-    fn residual_weight(&self) -> f64;
+    /// Replaces b by S b.
+    fn prepare(&mut self, _b: &mut [F]) {}
+
+    /// S⁻¹ r, or near it.
+    fn residual<'a>(&'a mut self, r: &'a [F]) -> &'a [F] {
+        r
+    }
+
     /// Makes a step, which is a guess at the solution for `input`, and sets `image` to the matrix times it.
     fn apply(&mut self, input: &[F], image: &mut [F]);
+
     /// The last step, unless the input stands for it.
-    fn step(&self) -> Option<&[F]>;
-    /// x, from the sum of the steps. Where the input stands for the step, the residual is one more step, for free.
-    fn finish(&self, steps: &[F], residual: &[F], x: &mut [f64]);
+    fn step(&self) -> Option<&[F]> {
+        None
+    }
+
+    /// Whether the residual is itself a good step. The last one then needs no image, and is free.
+    fn has_free_step(&self) -> bool {
+        false
+    }
+
+    /// x, from the sum of the steps.
+    fn finish(&mut self, steps: &mut [F], x: &mut [f64]);
 }
 
 pub struct Bicgstab<F>(pub Box<dyn Preconditioned<F>>);
@@ -26,6 +40,7 @@ pub struct Bicgstab<F>(pub Box<dyn Preconditioned<F>>);
 struct Iterate<F> {
     x: Vec<F>,
     r: Vec<F>,
+    /// One chunk, which stands for every chunk.
     shadow: Vec<F>,
     x_norm: f64,
     r_norm: f64,
@@ -36,74 +51,82 @@ struct Iterate<F> {
 impl<F: Float> Iterate<F> {
     /// Starts the recurrence afresh. A random shadow is almost never orthogonal to anything.
     fn restart(&mut self, seed: usize) {
-        fill(&mut self.shadow, |row| {
+        self.shadow = padded(self.r.len().min(CHUNK), |row| {
             let bits = ((row + (seed << 32)) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            F::of(f64::from(((bits ^ (bits >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as i32 + 1) * 6e-8)
+            f64::from(((bits ^ (bits >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as i32 + 1) * 6e-8
         });
-        let [rho, square] = dots(&self.r, &self.shadow);
+        let [rho, square] = dots(&self.r, &self.shadow, &self.r);
         (self.rho, self.r_norm) = (rho, square.sqrt());
     }
 
     /// Moves along `step`, or along r if there is none.
     fn advance(&mut self, length: f64, step: Option<&[F]>, image: &[F]) {
-        let [x_square, r_square, rho] = totals(&in_chunk_pairs(&mut self.x, &mut self.r, |first, x, r| {
-            add_scaled(x, length, step.map_or(r, |step| &step[first..]));
-            add_scaled(r, -length, &image[first..]);
-            [dot(x, x), dot(r, r), dot(r, &self.shadow[first..])]
-        }));
+        let [x_square, r_square, rho] = advance([&mut self.x, &mut self.r], length, step, image, &self.shadow);
         (self.x_norm, self.r_norm, self.rho) = (x_square.sqrt(), r_square.sqrt(), rho);
     }
 }
 
 /// Tells from the residual's norm how far off the goal is. Now and then a look at the rows themselves corrects it.
-struct Distance<'a> {
-    goal: Goal<'a>,
+struct Distance<F> {
+    /// One over each row's goal.
+    strictness: Vec<F>,
     /// The norm at which the goal should be met, and that at which to look again.
     aim: f64,
     next_look: f64,
     peak: f64,
     steps: f64,
+    /// The residual that rounding leaves, for each unit of x, and the most that is bearable.
+    rounding: f64,
     most_noise: f64,
 }
 
-impl Distance<'_> {
+impl<F: Float> Distance<F> {
+    /// `b` has been copied, and lends its room.
+    fn new(at: &Iterate<F>, b: &mut [f64], b_norm: f64, goal: Goal<'_>) -> Self {
+        let mut strictness = zeros(b.len());
+        in_chunk_pairs(b, &mut strictness, |first, room, out| {
+            goal(first, room);
+            out.iter_mut().zip(room).for_each(|(out, value)| *out = F::of(*value));
+        });
+        let most_noise = if F::EPSILON > f64::EPSILON { TUNING.most_noise } else { TUNING.most_double_noise };
+        // The sweep that gives x magnifies its rounding about as the other one magnified b.
+        let (rounding, most_noise) = (F::EPSILON * at.r_norm / b_norm, most_noise * at.r_norm);
+        Self { strictness, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, rounding, most_noise }
+    }
+
     /// By what factor the residual has yet to fall.
-    fn of<F: Float>(
-        &mut self,
-        at: &Iterate<F>,
-        system: &dyn Preconditioned<F>,
-        monitor: &mut Monitor,
-    ) -> Result<f64, Stall> {
-        // A free last step is taken to gain what the others did.
+    fn of(&mut self, at: &Iterate<F>, system: &mut dyn Preconditioned<F>, monitor: &mut Monitor) -> Result<f64, Stall> {
+        // A free last step is taken to gain most of what the others did.
         (self.peak, self.steps) = (self.peak.max(at.r_norm), self.steps + 1.0);
-        let gain = if system.step().is_none() { (self.peak / at.r_norm).powf(1.0 / self.steps).min(4.0) } else { 1.0 };
-        if at.r_norm <= self.next_look.max(gain * self.aim) {
-            let excess = monitor.excess(self.goal, &at.r, system.residual_weight());
+        let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(4.0);
+        let left = if system.has_free_step() { 1.5 * at.r_norm / usual_gain() } else { at.r_norm };
+        if at.r_norm <= self.next_look || left <= self.aim {
+            let excess = largest_product(system.residual(&at.r), &self.strictness);
+            monitor.record_excess(excess);
             (self.aim, self.next_look) = (at.r_norm / excess, at.r_norm / TUNING.look_every);
         }
-        match F::EPSILON * at.x_norm {
+        match self.rounding * at.x_norm {
             noise if noise > self.most_noise => Err(Stall::Stiff),
-            noise => Ok(at.r_norm / gain / self.aim.max(noise).max(f64::MIN_POSITIVE)),
+            noise => Ok(left / self.aim.max(noise).max(f64::MIN_POSITIVE)),
         }
     }
 }
 
 impl<F: Float> Proposer for Bicgstab<F> {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
-        let (system, zeros) = (&mut *self.0, || vec![F::default(); b.len()]);
-        let (mut image, mut second_image) = (zeros(), zeros());
-        let mut at = Iterate { x: zeros(), r: zeros(), shadow: zeros(), x_norm: 0.0, r_norm: 0.0, rho: 0.0 };
-        system.prepare(b, &mut at.r, &mut image);
+        let (system, mut r) = (&mut *self.0, zeros(b.len()));
+        fill_from(&mut r, b, F::of);
+        let ([mut image, mut second_image, x], b_norm) = ([(); 3].map(|()| zeros(b.len())), dots(&r, &r, &r)[0].sqrt());
+        system.prepare(&mut r);
+        let mut at = Iterate { x, r, shadow: Vec::new(), x_norm: 0.0, r_norm: 0.0, rho: 0.0 };
         at.restart(0);
-        let most_noise =
-            at.r_norm * if F::EPSILON > f64::EPSILON { TUNING.most_noise } else { TUNING.most_double_noise };
-        let mut distance = Distance { goal, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, most_noise };
+        let mut distance = Distance::new(&at, b, b_norm, goal);
         let mut direction = at.r.clone();
         loop {
             monitor.step()?;
             let rho = at.rho;
             system.apply(&direction, &mut image);
-            let alpha = rho / dots(&image, &at.shadow)[0];
+            let alpha = rho / dots(&image, &at.shadow, &image)[0];
             if alpha.is_finite() {
                 at.advance(alpha, Some(system.step().unwrap_or(&direction)), &image);
             }
@@ -122,31 +145,24 @@ impl<F: Float> Proposer for Bicgstab<F> {
             }
             let beta = at.rho / rho * alpha / omega;
             if beta.is_normal() && at.rho.abs() > 1e-14 * at.r_norm {
-                let (beta, omega) = (F::of(beta), F::of(omega));
-                in_chunks(&mut direction, |first, chunk| {
-                    for ((p, &r), &v) in chunk.iter_mut().zip(&at.r[first..]).zip(&image[first..]) {
-                        *p = r + beta * (*p - omega * v);
-                    }
-                });
+                mix(&mut direction, beta, [(1.0, &at.r), (-beta * omega, &image)]);
             } else {
                 at.restart(monitor.done());
                 direction.copy_from_slice(&at.r);
             }
         }
-        system.finish(&at.x, &at.r, b);
+        if system.has_free_step() {
+            mix(&mut at.x, 1.0, [(1.0, &at.r)]);
+        }
+        system.finish(&mut at.x, b);
         Ok(())
     }
-}
-
-/// a · b and a · a.
-fn dots<F: Float>(a: &[F], b: &[F]) -> [f64; 2] {
-    totals(&in_ranges(a.len(), |rows| [b, a].map(|other| dot(&a[rows.clone()], &other[rows.start..]))))
 }
 
 /// The step along `image` that leaves the least residual, lengthened where it is so short that the next
 /// coefficients would lose their digits (Sleijpen and van der Vorst, 1995).
 fn stabiliser<F: Float>(image: &[F], r: &[F], r_norm: f64) -> f64 {
-    let [overlap, square] = dots(image, r);
+    let [overlap, square] = dots(image, r, image);
     let cosine = overlap / (square.sqrt() * r_norm);
     cosine.abs().max(0.7).copysign(cosine) * r_norm / square.sqrt()
 }

@@ -17,8 +17,8 @@ pub use self::sweeps::{Drain, swept};
 use super::direct::{Effort, Factors};
 use super::stall::Stall;
 
-/// The change that may be left in a row.
-pub type Goal<'a> = &'a (dyn Fn(usize) -> f64 + Sync);
+/// Gives one over the change that may be left in each of some rows, from the first of them.
+pub type Goal<'a> = &'a (dyn Fn(usize, &mut [f64]) + Sync);
 
 /// Anything that can guess at the solution of (I − P) x = b, with P = D⁻¹W.
 pub trait Proposer: Send + Sync {

@@ -1,8 +1,5 @@
 //! Watches an iterative method: counts its work, and stops it once it cannot get there.
 
-use super::Goal;
-use crate::parallel::largest;
-use crate::solver::kernels::vectors::Float;
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;
 
@@ -82,13 +79,9 @@ impl Monitor {
         log::trace!("iteration {}, bound {bound:.1e}", self.trace.iterations);
     }
 
-    /// By what factor `change` × `weight` misses the goal in its worst row.
-    pub fn excess<F: Float>(&mut self, goal: Goal<'_>, change: &[F], weight: f64) -> f64 {
-        let excess = weight * largest(change.len(), |row| change[row].into().abs() / goal(row));
-        if let Some(goal_bound) = self.goal_bound {
-            self.record(excess * goal_bound);
-        }
-        excess
+    /// Records the bound of a residual that misses the goal by this factor.
+    pub fn record_excess(&mut self, excess: f64) {
+        self.goal_bound.into_iter().for_each(|bound| self.record(excess * bound));
     }
 
     /// Gives up if `norm`, falling as it has over the latter half of this correction, will not fall by the factor

@@ -1,8 +1,11 @@
 //! Iterative refinement: corrections from any proposer, summed in double-double until a proof holds.
 
+use itertools::izip;
+
 use super::{Monitor, Proposer};
 use crate::number::{Bounded, Double};
 use crate::parallel::{in_chunks, largest};
+use crate::simd::vectorized;
 use crate::solver::proof::average::Enclosure;
 use crate::solver::proof::certificate::{Claim, Finding, Reference};
 use crate::solver::proof::equations::Equations;
@@ -59,12 +62,16 @@ impl<'a> Refiner<'a> {
             progress.check(unit)?;
             let depth = if follows_x { TUNING.deepest.max(0.1 * claim.share) } else { TUNING.deepest };
             // A proposer judges rows by its own residual, which can hide what lax rows pass on to strict ones.
-            if round > 0 && !follows_x && finding.ratio() < TUNING.near_miss * claim.share {
+            if round > 1 && !follows_x && finding.ratio() < TUNING.near_miss * claim.share {
                 share *= 0.25 * claim.share / finding.ratio();
             }
-            let goal = |row: usize| depth.max(share * claim.reference(row, x) / (claim.equations.diagonal[row] * unit));
+            let strictness = |first: usize, out: &mut [f64]| {
+                claim.references(first..first + out.len(), x, out);
+                izip!(out, &claim.equations.diagonal[first..])
+                    .for_each(|(q, diagonal)| *q = (diagonal * unit / (share * *q)).min(depth.recip()));
+            };
             self.monitor.begin_correction(claim.is_final.then_some(share));
-            self.propose(unit, &goal)?;
+            self.propose(unit, &strictness)?;
             self.add_to(x, unit, claim.support);
         }
         Err(Stall::Range)
@@ -97,7 +104,9 @@ impl<'a> Refiner<'a> {
             let unit = largest(b.len(), |row| self.change[row].abs());
             progress.check(unit)?;
             self.monitor.begin_correction(None);
-            self.propose(unit, &|row| TUNING.deepest.max(allowed * pace(row) / unit))?;
+            self.propose(unit, &|first, out| {
+                (first..).zip(out).for_each(|(row, out)| *out = TUNING.deepest.max(allowed * pace(row) / unit).recip())
+            })?;
             self.add_to(&mut h, unit, None);
         }
         Err(Stall::Range)
@@ -109,12 +118,13 @@ impl<'a> Refiner<'a> {
         self.proposer.propose(&mut self.change, goal, self.monitor)
     }
 
-    fn add_to(&self, x: &mut Vec<Double>, unit: f64, support: Option<&[bool]>) {
+    fn add_to(&mut self, x: &mut Vec<Double>, unit: f64, support: Option<&[bool]>) {
         x.resize(self.change.len(), Double::default());
+        let unsupported =
+            support.into_iter().flatten().zip(&mut self.change).filter(|(is_supported, _)| !**is_supported);
+        unsupported.for_each(|(_, change)| *change = 0.0);
         in_chunks(x, |first, x| {
-            for ((row, x), change) in (first..).zip(x).zip(&self.change[first..]) {
-                *x = *x + if support.is_none_or(|support| support[row]) { change * unit } else { 0.0 };
-            }
+            vectorized!(|_| izip!(x, &self.change[first..]).for_each(|(x, change)| *x = *x + change * unit))
         });
     }
 }

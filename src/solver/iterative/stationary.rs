@@ -40,6 +40,8 @@ impl Stationary {
 impl Proposer for Stationary {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let (mut x, mut spare, mut next_look) = (vec![0.0; b.len()], vec![0.0; b.len()], 1);
+        let mut strictness = spare.clone();
+        goal(0, &mut strictness);
         loop {
             monitor.step()?;
             if let Sweep::GaussSeidel(order) = &self.sweep {
@@ -54,7 +56,8 @@ impl Proposer for Stationary {
             }
             next_look = monitor.done() + 1 + monitor.done() / 8;
             fill(&mut spare, |row| (self.value(row, b, &x) - x[row]).abs());
-            let excess = monitor.excess(goal, &spare, 1.0);
+            let excess = largest(b.len(), |row| spare[row] * strictness[row]);
+            monitor.record_excess(excess);
             let [change, size] = [&spare, &x].map(|values| largest(b.len(), |row| values[row].abs()));
             match excess.min(change / (self.noise * size)) {
                 ..=1.0 => break,

@@ -1,120 +1,149 @@
-//! Gauss–Seidel as a preconditioner. A sweep and the product with it together cost one pass over the matrix.
+//! A sweep each way as a preconditioner. The two and the product with them cost one pass over the matrix (Eisenstat, 1981).
 
 use itertools::izip;
 
 use super::bicgstab::{Bicgstab, Preconditioned};
 use super::{Precision, Proposer};
-use crate::parallel::{fill, in_ranges, tabulate};
-use crate::solver::kernels::operator::{Operator, Pass, as_swept, from_zero};
-use crate::solver::kernels::vectors::{Float, add_scaled, sum};
-use crate::solver::proof::equations::Equations;
-use crate::solver::tuning::TUNING;
-use crate::sparse::sample;
+use crate::parallel::fill_from;
+use crate::simd::{Float, LANES, vectorized};
+use crate::solver::kernels::operator::Operator;
 
-/// What the constant vector loses. A well-mixed chain that leaks little has no other slow error, so each step begins
-/// with the constant that balances its input.
+use crate::solver::kernels::vectors::{mix, padded, sum, zeros};
+use crate::solver::proof::equations::Equations;
+use crate::solver::shape::mean_leak;
+use crate::solver::tuning::TUNING;
+
+/// What is done about the constant vector, which is the slowest error of a chain that leaks little.
 #[derive(Clone, Copy)]
 pub enum Drain<'a> {
-    /// The chain's own leak, if it has one and that is small.
+    /// Each step begins with the constant that balances its input, if the chain's own leak is small.
     Leak,
-    /// On a closed class, a vanishing leak in proportion to this clock. The constant is then the long-run average,
-    /// and is left out of the result.
+    /// The same on a closed class, with a vanishing leak in proportion to this clock. The constant is then the long-run
+    /// average, and is left out of the result.
     Clock(&'a [f64]),
+    /// The pivots are lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
+    Pivots,
 }
 
 /// BiCGSTAB with sweeps.
 pub fn swept(equations: &Equations<'_>, precision: Precision, drain: Drain<'_>) -> Box<dyn Proposer> {
-    let Equations { rows, diagonal, .. } = *equations;
-    let mean = |of: &dyn Fn(usize) -> f64| {
-        sample(rows.size()).map(|row| of(row) / diagonal[row]).sum::<f64>() / sample(rows.size()).len() as f64
-    };
-    // Sweeps go the way that puts more of the successors first.
-    let lean = mean(&|from| rows.inner(from).map(|(to, &weight)| if to > from { weight } else { -weight }).sum());
-    let backward = lean > 0.0;
-    let source = match drain {
-        Drain::Clock(clock) => Some(tabulate(rows.size(), |row| clock[row] / diagonal[row])),
-        Drain::Leak if equations.is_a_chain() && mean(&|row| rows.leak(row)) < TUNING.slow_leak => {
-            Some(tabulate(rows.size(), |row| rows.leak(row) / diagonal[row]))
-        }
-        Drain::Leak => None,
-    };
-    let constant = if matches!(drain, Drain::Leak) { 1.0 } else { 0.0 };
     match precision {
-        Precision::Single => Box::new(Bicgstab::<f32>(Box::new(Swept::new(equations, backward, source, constant)))),
-        Precision::Double => Box::new(Bicgstab::<f64>(Box::new(Swept::new(equations, backward, source, constant)))),
+        Precision::Single => Box::new(Bicgstab::<f32>(Box::new(Swept::new(equations, drain)))),
+        Precision::Double => Box::new(Bicgstab::<f64>(Box::new(Swept::new(equations, drain)))),
     }
 }
 
-/// The system x = G x + S b, where G sweeps with no right-hand side and S sweeps from zero.
+/// The system (I − L)⁻¹ A (I − U)⁻¹ y = (I − L)⁻¹ b, with each row of A and b over its pivot.
 struct Swept<F> {
     operator: Operator<F>,
-    backward: bool,
-    /// (I − G) times the constant vector, and its sum.
+    /// D over the pivots, unless they are the same.
+    diagonal: Option<Vec<F>>,
+    /// The image of the constant vector, and its sum.
     drain: Option<(Vec<F>, f64)>,
     /// The constant vector's entry in the result: 1, or 0 on a closed class.
     constant: f64,
+    spare: Vec<F>,
 }
 
 impl<F: Float> Swept<F> {
-    fn new(equations: &Equations<'_>, backward: bool, leak: Option<Vec<f64>>, constant: f64) -> Self {
-        let mut operator = Operator::new(&equations.rows, equations.diagonal);
-        operator.follow_adjacent(&equations.rows, equations.diagonal, backward);
-        let mut swept = Self { operator, backward, drain: None, constant };
-        if let Some(leak) = leak {
-            let (mut drain, mut spare) = (vec![F::default(); leak.len()], vec![F::default(); leak.len()]);
-            swept.prepare(&leak, &mut drain, &mut spare);
-            let total = total(&drain);
-            swept.drain = (total > F::EPSILON * 1e3 * constant).then_some((drain, total));
-        }
+    fn new(equations: &Equations<'_>, drain: Drain<'_>) -> Self {
+        let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
+        let lowered = matches!(drain, Drain::Pivots).then(|| lowered_pivots(equations));
+        let pivots = lowered.as_deref().unwrap_or(diagonal);
+        let mut swept = Self {
+            operator: Operator::new(&rows, pivots, lowered.is_none()),
+            diagonal: lowered.as_ref().map(|pivots| {
+                padded(size.next_multiple_of(LANES), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot))
+            }),
+            drain: None,
+            constant: if matches!(drain, Drain::Clock(_)) { 0.0 } else { 1.0 },
+            spare: zeros(size),
+        };
+        let mut drain = match drain {
+            Drain::Clock(clock) => padded(size, |row| clock[row] / diagonal[row]),
+            Drain::Leak if equations.is_a_chain() && mean_leak(&rows) < TUNING.slow_leak => {
+                padded(size, |row| rows.leak(row) / diagonal[row])
+            }
+            _ => return swept,
+        };
+
+        swept.prepare(&mut drain);
+
+        let total = sum(&drain);
+        swept.drain = (total > F::EPSILON * 1e3 * swept.constant).then_some((drain, total));
         swept
     }
 
     fn constant_for(&self, step: &[F]) -> f64 {
-        self.drain.as_ref().map_or(0.0, |(_, drained)| total(step) / drained)
+        self.drain.as_ref().map_or(0.0, |(_, drained)| sum(step) / drained)
     }
 }
 
-fn total<F: Float>(values: &[F]) -> f64 {
-    in_ranges(values.len(), |rows| sum(&values[rows])).iter().sum()
+/// Each pivot less most of the fill that the sweeps leave out. It stays above its row's weight onward.
+fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> {
+    let (mut pivots, mut onward) = (diagonal.to_vec(), vec![0.0; rows.size()]);
+    let share = TUNING.lowering;
+    for (row, pivot) in pivots.iter_mut().enumerate() {
+        let (mut fill, mut later) = (0.0, 0.0);
+        for (to, weight) in rows.inner(row) {
+            if to < row { fill += weight * onward[to] } else { later += weight }
+        }
+        *pivot = (*pivot - share * fill).max(later.min(*pivot)).max((1.0 - share) * *pivot);
+        onward[row] = later / *pivot;
+    }
+    pivots
 }
 
 impl<F: Float> Preconditioned<F> for Swept<F> {
-    fn prepare(&mut self, b: &[f64], prepared: &mut [F], spare: &mut [F]) {
-        fill(spare, |row| F::of(b[row]));
-        let pass = Pass { b: Some(&*spare), backward: self.backward, count: TUNING.sweeps_at_once, damping: 1.0 };
-        self.operator.sweep(pass, prepared, &from_zero, &as_swept);
+    fn prepare(&mut self, b: &mut [F]) {
+        izip!(&mut *b, self.diagonal.as_deref().unwrap_or_default()).for_each(|(b, &diagonal)| *b *= diagonal);
+        self.operator.sweep_forward(None, b);
     }
 
-    /// S⁻¹ is I less a part of P, so this is right within a factor of two or so.
-    fn residual_weight(&self) -> f64 {
-        1.5
+    /// Only lowered pivots make the two differ much.
+    fn residual<'a>(&'a mut self, r: &'a [F]) -> &'a [F] {
+        let Some(diagonal) = &self.diagonal else { return r };
+        self.operator.add_lower(Some(r), -1.0, r, &mut self.spare);
+        izip!(&mut self.spare, diagonal).for_each(|(r, &diagonal)| *r /= diagonal);
+        &self.spare
     }
 
-    fn apply(&mut self, input: &[F], image: &mut [F]) {
-        let constant = self.constant_for(input);
-        let start = |first: usize, x: &mut [F]| {
-            x.copy_from_slice(&input[first..first + x.len()]);
-            self.drain.iter().for_each(|(drain, _)| add_scaled(x, -constant, &drain[first..]));
-        };
-        let change = |first: usize, swept: &[F], out: &mut [F]| {
-            izip!(out, &input[first..], swept).for_each(|(out, &old, &new)| *out = old - new);
-        };
-        self.operator.sweep(
-            Pass { b: None, backward: self.backward, count: TUNING.sweeps_at_once, damping: 1.0 },
-            image,
-            &start,
-            &change,
-        );
+    /// A = (I − L) + (I − U) − (2 − D) − R, so with t = (I − U)⁻¹ v the image is t + (I − L)⁻¹ (v − (2 − D) t − R t).
+    fn apply(&mut self, input: &[F], t: &mut [F]) {
+        let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
+        drain.iter().for_each(|drain| mix(&mut self.spare, 0.0, [(1.0, input), (-constant, drain)]));
+        self.operator.sweep_back(if drain.is_some() { &self.spare } else { input }, t);
+        self.operator.each_section(&mut self.spare, &|first, blocks, s| {
+            for block in blocks {
+                let (own, at) = (&mut s[block.rows.clone()], first + block.rows.start);
+                match (&self.diagonal, drain) {
+                    (Some(diagonal), _) => vectorized!(|_| {
+                        izip!(own, &input[at..], &t[at..], &diagonal[at..])
+                            .for_each(|(s, &v, &t, &d)| *s = v + (d - F::of(2.0)) * t);
+                    }),
+                    (_, Some(_)) => mix(own, 1.0, [(-1.0, &t[at..])]),
+                    _ => mix(own, 0.0, [(1.0, &input[at..]), (-1.0, &t[at..])]),
+                }
+                block.add_rest(-1.0, t, s);
+                block.lower.solve(None, s);
+            }
+        });
+        match drain {
+            None => mix(t, 1.0, [(1.0, &self.spare)]),
+            Some(drain) => mix(t, 1.0, [(1.0, &self.spare), (constant, drain)]),
+        }
     }
 
-    fn step(&self) -> Option<&[F]> {
-        None
+    fn has_free_step(&self) -> bool {
+        self.diagonal.is_none()
     }
 
     /// The constants were left out of the steps, whose digits they would have drowned.
-    fn finish(&self, steps: &[F], residual: &[F], x: &mut [f64]) {
-        let constant = self.constant_for(steps) + self.constant_for(residual);
-        let drained = |row: usize| self.drain.as_ref().map_or(0.0, |(drain, _)| drain[row].into());
-        fill(x, |row| steps[row].into() + residual[row].into() + constant * (self.constant - drained(row)));
+    fn finish(&mut self, steps: &mut [F], x: &mut [f64]) {
+        let constant = self.constant_for(steps);
+        self.drain.iter().for_each(|(drain, _)| mix(steps, 1.0, [(-constant, drain)]));
+        self.operator.sweep_back(steps, &mut self.spare);
+        let (swept, constant) = (&self.spare, constant * self.constant);
+        fill_from(x, swept, |value| value.into() + constant);
     }
 }

@@ -1,8 +1,5 @@
-//! The layout for vector instructions, and the loops over it.
+//! The loops that unproven iterations spend their time in. Their vectors are padded with zeros to whole slices.
 
 pub mod operator;
-mod rows;
-pub mod sliced;
+pub mod triangle;
 pub mod vectors;
-
-pub use self::sliced::{LANES, Lanes, Pattern, lanes, load, store};

@@ -1,120 +1,160 @@
-//! Products and sweeps with P = D⁻¹W in plain floats: good for steering, not for a proof.
+//! The weights over the pivots, in plain floats and split for sweeps: good for steering, not for a proof.
 
+use std::hint::select_unpredictable as select;
 use std::ops::Range;
 
-pub use super::rows::Pass;
-use super::rows::{Block, product_rows, sweep_rows};
-use super::sliced::{LANES, Pattern};
-use super::vectors::Float;
-use crate::parallel::{CHUNK, THREADED_ROWS, in_chunks, in_ranges, side_by_side, tabulate};
+use fearless_simd::Simd;
+
+use super::triangle::Triangle;
+use crate::parallel::{CHUNK, in_ranges, side_by_side};
+use crate::simd::{Float, LANES, vectorized};
+use crate::sliced::Slot;
 use crate::solver::part::Part;
+use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
-use crate::sparse::sample;
 
-/// Sets the values that a sweep begins from, given the first of their rows.
-pub type Start<'a, F> = &'a (dyn Fn(usize, &mut [F]) + Sync);
-/// Makes the output from the swept values, given the first of their rows.
-pub type Finish<'a, F> = &'a (dyn Fn(usize, &[F], &mut [F]) + Sync);
-
-/// What one thread of a sweep keeps.
-struct Sweeper<F> {
-    /// The rows that it reads.
-    seen: Range<usize>,
-    x: Vec<F>,
-}
-
-impl<F: Float> Sweeper<F> {
-    fn learn(&mut self, first: usize, values: &[F]) {
-        let (from, to) = (self.seen.start.max(first), self.seen.end.min(first + values.len()));
-        if from < to {
-            self.x[from..to].copy_from_slice(&values[from - first..to - first]);
-        }
-    }
-}
-
-/// The system x = P x + b.
+/// L + U + R. The rows are cut into *sections*, one for each thread, and L and U keep within them. The rest R is what
+/// crosses between sections, or lies within a slice but not next to the diagonal.
 pub struct Operator<F> {
     blocks: Vec<Block<F>>,
-    sweepers: Vec<Sweeper<F>>,
-    rows_each: usize,
-    /// Each row's chance of the row just before it in a sweep, where that is in its slice. Empty unless it matters.
-    adjacent: Vec<F>,
+    section: usize,
+}
+
+/// One chunk of rows.
+pub struct Block<F> {
+    /// Counted from the start of the section, as are the columns of L and U.
+    pub rows: Range<usize>,
+    pub lower: Triangle<F, false>,
+    pub upper: Triangle<F, true>,
+    /// A row of the section, a column of the whole, and a value.
+    rest: Vec<(u32, u32, F)>,
 }
 
 impl<F: Float> Operator<F> {
-    pub fn new(part: &Part<'_>, diagonal: &[f64]) -> Self {
+    /// Without `may_cut` there is one section.
+    pub fn new(part: &Part<'_>, pivots: &[f64], may_cut: bool) -> Self {
         let size = part.size();
-        let blocks = in_ranges(size, |rows| Pattern::of_chances(part, diagonal, rows));
-        let threads = if size < THREADED_ROWS { 1 } else { rayon::current_num_threads().min(TUNING.most_sweepers) };
-        let rows_each = size.div_ceil(threads).next_multiple_of(LANES);
-        let sweepers = side_by_side(threads > 1, (0..size).step_by(rows_each), |_, first| {
-            let own = first..size.min(first + rows_each);
-            let read = blocks[first / CHUNK..own.end.div_ceil(CHUNK)].iter().filter(|_| threads > 1);
-            let read = read.map(|block: &Block<F>| block.0.columns_read());
-            let seen = read.fold(own, |all, next| all.start.min(next.start)..all.end.max(next.end));
-            Sweeper { seen, x: vec![F::default(); size] }
-        });
-        Self { blocks, sweepers, rows_each, adjacent: Vec::new() }
-    }
-
-    /// Within a slice a sweep is Jacobi's, so flow from each row to the next crosses one row a sweep. Where there is
-    /// much of that, this has it carried through the slice. All sweeps must then go the same way.
-    pub fn follow_adjacent(&mut self, part: &Part<'_>, diagonal: &[f64], backward: bool) {
-        let chance = |row: usize| {
-            let before = if backward { row + 1 } else { row.wrapping_sub(1) };
-            let weight = part.inner(row).find(|(to, _)| *to == before && before / LANES == row / LANES);
-            // Products of small chances would be subnormal, and slow.
-            weight.map(|(_, weight)| weight / diagonal[row]).filter(|&chance| chance > 1e-3).unwrap_or(0.0)
+        let length = |threads: usize| size.div_ceil(threads).next_multiple_of(CHUNK);
+        let cuts_little = |&section: &usize| {
+            mean_chance(part, &|row, to| to < size && to / section != row / section) <= TUNING.most_cut
         };
-        if sample(part.size()).map(chance).sum::<f64>() > TUNING.adjacent * sample(part.size()).len() as f64 {
-            self.adjacent = tabulate(part.size(), |row| F::of(chance(row)));
-        }
+        let follows =
+            [usize::MAX, 1].map(|step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent);
+        let most = if may_cut { size / TUNING.least_section } else { 0 };
+        let threads = if most < 2 { 1 } else { most.min(rayon::current_num_threads()) };
+        let section = (2..=threads).rev().map(length).find(cuts_little).unwrap_or(length(1));
+        let blocks = in_ranges(size, |rows| {
+            let start = rows.start / section * section;
+            vectorized!(|simd| Block::new(simd, *part, pivots, rows, start..size.min(start + section), follows))
+        });
+        Self { blocks, section }
     }
 
-    /// `out = b − (I − P) x`, or `(I − P) x` if there is no b.
-    pub fn product(&self, b: Option<&[F]>, x: &[F], out: &mut [F]) {
-        in_chunks(out, |first, chunk| product_rows(&self.blocks[first / CHUNK], b, x, first, chunk));
+    /// Calls `work` with each section's first row, its blocks, and its part of `out`.
+    pub fn each_section(&self, out: &mut [F], work: &Work<'_, F>) {
+        if out.len() <= self.section {
+            return work(0, &self.blocks, out);
+        }
+        let sections = self.blocks.chunks(self.section / CHUNK).zip(out.chunks_mut(self.section));
+        side_by_side(true, sections, |index, (blocks, out)| work(index * self.section, blocks, out));
     }
 
-    /// Gauss–Seidel a slice at a time, with the rows split among the threads. They trade values between sweeps.
-    pub fn sweep(&mut self, pass: Pass<'_, F>, out: &mut [F], start: Start<'_, F>, finish: Finish<'_, F>) {
-        let (matrix, rows_each) = ((&self.blocks[..], &self.adjacent[..]), self.rows_each);
-        if let [Sweeper { x, .. }] = &mut self.sweepers[..] {
-            start(0, x);
-            (0..pass.count).for_each(|_| sweep_rows(matrix, pass, 0..x.len(), x));
-            return finish(0, x, out);
-        }
-        let mut news: Vec<Vec<F>> = Vec::new();
-        for sweep in 1..=pass.count {
-            news = side_by_side(true, self.sweepers.iter_mut().zip(out.chunks_mut(rows_each)), |index, (own, out)| {
-                if sweep == 1 {
-                    start(own.seen.start, &mut own.x[own.seen.clone()]);
-                }
-                let others = news.iter().enumerate().filter(|(other, _)| *other != index);
-                others.for_each(|(other, values)| own.learn(other * rows_each, values));
-                let rows = index * rows_each..index * rows_each + out.len();
-                sweep_rows(matrix, pass, rows.clone(), &mut own.x);
-                if sweep < pass.count {
-                    return own.x[rows].to_vec();
-                }
-                finish(rows.start, &own.x[rows], out);
-                Vec::new()
-            });
-        }
+    /// x = (I − L)⁻¹ b. Without a b, x holds it.
+    pub fn sweep_forward(&self, b: Option<&[F]>, x: &mut [F]) {
+        self.each_section(x, &|first, blocks, x| {
+            blocks.iter().for_each(|block| block.lower.solve(b.map(|b| &b[first..]), x))
+        });
+    }
+
+    /// x = (I − U)⁻¹ b.
+    pub fn sweep_back(&self, b: &[F], x: &mut [F]) {
+        self.each_section(x, &|first, blocks, x| {
+            blocks.iter().rev().for_each(|block| block.upper.solve(Some(&b[first..]), x))
+        });
+    }
+
+    /// `out` = b + `sign` × (L + R) x. Without a b, `out` holds it.
+    pub fn add_lower(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
+        self.each_section(out, &|first, blocks, out| {
+            for block in blocks {
+                block.lower.add_product(b.map(|b| &b[first..]), sign, &x[first..], out);
+                block.add_rest(sign, x, out);
+            }
+        });
+    }
+
+    /// `out` = (U + R) x.
+    pub fn times_upper(&self, x: &[F], out: &mut [F]) {
+        self.each_section(out, &|first, blocks, out| {
+            for block in blocks.iter().rev() {
+                out[block.rows.clone()].fill(F::default());
+                block.upper.add_product(None, 1.0, &x[first..], out);
+                block.add_rest(1.0, x, out);
+            }
+        });
     }
 }
 
-pub fn from_zero<F: Float>(_: usize, x: &mut [F]) {
-    x.fill(F::default());
-}
+type Work<'a, F> = dyn Fn(usize, &[Block<F>], &mut [F]) + Sync + 'a;
 
-pub fn as_swept<F: Float>(_: usize, swept: &[F], out: &mut [F]) {
-    out.copy_from_slice(swept);
+impl<F: Float> Block<F> {
+    #[inline(always)]
+    fn new<S: Simd>(
+        simd: S,
+        part: Part<'_>,
+        pivots: &[f64],
+        rows: Range<usize>,
+        section: Range<usize>,
+        follows: [bool; 2],
+    ) -> Self {
+        let (start, length, size) = (section.start, section.len(), part.size());
+        let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
+        let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
+        let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
+        let (mut slots, mut rest) = (Vec::new(), Vec::new());
+        for first in own.clone().step_by(LANES) {
+            let slice = first..(rows.end - start).min(first + LANES);
+            let longest = slice.clone().fold(0, |most, row| part.weights.span(part.state(start + row)).len().max(most));
+            // The first half is for L, and the second for U.
+            slots.clear();
+            slots.resize(2 * longest, Slot::padding(first));
+            let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
+            for row in slice {
+                let (inverse, mut below, mut above) = (pivots[start + row].recip(), 0, longest);
+                for (to, weight) in part.weights.row(part.state(start + row)) {
+                    let (column, chance) = (part.column(to), weight * inverse);
+                    let to = column.wrapping_sub(start);
+                    if to < length && to.wrapping_sub(first) >= LANES && to.abs_diff(row) > 1 {
+                        slots[select(to < row, below, above)].set(row, to, F::of(chance));
+                        (below, above) = (below + usize::from(to < row), above + usize::from(to > row));
+                    } else if to < length && (to == row + 1 && chance > after || to + 1 == row && chance > before) {
+                        adjacent[usize::from(to > row)][row % LANES] = F::of(chance);
+                    } else if column < size && to != row {
+                        rest.push((row as u32, column as u32, F::of(chance)));
+                    }
+                }
+                ends = (ends.0.max(below), ends.1.max(above));
+            }
+            lower.push(simd, follows[0].then_some(&adjacent[0]), &slots[..ends.0]);
+            upper.push(simd, follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
+        }
+        // Copies have no spare room, and the first memory serves the next rows.
+        Self { rows: own, lower: lower.finished(), upper: upper.finished(), rest }
+    }
+
+    /// Adds `sign` × R x to the section's `out`. x is the whole.
+    pub fn add_rest(&self, sign: f64, x: &[F], out: &mut [F]) {
+        for &(row, column, value) in &self.rest {
+            out[row as usize] += F::of(sign) * value * x[column as usize];
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simd::IS_BASELINE;
+    use crate::solver::kernels::vectors::{padded, zeros};
     use crate::solver::proof::equations::row_sums;
     use crate::sparse::Csr;
 
@@ -123,49 +163,57 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut rows = Csr::with_capacity(size, 0);
         for from in 0..size {
-            for &distance in distances {
-                let to =
-                    if distance == 0 { random.usize(..size) } else { from.wrapping_add_signed(distance).min(size) };
-                // Gaps, as at a lattice's edges.
-                if from % 11 != distance.unsigned_abs() % 11 {
-                    rows.push(to as u32, f64::from(1 + (from % 3) as u8));
-                }
+            // With gaps, as at a lattice's edges.
+            for &distance in distances.iter().filter(|distance| from % 37 != distance.unsigned_abs() % 37) {
+                let to = if distance == 0 { random.usize(..size) } else { from.wrapping_add_signed(distance) };
+                rows.push(to.min(size) as u32, f64::from(1 + (from % 3) as u8));
             }
             rows.push(size as u32, 0.5);
             rows.end_row();
         }
+        rows.tidy();
         rows
     }
 
-    #[test]
-    fn a_product_is_that_of_the_rows_with_or_without_vector_instructions() {
-        for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -1, 1, 40]), (9_003, &[1, 0, 0])] {
-            let weights = rows(size, distances);
-            let (part, x) = (Part::whole(&weights), Vec::from_iter((0..size).map(|row| (row * row % 17) as f64)));
-            let (diagonal, mut out) = (row_sums(&part), vec![0.0; size]);
-            let operator = Operator::<f64>::new(&part, &diagonal);
-            operator.product(None, &x, &mut out);
+    /// With x = (I − L)⁻¹ b and y = (I − U)⁻¹ b, the rows' own products must give back b, but for R.
+    fn check(size: usize, distances: &[isize], sections: usize) {
+        let weights = rows(size, distances);
+        let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
+        let diagonal = row_sums(&part);
+        let (operator, mut x, mut y) = (Operator::<f64>::new(&part, &diagonal, true), zeros(size), zeros(size));
+        assert_eq!(size.div_ceil(operator.section), sections);
+        operator.sweep_forward(Some(&b), &mut x);
+        operator.sweep_back(&b, &mut y);
+        for (x, is_forward) in [(x, true), (y, false)] {
+            let [mut lower, mut upper, mut rest] = [(); 3].map(|()| zeros(size));
+            operator.add_lower(None, 1.0, &x, &mut lower);
+            operator.times_upper(&x, &mut upper);
+            operator.each_section(&mut rest, &|_, blocks, out| {
+                blocks.iter().for_each(|block| block.add_rest(1.0, &x, out))
+            });
             for row in 0..size {
                 let onward = part.inner(row).map(|(to, weight)| weight * x[to]).sum::<f64>() / diagonal[row];
-                assert!((out[row] - (x[row] - onward)).abs() < 1e-13);
-                // Inlined here, it is compiled for any processor.
-                let (pattern, chances) = &operator.blocks[row / CHUNK];
-                assert_eq!(out[row], x[row] - pattern.times(chances, row - row % LANES, &x, false)[row % LANES]);
+                assert!((lower[row] + upper[row] - rest[row] - onward).abs() < 1e-12);
+                assert!((b[row] + if is_forward { lower[row] } else { upper[row] } - rest[row] - x[row]).abs() < 1e-12);
             }
         }
     }
 
     #[test]
-    fn one_sweep_solves_a_line_in_either_direction() {
-        for (backward, distance) in [(false, -1), (true, 1)] {
-            let weights = rows(1_003, &[distance]);
-            let (part, b) = (Part::whole(&weights), vec![1.0; 1_003]);
-            let (diagonal, mut x, mut left) = (row_sums(&part), b.clone(), b.clone());
-            let mut operator = Operator::<f64>::new(&part, &diagonal);
-            operator.follow_adjacent(&part, &diagonal, backward);
-            operator.sweep(Pass { b: Some(&b), backward, count: 1, damping: 1.0 }, &mut x, &from_zero, &as_swept);
-            operator.product(Some(&b), &x, &mut left);
-            assert!(left.iter().all(|left| left.abs() < 1e-13));
+    fn the_parts_add_up_to_the_rows_and_are_solved_exactly_with_or_without_vector_instructions() {
+        for is_baseline in [false, true] {
+            IS_BASELINE.set(is_baseline);
+            for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
+                check(size, distances, 1);
+            }
         }
+    }
+
+    #[test]
+    fn rows_are_cut_among_threads_only_where_little_crosses() {
+        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+            check(150_003, &[-400, -1, 1, 400], 3);
+            check(150_003, &[1, 0, 0], 1);
+        });
     }
 }

@@ -1,90 +1,106 @@
-//! Vector kernels.
+//! Loops over vectors of whole slices.
 
-use std::ops::{Add, Mul, Sub};
+use fearless_simd::prelude::*;
+use itertools::izip;
 
-use multiversion::multiversion;
+use crate::parallel::{CHUNK, fill, summed};
+use crate::simd::{Float, LANES, slices, slices_mut, vectorized};
+use crate::solver::tuning::TUNING;
 
-/// What an unproven iteration runs in. Memory sets its pace, so `f32` is about twice as fast where it will do.
-pub trait Float:
-    Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Into<f64> + 'static
-{
-    const EPSILON: f64;
-
-    fn of(value: f64) -> Self;
+/// The vector of `value(0..count)`, padded with zeros.
+pub fn padded<F: Float>(count: usize, value: impl Fn(usize) -> f64 + Sync) -> Vec<F> {
+    let mut out = zeros(count);
+    fill(&mut out[..count], |row| F::of(value(row)));
+    out
 }
 
-impl Float for f64 {
-    const EPSILON: f64 = Self::EPSILON;
-
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        value
-    }
+pub fn zeros<F: Float>(count: usize) -> Vec<F> {
+    vec![F::default(); count.next_multiple_of(LANES)]
 }
 
-impl Float for f32 {
-    const EPSILON: f64 = Self::EPSILON as f64;
-
-    /// What is negligible beside 1 becomes 0, because subnormal numbers are slow.
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        if value.abs() < 1e-18 { 0.0 } else { value as Self }
-    }
+fn is_long<F>(vector: &[F]) -> bool {
+    vector.len() >= TUNING.threaded_vector
 }
 
-/// The dot product over the length of `a`.
-#[multiversion(targets("x86_64+avx2+fma"))]
-pub fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
-    const LANES: usize = 32;
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
-    let mut sums = [F::default(); LANES];
-    for (a, b) in a_lanes.iter().zip(b_lanes) {
-        for lane in 0..LANES {
-            sums[lane] = sums[lane] + a[lane] * b[lane];
-        }
-    }
-    let mut total = [0.0; 4];
-    for lane in 0..LANES {
-        total[lane % 4] += sums[lane].into();
-    }
-    for at in 0..a_rest.len() {
-        total[0] += (a_rest[at] * b_rest[at]).into();
-    }
-    (total[0] + total[1]) + (total[2] + total[3])
+/// a · b and a · c. A b of one chunk stands for every chunk.
+pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 2] {
+    summed(is_long(a), a.chunks(CHUNK), &|first, a| {
+        let (b, c) = (if b.len() > CHUNK { &b[first..] } else { b }, &c[first..]);
+        vectorized!(|simd| {
+            let [mut with_b, mut with_c] = [F::splat(simd, 0.0); 2];
+            for (a, b, c) in izip!(slices(a), slices(b), slices(c)) {
+                let a = F::load(simd, a);
+                (with_b, with_c) = (with_b + a * F::load(simd, b), with_c + a * F::load(simd, c));
+            }
+            [with_b.reduce_sum().into(), with_c.reduce_sum().into()]
+        })
+    })
 }
 
-/// `y += factor × x`.
-#[multiversion(targets("x86_64+avx2+fma"))]
-pub fn add_scaled<F: Float>(y: &mut [F], factor: f64, x: &[F]) {
-    let factor = F::of(factor);
-    for (y, &x) in y.iter_mut().zip(x) {
-        *y = *y + factor * x;
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
+/// Few terms are added in `F` before their sum goes into `f64`, since they may cancel.
 pub fn sum<F: Float>(values: &[F]) -> f64 {
-    let (whole, rest) = values.as_chunks::<16>();
-    let mut sums = [0.0; 16];
-    for values in whole {
-        for lane in 0..16 {
-            sums[lane] += values[lane].into();
+    vectorized!(|simd| {
+        let mut total = 0.0;
+        for few in slices(values).chunks(32) {
+            let mut sums = F::splat(simd, 0.0);
+            for values in few {
+                sums += F::load(simd, values);
+            }
+            total += sums.reduce_sum().into();
         }
-    }
-    for (sum, &value) in sums.iter_mut().zip(rest) {
-        *sum += value.into();
-    }
-    sums.iter().sum()
+        total
+    })
 }
 
-/// Σ weight × a × b, over the length of `weights`.
-#[multiversion(targets("x86_64+avx2+fma"))]
-pub fn weighted_dot<F: Float>(weights: &[F], a: &[F], b: &[F]) -> f64 {
-    let mut terms = [F::default(); 256];
-    let mut total = 0.0;
-    for (weights, (a, b)) in weights.chunks(terms.len()).zip(a.chunks(terms.len()).zip(b.chunks(terms.len()))) {
-        itertools::izip!(&mut terms, weights, a).for_each(|(term, &weight, &a)| *term = weight * a);
-        total += dot(&terms[..weights.len()], b);
-    }
-    total
+/// The largest |a × b|.
+pub fn largest_product<F: Float>(a: &[F], b: &[F]) -> f64 {
+    vectorized!(|simd| {
+        let mut most = F::splat(simd, 0.0);
+        for (a, b) in izip!(slices(a), slices(b)) {
+            most = most.max((F::load(simd, a) * F::load(simd, b)).abs());
+        }
+        most.reduce_max().into()
+    })
+}
+
+/// `y = own × y + Σ factor × x`.
+pub fn mix<F: Float, const N: usize>(y: &mut [F], own: f64, terms: [(f64, &[F]); N]) {
+    summed(is_long(y), y.chunks_mut(CHUNK), &|first, y| {
+        vectorized!(|simd| {
+            let (y, own) = (slices_mut(y), F::of(own));
+            let terms = terms.map(|(factor, x)| (F::of(factor), &slices(&x[first..])[..y.len()]));
+            for (at, y) in y.iter_mut().enumerate() {
+                let mut sum = F::load(simd, y) * own;
+                for (factor, x) in terms {
+                    sum = F::load(simd, &x[at]).mul_add(factor, sum);
+                }
+                *y = *sum;
+            }
+        });
+        []
+    });
+}
+
+/// `x += length × step` and `r −= length × image`, where r is the step if there is none. Returns the new x · x, r · r
+/// and r · `shadow`, whose one chunk stands for every chunk.
+pub fn advance<F: Float>(
+    [x, r]: [&mut [F]; 2],
+    length: f64,
+    step: Option<&[F]>,
+    image: &[F],
+    shadow: &[F],
+) -> [f64; 3] {
+    summed(is_long(x), x.chunks_mut(CHUNK).zip(r.chunks_mut(CHUNK)), &|first, (x, r)| {
+        vectorized!(|simd| {
+            let (mut steps, length) = (slices(step.map_or(&[], |step| &step[first..])).iter(), F::splat(simd, length));
+            let mut sums = [F::splat(simd, 0.0); 3];
+            for (x, r, image, shadow) in izip!(slices_mut(x), slices_mut(r), slices(&image[first..]), slices(shadow)) {
+                let new_x = F::load(simd, steps.next().unwrap_or(r)).mul_add(length, F::load(simd, x));
+                let new_r = F::load(simd, r) - length * F::load(simd, image);
+                sums = [sums[0] + new_x * new_x, sums[1] + new_r * new_r, sums[2] + new_r * F::load(simd, shadow)];
+                (*x, *r) = (*new_x, *new_r);
+            }
+            [sums[0].reduce_sum().into(), sums[1].reduce_sum().into(), sums[2].reduce_sum().into()]
+        })
+    })
 }

@@ -3,8 +3,10 @@
 //! On a closed class there is a y > 0 with yᵀA = 0, and the average is yᵀb / yᵀc. Then for any h at all it is also
 //! yᵀ(b − A h) / yᵀc, a weighted mean of the rows' ratios (b − A h)ᵢ / cᵢ. So it lies between the least and the greatest.
 
+use itertools::izip;
+
 use super::equations::Equations;
-use super::residual::{Residual, residual};
+use super::residual::{BATCH, Residuals};
 use crate::number::{Bounded, Double, Number, log_error};
 use crate::parallel::{in_chunks, larger};
 
@@ -20,11 +22,17 @@ impl Enclosure {
     pub fn new(class: &Equations<'_>, b: &[f64], clock: &[f64], h: &[Double], quiet: f64, ratios: &mut [f64]) -> Self {
         let each = in_chunks(ratios, |first, ratios| {
             let (mut negated_least, mut most) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
-            for (row, ratio) in (first..).zip(ratios) {
-                let Residual { value, noise } = residual(class, row, b[row].into(), h, quiet * clock[row]);
-                *ratio = value / clock[row];
-                let doubt = noise / clock[row] + 4.0 * f64::UNIT * ratio.abs();
-                (negated_least, most) = (larger(negated_least, doubt - *ratio), larger(most, *ratio + doubt));
+            let mut residuals = Residuals::default();
+            for (first, ratios) in (first..).step_by(BATCH).zip(ratios.chunks_mut(BATCH)) {
+                let rows = first..first + ratios.len();
+                let (b, quiet): (Vec<_>, Vec<_>) =
+                    rows.clone().map(|row| (Double::from(b[row]), quiet * clock[row])).unzip();
+                residuals.take(class, rows.clone(), &b, h, &quiet);
+                for (ratio, value, noise, clock) in izip!(ratios, &residuals.values, &residuals.noises, &clock[rows]) {
+                    *ratio = value / clock;
+                    let doubt = noise / clock + 4.0 * f64::UNIT * ratio.abs();
+                    (negated_least, most) = (larger(negated_least, doubt - *ratio), larger(most, *ratio + doubt));
+                }
             }
             (negated_least, most)
         });

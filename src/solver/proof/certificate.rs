@@ -4,11 +4,15 @@
 //! argument once more.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use itertools::izip;
 
 use super::equations::Equations;
-use super::residual::{Residual, residual};
+use super::residual::{BATCH, Residuals};
 use crate::number::Double;
 use crate::parallel::{in_chunks, larger, largest, tabulate};
+use crate::simd::vectorized;
 use crate::solver::stall::Stall;
 
 /// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
@@ -27,10 +31,21 @@ impl<'a> Side<'a> {
         Self { high: values.into(), factor: 1.0, low: Vec::new() }
     }
 
-    #[inline(always)]
-    fn at(&self, row: usize) -> Double {
-        Double { high: self.high[row] * self.factor, low: self.low.get(row).copied().unwrap_or_default() }
+    fn batch(&self, rows: Range<usize>, out: &mut [Double]) {
+        izip!(&mut *out, &self.high[rows.clone()]).for_each(|(out, high)| out.high = high * self.factor);
+        izip!(out, self.low.get(rows).unwrap_or_default()).for_each(|(out, &low)| out.low = low);
     }
+}
+
+/// The largest absolute value, or infinity if any is not a number. The bits of such floats are in the same order.
+#[inline(always)]
+fn largest_size(values: &[f64]) -> f64 {
+    let bits = values.iter().fold(0, |most, value| (value.abs().to_bits() as i64).max(most));
+    larger(0.0, f64::from_bits(bits as u64))
+}
+
+fn flow(equations: &Equations<'_>, x: &[Double], row: usize) -> f64 {
+    equations.diagonal[row] * x.get(row).map_or(FLOOR, |x| x.high.max(FLOOR))
 }
 
 /// The q that a residual is measured against.
@@ -91,48 +106,52 @@ impl Claim<'_> {
         self.support.is_none_or(|support| support[row])
     }
 
-    /// One row's q. An empty x̃ stands for zero.
-    #[inline(always)]
-    pub fn reference(&self, row: usize, x: &[Double]) -> f64 {
+    /// Sets `q` to that of some rows. An empty x̃ stands for zero.
+    pub fn references(&self, rows: Range<usize>, x: &[Double], q: &mut [f64]) {
+        let q = &mut q[..rows.len()];
         match self.against {
-            Reference::RightHandSide => self.b.at(row).high,
-            Reference::Flow => self.equations.diagonal[row] * x.get(row).map_or(FLOOR, |x| x.high.max(FLOOR)),
-            Reference::Fixed(q) => q[row],
+            Reference::RightHandSide => izip!(q, &self.b.high[rows]).for_each(|(q, b)| *q = b * self.b.factor),
+            Reference::Fixed(fixed) => q.copy_from_slice(&fixed[rows]),
+            Reference::Flow => izip!(q, rows).for_each(|(q, row)| *q = flow(&self.equations, x, row)),
         }
     }
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
     pub fn examine(&self, x: &[Double], change: &mut [f64]) -> Finding {
         let findings = in_chunks(change, |first, change| {
-            let (claim, mut found) = (*self, Finding::NOTHING);
-            for (row, change) in (first..).zip(change) {
-                if !claim.covers(row) {
-                    let is_zero = x.get(row).is_none_or(|x| *x == Double::default());
-                    (*change, found.ratio) = (0.0, if is_zero { found.ratio } else { f64::INFINITY });
-                    continue;
-                }
-                let (b, q) = (claim.b.at(row), claim.reference(row, x));
-                let allowed = claim.share * q;
-                let Residual { value, noise } = if x.is_empty() {
-                    Residual { value: b.high, noise: claim.equations.underflow.loss }
-                } else {
-                    residual(&claim.equations, row, b, x, allowed / 8.0)
-                };
-                // Rows that are good already are left out, or their rounding would drown far smaller values.
-                *change = 0.0;
-                if value.abs() > allowed / 4.0 {
-                    *change = value / claim.equations.diagonal[row];
-                    found.largest_change = larger(found.largest_change, change.abs());
-                }
-                let is_within = value.abs() + noise <= found.ratio * q && q < f64::INFINITY;
-                if !is_within {
-                    found.ratio = larger(found.ratio, if q.is_finite() { (value.abs() + noise) / q } else { q });
-                }
-                found.is_noisy |= noise > allowed / 2.0;
-            }
-            found
+            let mut residuals = Residuals::default();
+            let batches = (first..).step_by(BATCH).zip(change.chunks_mut(BATCH));
+            batches
+                .map(|(first, change)| self.examine_batch(first, x, &mut residuals, change))
+                .fold(Finding::NOTHING, Finding::and)
         });
         findings.into_iter().fold(Finding::NOTHING, Finding::and)
+    }
+
+    fn examine_batch(&self, first: usize, x: &[Double], residuals: &mut Residuals, change: &mut [f64]) -> Finding {
+        let (rows, share) = (first..first + change.len(), self.share);
+        let (mut b, mut q, mut ratios) = ([Double::default(); BATCH], [0.0; BATCH], [0.0; BATCH]);
+        self.b.batch(rows.clone(), &mut b);
+        self.references(rows.clone(), x, &mut q);
+        residuals.take(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| share / 8.0 * q));
+        let Residuals { values, noises, .. } = residuals;
+        for row in rows.clone().filter(|_| self.support.is_some()).filter(|&row| !self.covers(row)) {
+            let is_zero = x.get(row).is_none_or(|x| *x == Double::default());
+            (values[row - first], noises[row - first], q[row - first]) =
+                (0.0, 0.0, if is_zero { 1.0 } else { f64::NAN });
+        }
+        vectorized!(|_| {
+            let mut is_noisy = false;
+            for (&q, diagonal, value, &noise, change, ratio) in
+                izip!(&q, &self.equations.diagonal[rows], &*values, &*noises, &mut *change, &mut ratios)
+            {
+                // Rows that are good already are left out, or their rounding would drown far smaller values.
+                *change = if value.abs() > share * q / 4.0 { value / diagonal } else { 0.0 };
+                *ratio = if q < f64::INFINITY { (value.abs() + noise) / q } else { q };
+                is_noisy |= noise > share * q / 2.0;
+            }
+            Finding { ratio: largest_size(&ratios), is_noisy, largest_change: largest_size(change) }
+        })
     }
 }
 
@@ -154,19 +173,19 @@ pub(super) fn certify(
         ratio if ratio <= claim.share => Ok(ratio),
         _ => Err(Stall::Stiff),
     };
-    if x.is_empty() && (0..size).all(|row| b.at(row).high > 0.0 || !claim.covers(row)) {
+    if x.is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
         match ratio_of(Claim { is_final: true, ..claim }, &mut x) {
             // Some b is too small beside its row's flow. The general bound does not mind.
             Err(Stall::Range) => {}
             result => return result.map(|bound| (x, bound)),
         }
     }
-    let flow = Claim { against: Reference::Flow, ..claim };
+
     let mut share = tolerance.min(1e-3) * 1e-3;
     for _ in 0..3 {
-        ratio_of(Claim { share, ..flow }, &mut x)?;
+        ratio_of(Claim { against: Reference::Flow, share, ..claim }, &mut x)?;
         x.resize(size, Double::default());
-        let q = tabulate(size, |row| if claim.covers(row) { flow.reference(row, &x) } else { 0.0 });
+        let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, &x, row) } else { 0.0 });
         let mut y = Vec::new();
         let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), share: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
         // A y ≥ slack × q, so A⁻¹q ≤ y / slack. This is the most by which the ratio to q is magnified in any value.

@@ -101,7 +101,10 @@ impl<'a> Equations<'a> {
 
 /// D, rounded.
 pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
-    tabulate(rows.size(), |row| rows.row(row).fold(0.0, |sum, (_, weight)| sum + weight))
+    let sum = |state: usize| {
+        rows.weights.row(state).fold(0.0, |sum, (to, weight)| if to == state { sum } else { sum + weight })
+    };
+    tabulate(rows.size(), |row| sum(rows.state(row)))
 }
 
 /// Equations that hold their own rows.

@@ -11,17 +11,16 @@ use crate::sparse::Csr;
 /// x at a state whose successors are all known.
 #[inline(always)]
 pub fn substitute<W: Scalar, N: Number>(weights: &Csr<W>, state: usize, b: Bounded<N>, x: &[Bounded<N>]) -> Bounded<N> {
-    let mut is_zero = b.value.is_zero();
-    let Bounded { value: mut sum, mut error } = b;
+    let (has_own, Bounded { value: mut sum, mut error }) = (!b.value.is_zero(), b);
     let mut diagonal = N::zero();
     for (to, weight) in weights.row(state).filter(|(to, _)| *to != state) {
         let (weight, next) = (weight.lift::<N>(), &x[to]);
         sum.add_product(&weight, &next.value);
         diagonal = diagonal.plus(&weight);
         error = if next.error > error { next.error } else { error };
-        is_zero &= next.value.is_zero();
     }
-    if is_zero {
+    // A sum of 0 may also be an underflow.
+    if sum.is_zero() && !has_own && weights.row(state).all(|(to, _)| to == state || x[to].value.is_zero()) {
         return Bounded { value: sum, error };
     }
     let error = if sum.in_range() { error } else { f64::INFINITY };
@@ -65,7 +64,8 @@ pub fn right_hand_side<W: Scalar, N: Number>(
     b: Option<super::Rhs<'_, N>>,
 ) -> Solution<N> {
     tabulated(part.size(), |row| match b {
-        Some(b) => gather(x, b(part.state(row)), part.exits(row)),
+        Some(b) if part.may_exit(row) => gather(x, b(part.state(row)), part.exits(row)),
+        Some(b) => b(part.state(row)),
         None => x[part.state(row)].clone(),
     })
 }

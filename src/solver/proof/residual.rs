@@ -1,62 +1,102 @@
-//! One row of b − A x̃, with a bound on the rounding in it.
+//! The rows of b − A x̃, each with a bound on the rounding in it.
 //!
 //! A chain's row is b + Σ w (x̃ⱼ − x̃ᵢ), with x̃ = 0 outside. That needs no D, and where neighbours have like values its
 //! terms are small, so that plain floats will do. A rewritten row is b − D x̃ᵢ + Σ w x̃ⱼ.
 
-use multiversion::multiversion;
+use std::ops::Range;
 
-use super::equations::Equations;
+use fearless_simd::f64x2;
+use fearless_simd::prelude::*;
+use itertools::izip;
+
+use super::equations::{Equations, Underflow};
 use crate::number::double::{two_product, two_sum};
 use crate::number::{Double, Number};
+use crate::simd::vectorized;
 
 const U: f64 = f64::UNIT;
+/// Rows are taken so many at a time, in short loops that each do one thing. Their loads then overlap.
+pub const BATCH: usize = 128;
 
-/// The true residual is within `noise`, and one rounding, of `value`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Residual {
-    pub value: f64,
-    pub noise: f64,
+/// The residuals of a batch of rows. Each true one is within its noise, and one rounding, of its value.
+#[derive(Default)]
+pub struct Residuals {
+    pub values: Vec<f64>,
+    pub noises: Vec<f64>,
+    /// x̃ at the end of each of their transitions.
+    ends: Vec<Double>,
 }
 
-/// The residual of `row`, in double-double unless plain floats keep the noise under `quiet`.
-#[inline(always)]
-pub fn residual(equations: &Equations<'_>, row: usize, b: Double, x: &[Double], quiet: f64) -> Residual {
-    let mut found = plain(equations, row, b, x);
-    if found.noise > quiet {
-        found = compensated(equations, row, b, x);
+impl Residuals {
+    /// In plain floats, up to the first row whose noise they do not keep under its `quiet`. An empty x̃ stands for zero.
+    pub fn take(&mut self, equations: &Equations<'_>, rows: Range<usize>, b: &[Double], x: &[Double], quiet: &[f64]) {
+        let (part, Underflow { loss, most_x }) = (equations.rows, equations.underflow);
+        self.values.clear();
+        self.values.extend(b.iter().map(|b| b.high));
+        self.noises.clear();
+        self.noises.resize(rows.len(), loss);
+        if x.is_empty() {
+            return;
+        }
+        self.ends.clear();
+        for span in part.spans(rows.clone()) {
+            let end = |&to: &u32| x.get(part.column(to as usize)).copied().unwrap_or_default();
+            self.ends.extend(part.weights.columns[span].iter().map(end));
+        }
+        vectorized!(|simd| {
+            let (mut ends, mut is_loud) = (&self.ends[..], false);
+            for (row, &b, &quiet, value, noise) in izip!(rows.clone(), b, quiet, &mut self.values, &mut self.noises) {
+                let (weights, own) = (part.weights.values_of(part.state(row)), x[row]);
+                let entries = (weights, ends.split_off(..weights.len()).expect("each has an end"));
+                let found = (!is_loud)
+                    .then(
+                        #[inline(always)]
+                        || plain(simd, equations, row, b, own, entries),
+                    )
+                    .filter(|found| found.1 <= quiet);
+                is_loud = found.is_none();
+                let found = match found {
+                    Some(found) => found,
+                    None => compensated(equations, row, b, own, entries),
+                };
+                (*value, *noise) = (found.0, if own.high.abs() <= most_x { found.1 + loss } else { f64::INFINITY });
+            }
+        });
     }
-    let is_in_range = x[row].high.abs() <= equations.underflow.most_x;
-    Residual { noise: if is_in_range { found.noise + equations.underflow.loss } else { f64::INFINITY }, ..found }
 }
 
-/// A step is off by 2u of itself and 4u² of x̃ᵢ. Its product adds u, and the sum of k terms k u.
+/// A row's weights, and x̃ where they lead. A loop's step is exactly 0, and a rewritten row has no loop.
+type Entries<'a> = (&'a [f64], &'a [Double]);
+
+/// The high and the low parts are summed apart. A step, its product and a sum of k terms are off by (k + 2) u of the
+/// terms' size. The low part of b, and the last sum, add 2u; D, where it is used, as much and m² u² of itself.
 #[inline(always)]
-fn plain(equations: &Equations<'_>, row: usize, b: Double, x: &[Double]) -> Residual {
-    let (rows, outflow) = (&equations.rows, equations.diagonal[row] * x[row].high);
-    let (origin, mut sum, mut size) = match equations.diagonal_low {
-        None => (x[row], b.high, b.high.abs()),
-        Some(_) => (Double::default(), b.high - outflow, b.high.abs() + outflow.abs()),
-    };
-    let entries = rows.weights.span(rows.state(row)).len();
-    // A loop's step is exactly 0.
-    for (to, weight) in rows.weights.row(rows.state(row)) {
-        let there = x.get(rows.column(to)).copied().unwrap_or_default();
-        let term = weight * ((there.high - origin.high) + (there.low - origin.low));
+fn plain<S: Simd>(
+    simd: S,
+    equations: &Equations<'_>,
+    row: usize,
+    b: Double,
+    own: Double,
+    entries: Entries<'_>,
+) -> (f64, f64) {
+    let both = |value: Double| f64x2::load_array(simd, [value.high, value.low]);
+    let (mut origin, mut sum, mut size) = (both(own), both(b), both(b).abs());
+    if !equations.is_a_chain() {
+        let outflow = origin * equations.diagonal[row];
+        let doubt = 1.0 + (equations.diagonal_terms as f64).powi(2) * U;
+        (origin, sum, size) = (both(Double::default()), sum - outflow, size + outflow.abs() * doubt);
+    }
+    for (&weight, &end) in izip!(entries.0, entries.1) {
+        let term = (both(end) - origin) * weight;
         (sum, size) = (sum + term, size + term.abs());
     }
-    let of_outflow = 5.0 + (equations.diagonal_terms as f64).powi(2);
-    Residual { value: sum, noise: (entries + 5) as f64 * U * size + of_outflow * U * U * outflow.abs() }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn compensated(equations: &Equations<'_>, row: usize, b: Double, x: &[Double]) -> Residual {
-    compensated_anywhere(equations, row, b, x)
+    (sum[0] + sum[1], f64::from(entries.0.len() as u32 + 5) * U * (size[0] + size[1]))
 }
 
 /// The leading products and sums are exact. What they leave is about u of `size`, and is added up in plain floats.
 #[inline(always)]
-fn compensated_anywhere(equations: &Equations<'_>, row: usize, b: Double, x: &[Double]) -> Residual {
-    let (own, mut sum, mut lost, mut size, mut terms) = (x[row], b.high, b.low, b.high.abs(), 0.0);
+fn compensated(equations: &Equations<'_>, row: usize, b: Double, own: Double, entries: Entries<'_>) -> (f64, f64) {
+    let (mut sum, mut lost, mut size) = (b.high, b.low, b.high.abs());
     let origin = if equations.is_a_chain() { own } else { Double::default() };
     if let Some(low) = equations.diagonal_low {
         let outflow = two_product(-equations.diagonal[row], own.high);
@@ -64,16 +104,15 @@ fn compensated_anywhere(equations: &Equations<'_>, row: usize, b: Double, x: &[D
         lost += next.low + (-equations.diagonal[row]).mul_add(own.low, outflow.low) - low[row] * own.high;
         (sum, size) = (next.high, size + outflow.high.abs());
     }
-    for (to, &weight) in equations.rows.row(row) {
-        let there = x.get(to).copied().unwrap_or_default();
-        let step = two_sum(there.high, -origin.high);
+    for (&weight, end) in izip!(entries.0, entries.1) {
+        let step = two_sum(end.high, -origin.high);
         let product = two_product(weight, step.high);
         let next = two_sum(sum, product.high);
-        lost += next.low + weight.mul_add(step.low + (there.low - origin.low), product.low);
-        (sum, size, terms) = (next.high, size + weight * (there.high.abs() + origin.high.abs()), terms + 1.0);
+        lost += next.low + weight.mul_add(step.low + (end.low - origin.low), product.low);
+        (sum, size) = (next.high, size + weight * (end.high.abs() + origin.high.abs()));
     }
-    let roundings = 2.0 * (terms + 4.0f64).powi(2) + (equations.diagonal_terms as f64).powi(2);
-    Residual { value: sum + lost, noise: roundings * U * U * size }
+    let roundings = 2.0 * f64::from(entries.0.len() as u32 + 4).powi(2) + (equations.diagonal_terms as f64).powi(2);
+    (sum + lost, roundings * U * U * size)
 }
 
 #[cfg(test)]
@@ -109,9 +148,15 @@ mod tests {
                     let sum = if own == row { sum.plus(&flow(other)) } else { sum };
                     if from == row { sum.minus(&flow(row)) } else { sum }
                 });
-                let sharp = compensated(&equations, row, b, &x);
-                assert_eq!(sharp, compensated_anywhere(&equations, row, b, &x));
-                for Residual { value, noise } in [plain(&equations, row, b, &x), sharp] {
+                // The first is in plain floats, and the others are compensated.
+                let found = [(f64::INFINITY, false), (0.0, false), (0.0, true)].map(|(quiet, is_baseline)| {
+                    let mut found = Residuals::default();
+                    crate::simd::IS_BASELINE.set(is_baseline);
+                    found.take(&equations, row..row + 1, &[b], &x, &[quiet]);
+                    (found.values[0], found.noises[0])
+                });
+                assert!(found[1] == found[2] && found[0] != found[1]);
+                for (value, noise) in found {
                     assert!(exact(value.into()).minus(&truth).to_f64().abs() <= noise + U * value.abs());
                 }
             }

@@ -5,7 +5,7 @@ use super::Demand;
 use super::certificate::{FLOOR, Refine, Side, certify};
 use super::equations::{Equations, Rewritten, power_of_two};
 use crate::number::{Double, Number, Wide, log_error};
-use crate::parallel::{fill, largest};
+use crate::parallel::{fill, fill_from, largest};
 use crate::solver::stall::Stall;
 
 /// A right-hand side that is to be replaced by the solution, in either of the inexact arithmetics.
@@ -84,8 +84,18 @@ pub fn solve_in_one_unit(
     let (x, bound) = certify(equations, &scaled, support, Vec::new(), relative(demand.tolerance), refine)?;
     drop(scaled);
     let is_floor = |row: usize| x[row].high < FLOOR && support.is_none_or(|support| support[row]);
-    if !floored && (0..size).any(is_floor) {
+    let has_floor = x.iter().fold(false, |any, x| any | (x.high < FLOOR)) && (0..size).any(is_floor);
+    if has_floor && !floored {
         return Err(Stall::Range);
+    }
+    if let Vector::Narrow(out) = b
+        && scale.abs() <= 3
+        && support.is_none()
+        && !has_floor
+    {
+        // The same as below, but quicker. What underflows stays above zero, so that it shows as out of range.
+        fill_from(out, &x, |x| (x.high * power_of_two(256 * scale)).max(f64::MIN_POSITIVE));
+        return Ok(log_error(bound) + f64::UNIT);
     }
     Ok(log_error(bound) + b.set(|row| Wide::new(if is_floor(row) { FLOOR.into() } else { x[row] }, scale)))
 }

@@ -1,0 +1,114 @@
+//! Some rows of a strictly triangular matrix T: products with them, and solves with I − T, eight rows at a time.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use crate::simd::{Float, LANES, Lanes, Vector, slices, slices_mut, vectorized};
+use crate::sliced::{Sliced, Slot};
+
+/// An upper triangle is gone through from its last row, and a lower one from its first.
+pub struct Triangle<F, const UPPER: bool> {
+    slices: Range<usize>,
+    /// The entries next to the diagonal, and their running products through each slice. Empty if they are not followed.
+    adjacent: Vec<[Lanes<F>; 2]>,
+    /// The entries in other slices' columns.
+    far: Sliced<F>,
+}
+
+impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
+    pub fn new(rows: &Range<usize>) -> Self {
+        Self {
+            slices: rows.start / LANES..rows.end / LANES,
+            adjacent: Vec::new(),
+            far: Sliced::with_capacity(8 * rows.len()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, simd: S, adjacent: Option<&Lanes<F>>, far: &[Slot<F>]) {
+        if let Some(adjacent) = adjacent {
+            let (one, products) = (F::splat(simd, 1.0), F::load(simd, adjacent));
+            let products = products * Self::earlier::<S>(products, one, 1);
+            let products = products * Self::earlier::<S>(products, one, 2);
+            self.adjacent.push([*adjacent, *(products * Self::earlier::<S>(products, one, 4))]);
+        }
+        self.far.push(far);
+    }
+
+    /// A copy with no spare room, laid out in the order of its use.
+    pub fn finished(&self) -> Self {
+        let adjacent = if UPPER { self.adjacent.iter().rev().copied().collect() } else { self.adjacent.clone() };
+        Self { slices: self.slices.clone(), adjacent, far: self.far.copy(UPPER) }
+    }
+
+    /// Sets x = b + T x on these rows, one after another. Without a b, x holds it.
+    pub fn solve(&self, b: Option<&[F]>, x: &mut [F]) {
+        vectorized!(|simd| self.solve_with(simd, slices(b.unwrap_or_default()), x));
+    }
+
+    /// Sets `out` = b + `sign` × T x on these rows. Without a b, `out` holds it.
+    pub fn add_product(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
+        vectorized!(|simd| self.add_product_with(simd, slices(b.unwrap_or_default()), F::of(sign), x, slices_mut(out)));
+    }
+
+    #[inline(always)]
+    fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], x: &mut [F]) {
+        let (zero, mut adjacent) = (F::splat(simd, 0.0), self.adjacent.iter());
+        for (at, far) in self.in_order().zip(self.far.slices()) {
+            let own = &slices(x)[at];
+            let mut sums = far.add_product::<S>(x, F::load(simd, b.get(at).unwrap_or(own)));
+            if let Some([by_one, products]) = adjacent.next() {
+                // Each row adds to the next. Doubling the distance, three steps reach across the slice.
+                let by_one = F::load(simd, by_one);
+                let by_two = by_one * Self::earlier::<S>(by_one, zero, 1);
+                let by_four = by_two * Self::earlier::<S>(by_two, zero, 2);
+                sums = by_one.mul_add(Self::earlier::<S>(sums, zero, 1), sums);
+                sums = by_two.mul_add(Self::earlier::<S>(sums, zero, 2), sums);
+                sums = by_four.mul_add(Self::earlier::<S>(sums, zero, 4), sums);
+                // The slice before comes in last, so that little has to wait for it.
+                let last = x.get(if UPPER { (at + 1) * LANES } else { (at * LANES).wrapping_sub(1) });
+                sums = F::load(simd, products).mul_add(last.copied().unwrap_or_default(), sums);
+            }
+            slices_mut(x)[at] = *sums;
+        }
+    }
+
+    #[inline(always)]
+    fn add_product_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], sign: F, x: &[F], out: &mut [Lanes<F>]) {
+        let (mut last, mut adjacent) = (F::load(simd, &self.before(x)), self.adjacent.iter());
+        for (at, far) in self.in_order().zip(self.far.slices()) {
+            let (mut sums, out) = (far.add_product::<S>(x, F::splat(simd, 0.0)), &mut out[at]);
+            if let Some([by_one, _]) = adjacent.next() {
+                let own = F::load(simd, &slices(x)[at]);
+                (sums, last) = (F::load(simd, by_one).mul_add(Self::earlier::<S>(own, last, 1), sums), own);
+            }
+            *out = *sums.mul_add(sign, F::load(simd, b.get(at).unwrap_or(out)));
+        }
+    }
+
+    #[inline(always)]
+    fn in_order(&self) -> impl Iterator<Item = usize> + use<F, UPPER> {
+        let Range { start, end } = self.slices;
+        (start..end).map(move |at| if UPPER { start + end - 1 - at } else { at })
+    }
+
+    /// The slice of x that comes just before these rows.
+    fn before(&self, x: &[F]) -> Lanes<F> {
+        let at = if UPPER { self.slices.end } else { self.slices.start.wrapping_sub(1) };
+        slices(x).get(at).copied().unwrap_or_default()
+    }
+
+    /// The values one, two or four rows earlier, given the slice before.
+    #[inline(always)]
+    fn earlier<S: Simd>(own: Vector<F, S>, before: Vector<F, S>, rows: usize) -> Vector<F, S> {
+        match (UPPER, rows) {
+            (true, 1) => own.slide::<1>(before),
+            (true, 2) => own.slide::<2>(before),
+            (true, _) => own.slide::<4>(before),
+            (false, 1) => before.slide::<7>(own),
+            (false, 2) => before.slide::<6>(own),
+            (false, _) => before.slide::<4>(own),
+        }
+    }
+}
