@@ -9,6 +9,8 @@ mod part;
 mod stall;
 mod tuning;
 
+mod batch;
+
 mod proof;
 mod shape;
 

@@ -94,17 +94,17 @@ impl<'a, W> Part<'a, W> {
         !self.has_sorted_rows || columns.first().is_some_and(is_outside) || columns.last().is_some_and(is_outside)
     }
 
-    /// Where these rows' entries are among the chain's: in one span, if the states count up.
-    #[inline(always)]
-    pub fn spans(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let together = if self.listed.is_some() { 1 } else { rows.len().max(1) };
-        let offset = |state: usize| self.weights.offsets[state] as usize;
-        rows.step_by(together).map(move |row| offset(self.state(row))..offset(self.state(row) + together))
+    /// The first state, if the others count up from it.
+    pub fn first_state(&self) -> Option<usize> {
+        self.listed.is_none().then_some(self.first as usize)
     }
 
     /// The transitions from all the rows, loops and exits included.
     pub fn entries(&self) -> usize {
-        self.spans(0..self.size).map(|span| span.len()).sum()
+        match self.listed {
+            Some((states, _)) => states.iter().map(|&state| self.weights.span(state as usize).len()).sum(),
+            None => (self.weights.offsets[self.state(self.size)] - self.weights.offsets[self.state(0)]) as usize,
+        }
     }
 }
 

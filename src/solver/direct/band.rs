@@ -50,7 +50,8 @@ impl Reach {
     }
 }
 
-/// Each row holds L's weights, the pivot, and the chances of moving on.
+/// Each row holds L's weights over the pivot, the pivot, and the chances of moving on. With that quotient taken
+/// beforehand a solve has as many roundings, and no row waits for a division.
 pub struct Band<N> {
     reach: Reach,
     cells: Vec<N>,
@@ -112,7 +113,8 @@ impl<N: Number> Band<N> {
                 [only] => (only.plus(&leak), 1),
                 onward => N::total(onward.iter().chain([&leak])),
             };
-            for weight in &mut row[back + 1..] {
+            let (before, after) = row.split_at_mut(back);
+            for weight in before.iter_mut().chain(&mut after[1..]) {
                 *weight = watch.quotient(weight, &pivot);
             }
             leaks[place & ring] = watch.quotient(&leak, &pivot);
@@ -144,20 +146,22 @@ impl<N: Number> Band<N> {
                 watch.note(own);
                 later.iter_mut().zip(&row[back + 1..]).for_each(|(x, chance)| x.add_product(own, chance));
             } else {
-                row[..back].iter().rev().zip(earlier.iter().rev()).for_each(|(weight, x)| own.add_product(weight, x));
                 *own = watch.quotient(own, &row[back]);
+                row[..back].iter().rev().zip(earlier.iter().rev()).for_each(|(weight, x)| own.add_product(weight, x));
+                watch.note(own);
             }
             effort.charge(own, back + ahead, 0.0)?;
         }
         for (place, row) in rows().rev() {
             let (earlier, [own, later @ ..]) = x.split_at_mut(place) else { break };
             if transposed {
-                *own = watch.quotient(own, &row[back]);
+                watch.note(own);
                 earlier
                     .iter_mut()
                     .rev()
                     .zip(row[..back].iter().rev())
                     .for_each(|(x, weight)| x.add_product(own, weight));
+                *own = watch.quotient(own, &row[back]);
             } else {
                 row[back + 1..].iter().zip(&*later).for_each(|(chance, x)| own.add_product(chance, x));
                 watch.note(own);

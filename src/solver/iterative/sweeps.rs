@@ -4,8 +4,9 @@ use itertools::izip;
 
 use super::bicgstab::{Bicgstab, Preconditioned};
 use super::{Precision, Proposer};
-use crate::parallel::fill_from;
+use crate::parallel::{fill_from, larger};
 use crate::simd::{Float, LANES, vectorized};
+use crate::solver::batch::{Batch, batches};
 use crate::solver::kernels::operator::Operator;
 
 use crate::solver::kernels::vectors::{mix, padded, sum, zeros};
@@ -81,15 +82,22 @@ impl<F: Float> Swept<F> {
 
 /// Each pivot less most of the fill that the sweeps leave out. It stays above its row's weight onward.
 fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> {
-    let (mut pivots, mut onward) = (diagonal.to_vec(), vec![0.0; rows.size()]);
-    let share = TUNING.lowering;
-    for (row, pivot) in pivots.iter_mut().enumerate() {
-        let (mut fill, mut later) = (0.0, 0.0);
-        for (to, weight) in rows.inner(row) {
-            if to < row { fill += weight * onward[to] } else { later += weight }
+    let (mut pivots, mut onward, mut batch) = (diagonal.to_vec(), vec![0.0; rows.size()], Batch::default());
+    for these in batches(0..rows.size()) {
+        batch.load(*rows, these.clone());
+        for (row, pivot, (columns, weights)) in izip!(these.clone(), &mut pivots[these], batch.rows(&batch.columns)) {
+            let (mut fill, mut later, earlier) = (0.0, 0.0, &onward[..row]);
+            for (&to, weight) in izip!(columns, weights) {
+                match earlier.get(to as usize) {
+                    Some(onward) => fill += weight * onward,
+                    None if (row + 1..rows.size()).contains(&(to as usize)) => later += weight,
+                    None => {}
+                }
+            }
+            let least = later.min(*pivot).max((1.0 - TUNING.lowering) * *pivot);
+            *pivot = larger(least, *pivot - TUNING.lowering * fill);
+            onward[row] = later / *pivot;
         }
-        *pivot = (*pivot - share * fill).max(later.min(*pivot)).max((1.0 - share) * *pivot);
-        onward[row] = later / *pivot;
     }
     pivots
 }

@@ -4,11 +4,13 @@ use std::hint::select_unpredictable as select;
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use itertools::izip;
 
 use super::triangle::Triangle;
 use crate::parallel::{CHUNK, in_ranges, side_by_side};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
+use crate::solver::batch::{Batch, batches};
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
@@ -111,32 +113,36 @@ impl<F: Float> Block<F> {
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
-        let (mut slots, mut rest) = (Vec::new(), Vec::new());
-        for first in own.clone().step_by(LANES) {
-            let slice = first..(rows.end - start).min(first + LANES);
-            let longest = slice.clone().fold(0, |most, row| part.weights.span(part.state(start + row)).len().max(most));
-            // The first half is for L, and the second for U.
-            slots.clear();
-            slots.resize(2 * longest, Slot::padding(first));
-            let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
-            for row in slice {
-                let (inverse, mut below, mut above) = (pivots[start + row].recip(), 0, longest);
-                for (to, weight) in part.weights.row(part.state(start + row)) {
-                    let (column, chance) = (part.column(to), weight * inverse);
-                    let to = column.wrapping_sub(start);
-                    if to < length && to.wrapping_sub(first) >= LANES && to.abs_diff(row) > 1 {
-                        slots[select(to < row, below, above)].set(row, to, F::of(chance));
-                        (below, above) = (below + usize::from(to < row), above + usize::from(to > row));
-                    } else if to < length && (to == row + 1 && chance > after || to + 1 == row && chance > before) {
-                        adjacent[usize::from(to > row)][row % LANES] = F::of(chance);
-                    } else if column < size && to != row {
-                        rest.push((row as u32, column as u32, F::of(chance)));
+        let least = [before, f64::INFINITY, after];
+        let (mut slots, mut rest, mut batch) = (Vec::new(), Vec::new(), Batch::default());
+        for rows in batches(rows) {
+            batch.load(part, rows.clone());
+            let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(&batch.columns));
+            for (first, lengths) in (rows.start - start..).step_by(LANES).zip(batch.lengths.chunks(LANES)) {
+                // The first half is for L, and the second for U.
+                let longest = lengths.iter().fold(0, |most, &length| length.max(most)) as usize;
+                slots.clear();
+                slots.resize(2 * longest, Slot::padding(first));
+                let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
+                for (row, pivot, (columns, weights)) in entries.by_ref().take(LANES) {
+                    let (inverse, mut below, mut above) = (pivot.recip(), 0, longest);
+                    for (&column, weight) in izip!(columns, weights) {
+                        let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
+                        let step = to.wrapping_sub(row).wrapping_add(1);
+                        if step > 2 && to ^ row >= LANES && to < length {
+                            slots[select(to < row, below, above)].set(row, to, F::of(chance));
+                            (below, above) = (below + usize::from(to < row), above + usize::from(to >= row));
+                        } else if step <= 2 && chance > least[step] && to < length {
+                            adjacent[step / 2][row % LANES] = F::of(chance);
+                        } else if (column as usize) < size && to != row {
+                            rest.push((row as u32, column, F::of(chance)));
+                        }
                     }
+                    ends = (ends.0.max(below), ends.1.max(above));
                 }
-                ends = (ends.0.max(below), ends.1.max(above));
+                lower.push(simd, follows[0].then_some(&adjacent[0]), &slots[..ends.0]);
+                upper.push(simd, follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
             }
-            lower.push(simd, follows[0].then_some(&adjacent[0]), &slots[..ends.0]);
-            upper.push(simd, follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
         }
         // Copies have no spare room, and the first memory serves the next rows.
         Self { rows: own, lower: lower.finished(), upper: upper.finished(), rest }

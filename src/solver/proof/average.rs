@@ -6,9 +6,10 @@
 use itertools::izip;
 
 use super::equations::Equations;
-use super::residual::{BATCH, Residuals};
+use super::residual::Residuals;
 use crate::number::{Bounded, Double, Number, log_error};
 use crate::parallel::{in_chunks, larger};
+use crate::solver::batch::BATCH;
 
 /// An interval that holds the average.
 #[derive(Clone, Copy)]

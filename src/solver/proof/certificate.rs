@@ -9,10 +9,11 @@ use std::ops::Range;
 use itertools::izip;
 
 use super::equations::Equations;
-use super::residual::{BATCH, Residuals};
+use super::residual::Residuals;
 use crate::number::Double;
 use crate::parallel::{in_chunks, larger, largest, tabulate};
 use crate::simd::vectorized;
+use crate::solver::batch::BATCH;
 use crate::solver::stall::Stall;
 
 /// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual

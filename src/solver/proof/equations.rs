@@ -1,8 +1,11 @@
 //! The matrix that a residual is taken with: a part's own rows, or an exact rewriting of them.
 
+use itertools::izip;
+
 use crate::number::Double;
 use crate::number::double::two_sum;
-use crate::parallel::tabulate;
+use crate::parallel::in_chunks;
+use crate::solver::batch::{BATCH, Batch};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -101,10 +104,18 @@ impl<'a> Equations<'a> {
 
 /// D, rounded.
 pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
-    let sum = |state: usize| {
-        rows.weights.row(state).fold(0.0, |sum, (to, weight)| if to == state { sum } else { sum + weight })
-    };
-    tabulate(rows.size(), |row| sum(rows.state(row)))
+    let mut sums = vec![0.0; rows.size()];
+    in_chunks(&mut sums, |first, sums| {
+        let mut batch = Batch::default();
+        for (first, sums) in (first..).step_by(BATCH).zip(sums.chunks_mut(BATCH)) {
+            batch.load(*rows, first..first + sums.len());
+            for (row, sum, (columns, weights)) in izip!(first as u32.., sums, batch.rows(&batch.columns)) {
+                *sum =
+                    izip!(columns, weights).fold(0.0, |sum, (&to, weight)| if to == row { sum } else { sum + weight });
+            }
+        }
+    });
+    sums
 }
 
 /// Equations that hold their own rows.

@@ -13,24 +13,23 @@ use super::equations::{Equations, Underflow};
 use crate::number::double::{two_product, two_sum};
 use crate::number::{Double, Number};
 use crate::simd::vectorized;
+use crate::solver::batch::Batch;
 
 const U: f64 = f64::UNIT;
-/// Rows are taken so many at a time, in short loops that each do one thing. Their loads then overlap.
-pub const BATCH: usize = 128;
-
 /// The residuals of a batch of rows. Each true one is within its noise, and one rounding, of its value.
 #[derive(Default)]
 pub struct Residuals {
     pub values: Vec<f64>,
     pub noises: Vec<f64>,
+    batch: Batch,
     /// x̃ at the end of each of their transitions.
     ends: Vec<Double>,
 }
 
 impl Residuals {
-    /// In plain floats, up to the first row whose noise they do not keep under its `quiet`. An empty x̃ stands for zero.
+    /// In double-double, unless plain floats keep each row's noise under its `quiet`. An empty x̃ stands for zero.
     pub fn take(&mut self, equations: &Equations<'_>, rows: Range<usize>, b: &[Double], x: &[Double], quiet: &[f64]) {
-        let (part, Underflow { loss, most_x }) = (equations.rows, equations.underflow);
+        let Underflow { loss, most_x } = equations.underflow;
         self.values.clear();
         self.values.extend(b.iter().map(|b| b.high));
         self.noises.clear();
@@ -38,35 +37,36 @@ impl Residuals {
         if x.is_empty() {
             return;
         }
+        self.batch.load(equations.rows, rows.clone());
         self.ends.clear();
-        for span in part.spans(rows.clone()) {
-            let end = |&to: &u32| x.get(part.column(to as usize)).copied().unwrap_or_default();
-            self.ends.extend(part.weights.columns[span].iter().map(end));
-        }
+        self.ends.extend(self.batch.columns.iter().map(|&to| x.get(to as usize).copied().unwrap_or_default()));
+        let (values, noises, own) = (&mut self.values[..rows.len()], &mut self.noises[..], &x[rows.clone()]);
         vectorized!(|simd| {
-            let (mut ends, mut is_loud) = (&self.ends[..], false);
-            for (row, &b, &quiet, value, noise) in izip!(rows.clone(), b, quiet, &mut self.values, &mut self.noises) {
-                let (weights, own) = (part.weights.values_of(part.state(row)), x[row]);
-                let entries = (weights, ends.split_off(..weights.len()).expect("each has an end"));
-                let found = (!is_loud)
-                    .then(
-                        #[inline(always)]
-                        || plain(simd, equations, row, b, own, entries),
-                    )
-                    .filter(|found| found.1 <= quiet);
-                is_loud = found.is_none();
-                let found = match found {
-                    Some(found) => found,
-                    None => compensated(equations, row, b, own, entries),
-                };
-                (*value, *noise) = (found.0, if own.high.abs() <= most_x { found.1 + loss } else { f64::INFINITY });
+            let mut done = 0;
+            for (entries, &b, &own, &quiet, value, noise) in
+                izip!(self.batch.rows(&self.ends), b, own, quiet, &mut *values, &mut *noises)
+            {
+                (*value, *noise) = plain(simd, equations, rows.start + done, b, own, entries);
+                if *noise > quiet {
+                    break;
+                }
+                done += 1;
             }
+            if done < rows.len() {
+                for (row, entries, &b, &own, value, noise) in
+                    izip!(rows.clone(), self.batch.rows(&self.ends), b, own, values, &mut *noises)
+                {
+                    (*value, *noise) = compensated(equations, row, b, own, entries);
+                }
+            }
+            izip!(noises, own)
+                .for_each(|(noise, own)| *noise = if own.high.abs() <= most_x { *noise + loss } else { f64::INFINITY });
         });
     }
 }
 
-/// A row's weights, and x̃ where they lead. A loop's step is exactly 0, and a rewritten row has no loop.
-type Entries<'a> = (&'a [f64], &'a [Double]);
+/// x̃ where a row's transitions lead, and their weights. A loop's step is exactly 0, and a rewritten row has no loop.
+type Entries<'a> = (&'a [Double], &'a [f64]);
 
 /// The high and the low parts are summed apart. A step, its product and a sum of k terms are off by (k + 2) u of the
 /// terms' size. The low part of b, and the last sum, add 2u; D, where it is used, as much and m² u² of itself.
@@ -86,7 +86,7 @@ fn plain<S: Simd>(
         let doubt = 1.0 + (equations.diagonal_terms as f64).powi(2) * U;
         (origin, sum, size) = (both(Double::default()), sum - outflow, size + outflow.abs() * doubt);
     }
-    for (&weight, &end) in izip!(entries.0, entries.1) {
+    for (&end, &weight) in izip!(entries.0, entries.1) {
         let term = (both(end) - origin) * weight;
         (sum, size) = (sum + term, size + term.abs());
     }
@@ -104,7 +104,7 @@ fn compensated(equations: &Equations<'_>, row: usize, b: Double, own: Double, en
         lost += next.low + (-equations.diagonal[row]).mul_add(own.low, outflow.low) - low[row] * own.high;
         (sum, size) = (next.high, size + outflow.high.abs());
     }
-    for (&weight, end) in izip!(entries.0, entries.1) {
+    for (end, &weight) in izip!(entries.0, entries.1) {
         let step = two_sum(end.high, -origin.high);
         let product = two_product(weight, step.high);
         let next = two_sum(sum, product.high);

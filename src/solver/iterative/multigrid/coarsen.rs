@@ -77,7 +77,8 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
     in_chunk_pairs(&mut peak, &mut aggregate, |first, peaks, aggregates| {
         for (state, (peak, aggregate)) in (first..).zip(peaks.iter_mut().zip(aggregates)) {
             let leak = rows.leak(state);
-            *peak = occupancy[state] * rows.inner(state).fold(leak, |most, (_, &weight)| most.max(weight));
+            *peak = occupancy[state]
+                * rows.inner(state).fold(leak, |most, (_, &weight)| if weight > most { weight } else { most });
             *aggregate = if leak > 0.8 * diagonal[state] { LEFT_OUT } else { FREE };
         }
     });
