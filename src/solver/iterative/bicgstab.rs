@@ -107,7 +107,7 @@ impl<F: Float> Distance<F> {
         }
         match self.rounding * at.x_norm {
             noise if noise > self.most_noise => Err(Stall::Stiff),
-            noise => Ok(left / self.aim.max(noise).max(f64::MIN_POSITIVE)),
+            noise => Ok(left / self.aim.max(0.5 * noise).max(f64::MIN_POSITIVE)),
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::hint::select_unpredictable as select;
 use std::ops::Range;
 
-use fearless_simd::Simd;
 use itertools::izip;
 
 use super::triangle::Triangle;
@@ -47,7 +46,7 @@ impl<F: Float> Operator<F> {
         let section = (2..=threads).rev().map(length).find(cuts_little).unwrap_or(length(1));
         let blocks = in_ranges(size, |rows| {
             let start = rows.start / section * section;
-            vectorized!(|simd| Block::new(simd, *part, pivots, rows, start..size.min(start + section), follows))
+            vectorized!(|_| Block::new(*part, pivots, rows, start..size.min(start + section), follows))
         });
         Self { blocks, section }
     }
@@ -101,14 +100,7 @@ type Work<'a, F> = dyn Fn(usize, &[Block<F>], &mut [F]) + Sync + 'a;
 
 impl<F: Float> Block<F> {
     #[inline(always)]
-    fn new<S: Simd>(
-        simd: S,
-        part: Part<'_>,
-        pivots: &[f64],
-        rows: Range<usize>,
-        section: Range<usize>,
-        follows: [bool; 2],
-    ) -> Self {
+    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, section: Range<usize>, follows: [bool; 2]) -> Self {
         let (start, length, size) = (section.start, section.len(), part.size());
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
@@ -140,8 +132,8 @@ impl<F: Float> Block<F> {
                     }
                     ends = (ends.0.max(below), ends.1.max(above));
                 }
-                lower.push(simd, follows[0].then_some(&adjacent[0]), &slots[..ends.0]);
-                upper.push(simd, follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
+                lower.push(follows[0].then_some(&adjacent[0]), &slots[..ends.0]);
+                upper.push(follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
             }
         }
         // Copies have no spare room, and the first memory serves the next rows.

@@ -10,8 +10,8 @@ use crate::sliced::{Sliced, Slot};
 /// An upper triangle is gone through from its last row, and a lower one from its first.
 pub struct Triangle<F, const UPPER: bool> {
     slices: Range<usize>,
-    /// The entries next to the diagonal, and their running products through each slice. Empty if they are not followed.
-    adjacent: Vec<[Lanes<F>; 2]>,
+    /// The entries next to the diagonal. Empty if they are not followed.
+    adjacent: Vec<Lanes<F>>,
     /// The entries in other slices' columns.
     far: Sliced<F>,
 }
@@ -26,13 +26,8 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     }
 
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, simd: S, adjacent: Option<&Lanes<F>>, far: &[Slot<F>]) {
-        if let Some(adjacent) = adjacent {
-            let (one, products) = (F::splat(simd, 1.0), F::load(simd, adjacent));
-            let products = products * Self::earlier::<S>(products, one, 1);
-            let products = products * Self::earlier::<S>(products, one, 2);
-            self.adjacent.push([*adjacent, *(products * Self::earlier::<S>(products, one, 4))]);
-        }
+    pub fn push(&mut self, adjacent: Option<&Lanes<F>>, far: &[Slot<F>]) {
+        self.adjacent.extend(adjacent);
         self.far.push(far);
     }
 
@@ -54,21 +49,22 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
 
     #[inline(always)]
     fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], x: &mut [F]) {
-        let (zero, mut adjacent) = (F::splat(simd, 0.0), self.adjacent.iter());
+        let (zero, one, mut adjacent) = (F::splat(simd, 0.0), F::splat(simd, 1.0), self.adjacent.iter());
         for (at, far) in self.in_order().zip(self.far.slices()) {
             let own = &slices(x)[at];
             let mut sums = far.add_product::<S>(x, F::load(simd, b.get(at).unwrap_or(own)));
-            if let Some([by_one, products]) = adjacent.next() {
+            if let Some(by_one) = adjacent.next() {
                 // Each row adds to the next. Doubling the distance, three steps reach across the slice.
                 let by_one = F::load(simd, by_one);
-                let by_two = by_one * Self::earlier::<S>(by_one, zero, 1);
-                let by_four = by_two * Self::earlier::<S>(by_two, zero, 2);
+                let by_two = by_one * Self::earlier::<S>(by_one, one, 1);
+                let by_four = by_two * Self::earlier::<S>(by_two, one, 2);
+                let from_last = by_four * Self::earlier::<S>(by_four, one, 4);
                 sums = by_one.mul_add(Self::earlier::<S>(sums, zero, 1), sums);
                 sums = by_two.mul_add(Self::earlier::<S>(sums, zero, 2), sums);
                 sums = by_four.mul_add(Self::earlier::<S>(sums, zero, 4), sums);
                 // The slice before comes in last, so that little has to wait for it.
                 let last = x.get(if UPPER { (at + 1) * LANES } else { (at * LANES).wrapping_sub(1) });
-                sums = F::load(simd, products).mul_add(last.copied().unwrap_or_default(), sums);
+                sums = from_last.mul_add(last.copied().unwrap_or_default(), sums);
             }
             slices_mut(x)[at] = *sums;
         }
@@ -79,7 +75,7 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
         let (mut last, mut adjacent) = (F::load(simd, &self.before(x)), self.adjacent.iter());
         for (at, far) in self.in_order().zip(self.far.slices()) {
             let (mut sums, out) = (far.add_product::<S>(x, F::splat(simd, 0.0)), &mut out[at]);
-            if let Some([by_one, _]) = adjacent.next() {
+            if let Some(by_one) = adjacent.next() {
                 let own = F::load(simd, &slices(x)[at]);
                 (sums, last) = (F::load(simd, by_one).mul_add(Self::earlier::<S>(own, last, 1), sums), own);
             }
