@@ -52,12 +52,14 @@ mod words;
 
 mod number;
 mod options;
+mod simd;
+
 mod parallel;
 mod pool;
-mod simd;
-mod sliced;
 mod sparse;
 mod text;
+
+mod sliced;
 
 mod agreement;
 mod graph;

@@ -7,10 +7,11 @@ use super::iterative::{
     Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, magnitudes, multigrid, swept,
 };
 use super::part::Part;
+use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Vector, solve_in_one_unit};
 use super::proof::{Demand, Solution};
-use super::shape::{Shape, is_planar, mean_leak};
+use super::shape::{Shape, is_planar, is_shallow};
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy};
@@ -72,7 +73,7 @@ impl Component {
             states: part.size(),
             entries: part.entries(),
             shape: self.shape,
-            leak: mean_leak(&part.of_floats()),
+            is_shallow: self.shape == Shape::Diffusive && is_shallow(&part.of_floats()),
             is_connected: self.is_connected,
             is_uneven,
         };
@@ -145,7 +146,7 @@ impl Component {
                 && self.elimination.cost::<_, f64>(part) <= TUNING.cheap_work
     }
 
-    /// In `f64` by its own bound; failing that under the certificate; failing that in wide arithmetic.
+    /// In `f64` by its own bound, or with one correction; failing that under the certificate; failing that in wide arithmetic.
     fn eliminate(&mut self, task: &mut Task<'_>) -> Result<f64> {
         let (effort, Demand { tolerance, transposed, .. }) = (&mut Effort::default(), task.demand);
         let factors = self.elimination.factors::<_, f64>(&task.part, effort)?;
@@ -157,6 +158,14 @@ impl Component {
                 *b = x;
                 return Ok(factors.error);
             }
+        }
+        let solve = |x: &mut [f64]| factors.solve(x, false, &mut Effort::default()).unwrap_or(f64::INFINITY);
+        if let Vector::Narrow(b) = &mut task.values
+            && !task.facts.is_uneven
+            && factors.error > tolerance
+            && let Some(error) = solve_and_correct(task.part, b, tolerance, &solve)
+        {
+            return Ok(error);
         }
         if self.elimination.cost::<_, f64>(&task.part) > TUNING.trifling_work
             && let Ok(error) = self.iterate(Route::Elimination, task)

@@ -52,6 +52,11 @@ pub fn is_planar(part: &Part<'_>) -> bool {
         <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
+/// Whether diffusion has not far to go: a way out is near, or there are many dimensions.
+pub fn is_shallow(part: &Part<'_>) -> bool {
+    mean_leak(part) >= TUNING.shallow_leak || part.entries() >= TUNING.many_neighbours * part.size()
+}
+
 /// The chance that a step leaves the part, over a sample of the rows.
 pub fn mean_leak(part: &Part<'_>) -> f64 {
     mean_chance(part, &|_, to| to >= part.size())

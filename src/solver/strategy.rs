@@ -49,8 +49,7 @@ pub struct Facts {
     pub states: usize,
     pub entries: usize,
     pub shape: Shape,
-    /// The mean chance that a step leaves it.
-    pub leak: f64,
+    pub is_shallow: bool,
     pub is_connected: bool,
     /// Whether b has zeros, or is carried forward, so that x may span many decades.
     pub is_uneven: bool,
@@ -95,8 +94,8 @@ impl Strategy {
         };
         routes.retain(|route| match route {
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
-            Lowered(Single) => facts.leak >= TUNING.shallow_leak,
-            Lowered(Double) => facts.entries >= TUNING.many_neighbours * facts.states,
+            Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
+            Lowered(Double) => facts.is_shallow,
             DenseElimination => facts.states <= TUNING.small_component && self.crowd > TUNING.small_system,
             // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
             PlanarElimination => self.is_cut,
@@ -120,7 +119,8 @@ impl Strategy {
         let (total, each, grace, rounds) = match route {
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),
-            Lowered(_) => (usize::MAX, 50, 12, 8),
+            Lowered(Single) => (usize::MAX, 50, 12, 6),
+            Lowered(Double) => (usize::MAX, 120, 25, 5),
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across / 3, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),

@@ -53,11 +53,11 @@ tuning! {
     drifting: f64 = 0.4,
 
     /// Diffusion that leaks this much at a step ends in some 1e5 steps or fewer. Multigrid is then not worth setting up.
-shallow_leak: f64 = 0.005,
-/// Nor is it with this many transitions from a state, since so many dimensions are quickly crossed.
-many_neighbours: usize = 10,
+    shallow_leak: f64 = 0.005,
+    /// Nor is it with this many transitions from a state, since so many dimensions are quickly crossed.
+    many_neighbours: usize = 10,
 
-// Iteration.
+    // Iteration.
 
     /// The entries that a patient method may touch: about ten seconds.
     patient_work: usize = 6_000_000_000,
@@ -71,6 +71,8 @@ many_neighbours: usize = 10,
     near_miss: f64 = 100.0,
     /// A smaller component fits in the cache, so `f32` gains it little.
     least_single_entries: usize = 100_000,
+    /// Lowered pivots lose more by each fresh start, so with them it pays later.
+    least_lowered_single_entries: usize = 800_000,
     /// A correction in `f32` is not worth making if its own rounding is more than this share of the residual.
     most_noise: f64 = 0.03,
     /// Nor is one in `f64` past this, where even its direction is lost.
@@ -80,16 +82,16 @@ many_neighbours: usize = 10,
     /// The constant vector gets its own correction where a step leaks less than this.
     slow_leak: f64 = 0.01,
     /// Each thread of a sweep has at least this many rows, and at most this share of the flow may cross between threads.
-least_section: usize = 50_000,
-most_cut: f64 = 0.15,
-/// Loops over vectors are so light that threads pay only from this length.
-threaded_vector: usize = 200_000,
-/// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.
-adjacent: f64 = 0.03,
-/// A sweep follows moves to the next row from this chance. Products of smaller ones would be subnormal, and slow.
-least_adjacent: f64 = 1e-3,
-/// The share of the fill by which pivots are lowered. All of it would leave rough errors to grow.
-    lowering: f64 = 0.985,
+    least_section: usize = 50_000,
+    most_cut: f64 = 0.15,
+    /// Loops over vectors are so light that threads pay only from this length.
+    threaded_vector: usize = 200_000,
+    /// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.
+    adjacent: f64 = 0.03,
+    /// A sweep follows moves to the next row from this chance. Products of smaller ones would be subnormal, and slow.
+    least_adjacent: f64 = 1e-3,
+    /// The share of the fill by which pivots are lowered. All of it would leave rough errors to grow.
+    lowering: f64 = 0.99,
     /// The sizes of x are known well enough once no sweep adds more than this to any log₂: at first, and with patience.
     settled_growth: [f64; 2] = [0.25, 0.015],
 
@@ -104,8 +106,8 @@ least_adjacent: f64 = 1e-3,
     /// A level is visited twice if it is this many times smaller than the one above.
     cheap_level: f64 = 2.5,
     /// The share of R that the second sweep leaves out.
-damping: f64 = 0.25,
-/// The sweeps toward local equilibrium on each level.
+    damping: f64 = 0.25,
+    /// The sweeps toward local equilibrium on each level.
     settling_sweeps: usize = 4,
     /// The levels are rebuilt until neighbours' occupancies change by less than this, in the mean of their log ratios.
     settled_slope: f64 = 0.03,

@@ -1,4 +1,4 @@
-//! A sweep each way as a preconditioner. The two and the product with them cost one pass over the matrix (Eisenstat, 1981).
+//! A sweep each way as a preconditioner. With the product, they cost one pass over the matrix (Eisenstat, 1981).
 
 use itertools::izip;
 

@@ -6,12 +6,14 @@
 //! | `rounding` | Elimination without subtraction is as good as its count of roundings |
 //! | `equations`, `residual` | How far a vector is from solving a system, with the rounding of that figure |
 //! | `certificate` | A small residual means a small error, whoever proposed the vector |
+//! | `correction` | Elimination twice is far better than its count |
 //! | `units` | The certificate's floats stand for the numbers that were asked about |
 //! | `hubs` | A stiff chain is as good as its pieces between a few states |
 //! | `average` | A long-run average lies between the least and greatest of a residual |
 
 pub mod average;
 pub mod certificate;
+pub mod correction;
 pub mod equations;
 pub mod hubs;
 pub mod propagation;

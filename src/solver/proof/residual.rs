@@ -28,7 +28,14 @@ pub struct Residuals {
 
 impl Residuals {
     /// In double-double, unless plain floats keep each row's noise under its `quiet`. An empty x̃ stands for zero.
-    pub fn take(&mut self, equations: &Equations<'_>, rows: Range<usize>, b: &[Double], x: &[Double], quiet: &[f64]) {
+    pub fn take<X: Copy + Default + Into<Double>>(
+        &mut self,
+        equations: &Equations<'_>,
+        rows: Range<usize>,
+        b: &[Double],
+        x: &[X],
+        quiet: &[f64],
+    ) {
         let Underflow { loss, most_x } = equations.underflow;
         self.values.clear();
         self.values.extend(b.iter().map(|b| b.high));
@@ -39,14 +46,14 @@ impl Residuals {
         }
         self.batch.load(equations.rows, rows.clone());
         self.ends.clear();
-        self.ends.extend(self.batch.columns.iter().map(|&to| x.get(to as usize).copied().unwrap_or_default()));
+        self.ends.extend(self.batch.columns.iter().map(|&to| x.get(to as usize).copied().unwrap_or_default().into()));
         let (values, noises, own) = (&mut self.values[..rows.len()], &mut self.noises[..], &x[rows.clone()]);
         vectorized!(|simd| {
             let mut done = 0;
             for (entries, &b, &own, &quiet, value, noise) in
                 izip!(self.batch.rows(&self.ends), b, own, quiet, &mut *values, &mut *noises)
             {
-                (*value, *noise) = plain(simd, equations, rows.start + done, b, own, entries);
+                (*value, *noise) = plain(simd, equations, rows.start + done, b, own.into(), entries);
                 if *noise > quiet {
                     break;
                 }
@@ -56,11 +63,12 @@ impl Residuals {
                 for (row, entries, &b, &own, value, noise) in
                     izip!(rows.clone(), self.batch.rows(&self.ends), b, own, values, &mut *noises)
                 {
-                    (*value, *noise) = compensated(equations, row, b, own, entries);
+                    (*value, *noise) = compensated(equations, row, b, own.into(), entries);
                 }
             }
-            izip!(noises, own)
-                .for_each(|(noise, own)| *noise = if own.high.abs() <= most_x { *noise + loss } else { f64::INFINITY });
+            izip!(noises, own).for_each(|(noise, own)| {
+                *noise = if (*own).into().high.abs() <= most_x { *noise + loss } else { f64::INFINITY }
+            });
         });
     }
 }
@@ -69,7 +77,7 @@ impl Residuals {
 type Entries<'a> = (&'a [Double], &'a [f64]);
 
 /// The high and the low parts are summed apart. A step, its product and a sum of k terms are off by (k + 2) u of the
-/// terms' size. The low part of b, and the last sum, add 2u; D, where it is used, as much and m² u² of itself.
+/// terms' size. Where D is used, its rounding, its product and their sum add 3u, and D itself is off by m² u².
 #[inline(always)]
 fn plain<S: Simd>(
     simd: S,

@@ -75,7 +75,7 @@ fn blocks_joined_ten_decades_more_weakly_are_solved_by_multigrid() {
 #[test]
 fn a_large_lattice_is_solved_by_multigrid() {
     // On a cylinder, only the height matters.
-    let (around, height) = (250, 260);
+    let (around, height) = (300, 350);
     let n = around * height;
     let edges = iproduct!(0..height, 0..around).flat_map(|(y, x)| {
         let (from, row): (usize, usize) = (y * around + x, y * around);
@@ -87,6 +87,36 @@ fn a_large_lattice_is_solved_by_multigrid() {
     });
     let steps = |state: usize| 2 * ((1 + state / around) * (height - state / around)) as i64;
     check_planted(&chain(edges), steps, n, "bicgstab with multigrid in f32");
+}
+
+#[test]
+fn a_lattice_of_three_dimensions_gets_lowered_pivots() {
+    // Two axes wrap round, so only the third matters.
+    for (side, route) in [(23, "bicgstab with lowered pivots"), (53, "bicgstab with lowered pivots in f32")] {
+        let (layer, n): (usize, usize) = (side * side, side * side * 48);
+        let edges = (0..n).flat_map(|from| {
+            let along =
+                |stride: usize, by: usize| from - from / stride % side * stride + (from / stride + by) % side * stride;
+            let sideways = [along(1, 1), along(1, side - 1), along(side, 1), along(side, side - 1)];
+            sideways
+                .into_iter()
+                .chain([from.checked_sub(layer).unwrap_or(n), n.min(from + layer)])
+                .map(move |to| (from, to, 1.0))
+        });
+        check_planted(&chain(edges), |state| 3 * ((1 + state / layer) * (48 - state / layer)) as i64, n, route);
+    }
+}
+
+/// Its transitions stay near, so each thread sweeps a section of its own.
+#[test]
+fn a_long_chain_that_mixes_nearby_is_swept_in_sections() {
+    let (n, mut random) = (110_003, Rng::with_seed(4));
+    let steps = |state: usize| if state == n { 0 } else { 200 + (state % 3) as i64 };
+    let inner = iproduct!(0..n, 0..4).map(|(from, k)| {
+        (from, (from + if k == 0 { 1 } else { n - 500 + random.usize(..1_000) }) % n, f64::from(random.u32(10..90)))
+    });
+    let edges = inner.chain((0..n).map(|from| (from, n, 10.0))).collect();
+    check_planted(&planted(edges, steps), steps, n, "bicgstab with sweeps in f32");
 }
 
 /// Random blocks, whose every state goes to `next(block)` once in 100 steps.
