@@ -54,7 +54,8 @@ impl Sliced<f64> {
             }
             sliced.push(&slots);
         }
-        sliced.copy(false)
+        // A copy has no spare room.
+        sliced.clone()
     }
 }
 
@@ -74,19 +75,17 @@ impl<F: Float> Sliced<F> {
         self.lengths.push((slots.len() as u32, (slots.len() * if are_runs { 1 } else { LANES }) as u32));
     }
 
-    /// A copy with no spare room. One that is `reversed` has its slices, and their slots, in the opposite order.
-    pub fn copy(&self, reversed: bool) -> Self {
+    /// A copy with the slices, and their slots, in the opposite order.
+    pub fn reversed(&self) -> Self {
         let mut copy = self.clone();
-        if reversed {
-            let mut columns = &mut copy.columns[..];
-            for slice in self.slices() {
-                let end = columns.split_off_mut(columns.len() - slice.columns.len()..).unwrap_or_default();
-                end.copy_from_slice(slice.columns);
-                if slice.has_runs() { end.reverse() } else { slices_mut(end).reverse() }
-            }
-            copy.lengths.reverse();
-            copy.values.reverse();
+        let mut columns = &mut copy.columns[..];
+        for slice in self.slices() {
+            let end = columns.split_off_mut(columns.len() - slice.columns.len()..).unwrap_or_default();
+            end.copy_from_slice(slice.columns);
+            if slice.has_runs() { end.reverse() } else { slices_mut(end).reverse() }
         }
+        copy.lengths.reverse();
+        copy.values.reverse();
         copy
     }
 

@@ -21,6 +21,11 @@ pub fn batches(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     rows.clone().step_by(BATCH).map(move |first| first..rows.end.min(first + BATCH))
 }
 
+/// The rows from `first` that `out` is for, a batch at a time, each with its part of `out`.
+pub fn batches_of<T>(first: usize, out: &mut [T]) -> impl Iterator<Item = (Range<usize>, &mut [T])> {
+    batches(first..first + out.len()).zip(out.chunks_mut(BATCH))
+}
+
 impl Batch {
     pub fn load(&mut self, part: Part<'_>, rows: Range<usize>) {
         let Csr { offsets, columns, values } = part.weights;

@@ -255,7 +255,7 @@ fn proposer(route: Route, chain: &Equations<'_>, equations: &Equations<'_>, surv
     let transpose = Some(equations).filter(|equations| !equations.is_a_chain());
     match route {
         Route::Bicgstab(precision) => swept(equations, precision, Drain::Leak),
-        Route::Lowered(precision) => swept(equations, precision, Drain::Pivots),
+        Route::Lowered(precision) => swept(equations, precision, Drain::Pivots(chain)),
         Route::Multigrid(precision) => multigrid(chain, transpose, precision),
         Route::GaussSeidel => {
             let mut order = Vec::from_iter(surveyed.iter().map(|&state| chain.rows.column(state as usize) as u32));

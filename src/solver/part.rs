@@ -13,7 +13,8 @@ pub struct Part<'a, W = f64> {
     listed: Option<(&'a [u32], &'a [u32])>,
     /// The place of the first state, or else its number.
     first: u32,
-    has_sorted_rows: bool,
+    /// Whether the states count up and each row's columns ascend, so that only its ends can be outside.
+    exits_at_ends: bool,
 }
 
 impl<W> Clone for Part<'_, W> {
@@ -31,12 +32,12 @@ impl<'a, W> Part<'a, W> {
         let states = &order[range.clone()];
         let (listed, first) =
             if counts_up(states) { (None, states[0]) } else { (Some((states, place)), range.start as u32) };
-        Self { weights, size: states.len(), listed, first, has_sorted_rows: listed.is_none() }
+        Self { weights, size: states.len(), listed, first, exits_at_ends: listed.is_none() }
     }
 
     /// Every row. A column past the last row is outside.
     pub fn whole(weights: &'a Csr<W>) -> Self {
-        Self { weights, size: weights.rows(), listed: None, first: 0, has_sorted_rows: false }
+        Self { weights, size: weights.rows(), listed: None, first: 0, exits_at_ends: false }
     }
 
     #[inline(always)]
@@ -86,12 +87,13 @@ impl<'a, W> Part<'a, W> {
         self.weights.row(self.state(row)).filter(|(to, _)| self.column(*to) >= self.size)
     }
 
-    /// Where the states count up and a row's columns ascend, its ends tell.
+    /// A quick test that is true of every row with an exit.
     #[inline(always)]
     pub fn may_exit(&self, row: usize) -> bool {
         let (columns, is_outside) =
             (self.weights.columns_of(self.state(row)), |to: &u32| self.column(*to as usize) >= self.size);
-        !self.has_sorted_rows || columns.first().is_some_and(is_outside) || columns.last().is_some_and(is_outside)
+        debug_assert!(!self.exits_at_ends || columns.is_sorted());
+        !self.exits_at_ends || columns.first().is_some_and(is_outside) || columns.last().is_some_and(is_outside)
     }
 
     /// The first state, if the others count up from it.
@@ -116,7 +118,7 @@ impl<'a, W: Scalar> Part<'a, W> {
             size: self.size,
             listed: self.listed,
             first: self.first,
-            has_sorted_rows: self.has_sorted_rows,
+            exits_at_ends: self.exits_at_ends,
         }
     }
 }

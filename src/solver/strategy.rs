@@ -26,7 +26,7 @@ pub enum Route {
     Bicgstab(Precision),
     /// The same with lowered pivots, for diffusion that has not far to go.
     Lowered(Precision),
-    /// The same with a unit for each state, for values that span many decades.
+    /// BiCGSTAB with sweeps and a unit for each state, for values that span many decades.
     Rescaled,
     Multigrid(Precision),
     /// Elimination of a modest component with little fill.
@@ -119,7 +119,7 @@ impl Strategy {
         let (total, each, grace, rounds) = match route {
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),
-            Lowered(Single) => (usize::MAX, 50, 12, 6),
+            Lowered(Single) => (usize::MAX, 50, 12, 8),
             Lowered(Double) => (usize::MAX, 120, 25, 5),
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across / 3, 8),

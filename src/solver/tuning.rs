@@ -105,7 +105,7 @@ tuning! {
     planar_neighbours: f64 = 5.3,
     /// A level is visited twice if it is this many times smaller than the one above.
     cheap_level: f64 = 2.5,
-    /// The share of R that the second sweep leaves out.
+    /// The second sweep's damping of the transitions that it can only take as Jacobi would.
     damping: f64 = 0.25,
     /// The sweeps toward local equilibrium on each level.
     settling_sweeps: usize = 4,

@@ -6,7 +6,6 @@ use crate::number::{Number, Scalar};
 use crate::parallel::{CHUNK, in_ranges};
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
-
 use crate::solver::tuning::TUNING;
 
 /// How far the transitions reach to earlier and to later rows.
@@ -25,7 +24,7 @@ impl Reach {
             for row in rows {
                 for to in part.weights.columns_of(part.state(row)).iter().map(|&to| part.column(to as usize)) {
                     // Seldom true, which makes it quick.
-                    if (to + back).wrapping_sub(row) > back + ahead && to < part.size() {
+                    if to.wrapping_add(back).wrapping_sub(row) > back + ahead && to < part.size() {
                         (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
                         (back.max(ahead) <= TUNING.widest_band).then_some(())?;
                     }
@@ -51,7 +50,7 @@ impl Reach {
 }
 
 /// Each row holds L's weights over the pivot, the pivot, and the chances of moving on. With that quotient taken
-/// beforehand a solve has as many roundings, and no row waits for a division.
+/// beforehand a solve has as many roundings, and no row waits for a division. One that overflows shows in x.
 pub struct Band<N> {
     reach: Reach,
     cells: Vec<N>,

@@ -1,11 +1,10 @@
 //! Elimination on a full matrix: small components, and what is left of a large one once it has filled in.
 
-use crate::simd::vectorized;
-
 use super::effort::Effort;
 use crate::error::Result;
 use crate::number::{Number, Scalar};
 use crate::parallel::side_by_side;
+use crate::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
 use crate::solver::tuning::TUNING;
@@ -130,13 +129,8 @@ fn add_row<N: Number>(row: &mut [N], weight: &N, chances: &[N]) {
 
 /// Removes from `row` the states whose finished rows are `pivots`, the first of them being state `first`.
 fn reduce<N: Number>(row: &mut [N], pivots: &[N], first: usize) {
-    vectorized!(|_| reduce_anywhere(row, pivots, first));
-}
-
-#[inline(always)]
-fn reduce_anywhere<N: Number>(row: &mut [N], pivots: &[N], first: usize) {
     let width = row.len();
-    for (start, group) in (first..).step_by(4).zip(pivots.chunks(4 * width)) {
+    vectorized!(|_| for (start, group) in (first..).step_by(4).zip(pivots.chunks(4 * width)) {
         // Four pivots at a time, so that the row is loaded and stored a quarter as often.
         let fused = N::NARROW && group.len() == 4 * width;
         let end = if fused { start + 4 } else { width };
@@ -155,5 +149,5 @@ fn reduce_anywhere<N: Number>(row: &mut [N], pivots: &[N], first: usize) {
                 cell.add_product(&weights[3], d);
             }
         }
-    }
+    });
 }

@@ -2,13 +2,12 @@
 
 use std::mem::replace;
 
-use crate::simd::vectorized;
-
 use super::dense::Dense;
 use super::effort::Effort;
 use super::symbolic::Symbolic;
 use crate::error::Result;
 use crate::number::{Number, Scalar};
+use crate::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
 use crate::sparse::Csr;

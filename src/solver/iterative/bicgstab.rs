@@ -52,7 +52,7 @@ impl<F: Float> Iterate<F> {
     /// Starts the recurrence afresh. A random shadow is almost never orthogonal to anything.
     fn restart(&mut self, seed: usize) {
         self.shadow = padded(self.r.len().min(CHUNK), |row| {
-            let bits = ((row + (seed << 32)) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let bits = (row as u64 + ((seed as u64) << 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             f64::from(((bits ^ (bits >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as i32 + 1) * 6e-8
         });
         let [rho, square] = dots(&self.r, &self.shadow, &self.r);

@@ -4,11 +4,10 @@ use itertools::izip;
 
 use super::bicgstab::{Bicgstab, Preconditioned};
 use super::{Precision, Proposer};
-use crate::parallel::{fill_from, larger};
+use crate::parallel::fill_from;
 use crate::simd::{Float, LANES, vectorized};
 use crate::solver::batch::{Batch, batches};
 use crate::solver::kernels::operator::Operator;
-
 use crate::solver::kernels::vectors::{mix, padded, sum, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::shape::mean_leak;
@@ -23,7 +22,8 @@ pub enum Drain<'a> {
     /// average, and is left out of the result.
     Clock(&'a [f64]),
     /// The pivots are lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
-    Pivots,
+    /// They are this chain's, and serve its transpose too.
+    Pivots(&'a Equations<'a>),
 }
 
 /// BiCGSTAB with sweeps.
@@ -49,7 +49,7 @@ struct Swept<F> {
 impl<F: Float> Swept<F> {
     fn new(equations: &Equations<'_>, drain: Drain<'_>) -> Self {
         let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
-        let lowered = matches!(drain, Drain::Pivots).then(|| lowered_pivots(equations));
+        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain)) } else { None };
         let pivots = lowered.as_deref().unwrap_or(diagonal);
         let mut swept = Self {
             operator: Operator::new(&rows, pivots, lowered.is_none()),
@@ -67,9 +67,7 @@ impl<F: Float> Swept<F> {
             }
             _ => return swept,
         };
-
         swept.prepare(&mut drain);
-
         let total = sum(&drain);
         swept.drain = (total > F::EPSILON * 1e3 * swept.constant).then_some((drain, total));
         swept
@@ -80,7 +78,7 @@ impl<F: Float> Swept<F> {
     }
 }
 
-/// Each pivot less most of the fill that the sweeps leave out. It stays above its row's weight onward.
+/// Each pivot less most of the fill that the sweeps leave out. In a chain it stays above its row's weight onward.
 fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> {
     let (mut pivots, mut onward, mut batch) = (diagonal.to_vec(), vec![0.0; rows.size()], Batch::default());
     for these in batches(0..rows.size()) {
@@ -94,8 +92,7 @@ fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> 
                     None => {}
                 }
             }
-            let least = later.min(*pivot).max((1.0 - TUNING.lowering) * *pivot);
-            *pivot = larger(least, *pivot - TUNING.lowering * fill);
+            *pivot -= TUNING.lowering * fill;
             onward[row] = later / *pivot;
         }
     }
@@ -108,7 +105,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
         self.operator.sweep_forward(None, b);
     }
 
-    /// Only lowered pivots make the two differ much.
+    /// It is near enough to r, unless the pivots are lowered.
     fn residual<'a>(&'a mut self, r: &'a [F]) -> &'a [F] {
         let Some(diagonal) = &self.diagonal else { return r };
         self.operator.add_lower(Some(r), -1.0, r, &mut self.spare);
@@ -116,7 +113,8 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
         &self.spare
     }
 
-    /// A = (I − L) + (I − U) − (2 − D) − R, so with t = (I − U)⁻¹ v the image is t + (I − L)⁻¹ (v − (2 − D) t − R t).
+    /// Over the pivots, A = (I − L) + (I − U) − (2 − D) − R. So with t = (I − U)⁻¹ v, the image of v is
+    /// t + (I − L)⁻¹ (v − (2 − D) t − R t).
     fn apply(&mut self, input: &[F], t: &mut [F]) {
         let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
         drain.iter().for_each(|drain| mix(&mut self.spare, 0.0, [(1.0, input), (-constant, drain)]));

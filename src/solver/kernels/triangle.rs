@@ -34,7 +34,7 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     /// A copy with no spare room, laid out in the order of its use.
     pub fn finished(&self) -> Self {
         let adjacent = if UPPER { self.adjacent.iter().rev().copied().collect() } else { self.adjacent.clone() };
-        Self { slices: self.slices.clone(), adjacent, far: self.far.copy(UPPER) }
+        Self { slices: self.slices.clone(), adjacent, far: if UPPER { self.far.reversed() } else { self.far.clone() } }
     }
 
     /// Sets x = b + T x on these rows, one after another. Without a b, x holds it.

@@ -9,7 +9,7 @@ use super::equations::Equations;
 use super::residual::Residuals;
 use crate::number::{Bounded, Double, Number, log_error};
 use crate::parallel::{in_chunks, larger};
-use crate::solver::batch::BATCH;
+use crate::solver::batch::batches_of;
 
 /// An interval that holds the average.
 #[derive(Clone, Copy)]
@@ -24,11 +24,10 @@ impl Enclosure {
         let each = in_chunks(ratios, |first, ratios| {
             let (mut negated_least, mut most) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
             let mut residuals = Residuals::default();
-            for (first, ratios) in (first..).step_by(BATCH).zip(ratios.chunks_mut(BATCH)) {
-                let rows = first..first + ratios.len();
+            for (rows, ratios) in batches_of(first, ratios) {
                 let (b, quiet): (Vec<_>, Vec<_>) =
                     rows.clone().map(|row| (Double::from(b[row]), quiet * clock[row])).unzip();
-                residuals.take(class, rows.clone(), &b, h, &quiet);
+                residuals.compute(class, rows.clone(), &b, h, &quiet);
                 for (ratio, value, noise, clock) in izip!(ratios, &residuals.values, &residuals.noises, &clock[rows]) {
                     *ratio = value / clock;
                     let doubt = noise / clock + 4.0 * f64::UNIT * ratio.abs();

@@ -13,7 +13,7 @@ use super::residual::Residuals;
 use crate::number::Double;
 use crate::parallel::{in_chunks, larger, largest, tabulate};
 use crate::simd::vectorized;
-use crate::solver::batch::BATCH;
+use crate::solver::batch::{BATCH, batches_of};
 use crate::solver::stall::Stall;
 
 /// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
@@ -119,22 +119,28 @@ impl Claim<'_> {
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
     pub fn examine(&self, x: &[Double], change: &mut [f64]) -> Finding {
+        assert_eq!(change.len(), self.equations.size(), "every row must be examined");
         let findings = in_chunks(change, |first, change| {
             let mut residuals = Residuals::default();
-            let batches = (first..).step_by(BATCH).zip(change.chunks_mut(BATCH));
-            batches
-                .map(|(first, change)| self.examine_batch(first, x, &mut residuals, change))
+            batches_of(first, change)
+                .map(|(rows, change)| self.examine_batch(rows, x, &mut residuals, change))
                 .fold(Finding::NOTHING, Finding::and)
         });
         findings.into_iter().fold(Finding::NOTHING, Finding::and)
     }
 
-    fn examine_batch(&self, first: usize, x: &[Double], residuals: &mut Residuals, change: &mut [f64]) -> Finding {
-        let (rows, share) = (first..first + change.len(), self.share);
+    fn examine_batch(
+        &self,
+        rows: Range<usize>,
+        x: &[Double],
+        residuals: &mut Residuals,
+        change: &mut [f64],
+    ) -> Finding {
+        let (first, share) = (rows.start, self.share);
         let (mut b, mut q, mut ratios) = ([Double::default(); BATCH], [0.0; BATCH], [0.0; BATCH]);
         self.b.batch(rows.clone(), &mut b);
         self.references(rows.clone(), x, &mut q);
-        residuals.take(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| share / 8.0 * q));
+        residuals.compute(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| share / 8.0 * q));
         let Residuals { values, noises, .. } = residuals;
         for row in rows.clone().filter(|_| self.support.is_some()).filter(|&row| !self.covers(row)) {
             let is_zero = x.get(row).is_none_or(|x| *x == Double::default());
@@ -148,7 +154,7 @@ impl Claim<'_> {
             {
                 // Rows that are good already are left out, or their rounding would drown far smaller values.
                 *change = if value.abs() > share * q / 4.0 { value / diagonal } else { 0.0 };
-                *ratio = if q < f64::INFINITY { (value.abs() + noise) / q } else { q };
+                *ratio = if (0.0..f64::INFINITY).contains(&q) { (value.abs() + noise) / q } else { f64::INFINITY };
                 is_noisy |= noise > share * q / 2.0;
             }
             Finding { ratio: largest_size(&ratios), is_noisy, largest_change: largest_size(change) }

@@ -9,7 +9,7 @@ use super::equations::Equations;
 use super::residual::Residuals;
 use crate::number::{Double, Number, log_error, relative_error};
 use crate::parallel::{in_chunk_pairs, in_chunks, larger};
-use crate::solver::batch::BATCH;
+use crate::solver::batch::batches_of;
 use crate::solver::part::Part;
 
 /// Replaces a positive b by x and returns its log error, if that is within `tolerance`. `solve` works in place, and
@@ -24,12 +24,11 @@ pub fn solve_and_correct(
     solve(&mut x).is_finite().then_some(())?;
     let each = in_chunks(&mut rest, |first, rest| {
         let (mut residuals, mut most) = (Residuals::default(), (0.0, 0.0));
-        for (first, rest) in (first..).step_by(BATCH).zip(rest.chunks_mut(BATCH)) {
-            let rows = first..first + rest.len();
+        for (rows, rest) in batches_of(first, rest) {
             let (own, quiet): (Vec<_>, Vec<_>) =
                 b[rows.clone()].iter().map(|&b| (Double::from(b), 0.25 * tolerance * b)).unzip();
-            // A chain's residual has no use for D.
-            residuals.take(&Equations::new(part, &[]), rows.clone(), &own, &x, &quiet);
+
+            residuals.compute(&Equations::new(part, &[]), rows.clone(), &own, &x, &quiet);
             rest.copy_from_slice(&residuals.values);
             for (b, value, noise) in izip!(&b[rows], &residuals.values, &residuals.noises) {
                 most = (larger(most.0, value.abs() / b), larger(most.1, noise / b));
@@ -39,9 +38,9 @@ pub fn solve_and_correct(
     });
     let (ratio, noise) = each.into_iter().fold((0.0, 0.0), |all, next| (larger(all.0, next.0), larger(all.1, next.1)));
     let shift = 2.0 * ratio;
-    (noise < tolerance && shift < 1e6).then_some(())?;
+    (noise < tolerance && shift.is_finite()).then_some(())?;
     in_chunks(&mut rest, |first, rest| izip!(rest, &b[first..]).for_each(|(rest, b)| *rest += shift * b));
-    // The residual's last rounding and the shift's two add under 3u δ; the three below add 3u.
+    // 1.6 is 3/2 and its rounding. The residual's last rounding and the shift's two add 3u δ; the three below add 3u.
     let own = 1.6 * relative_error(solve(&mut rest)) + 3.0 * f64::UNIT;
     let error = log_error(noise + shift * own) + 3.0 * f64::UNIT;
     (error <= tolerance).then_some(())?;

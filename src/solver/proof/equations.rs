@@ -5,7 +5,7 @@ use itertools::izip;
 use crate::number::Double;
 use crate::number::double::two_sum;
 use crate::parallel::in_chunks;
-use crate::solver::batch::{BATCH, Batch};
+use crate::solver::batch::{Batch, batches_of};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -36,7 +36,7 @@ pub struct Equations<'a> {
 }
 
 impl<'a> Equations<'a> {
-    /// `diagonal` is the result of [`row_sums`].
+    /// `diagonal` is the result of [`row_sums`]. Residuals alone do not read it.
     pub fn new(rows: Part<'a>, diagonal: &'a [f64]) -> Self {
         Self { rows, diagonal, diagonal_low: None, diagonal_terms: 0, underflow: IN_PRODUCTS }
     }
@@ -107,9 +107,9 @@ pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
     let mut sums = vec![0.0; rows.size()];
     in_chunks(&mut sums, |first, sums| {
         let mut batch = Batch::default();
-        for (first, sums) in (first..).step_by(BATCH).zip(sums.chunks_mut(BATCH)) {
-            batch.load(*rows, first..first + sums.len());
-            for (row, sum, (columns, weights)) in izip!(first as u32.., sums, batch.rows(&batch.columns)) {
+        for (these, sums) in batches_of(first, sums) {
+            batch.load(*rows, these.clone());
+            for (row, sum, (columns, weights)) in izip!(these.start as u32.., sums, batch.rows(&batch.columns)) {
                 *sum =
                     izip!(columns, weights).fold(0.0, |sum, (&to, weight)| if to == row { sum } else { sum + weight });
             }

@@ -1,4 +1,6 @@
-//! All that a bound rests on. A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.
+//! All that a bound rests on, given the rows as `part` and `batch` show them.
+//!
+//! A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.
 //!
 //! | File | What it proves |
 //! |---|---|

@@ -16,6 +16,7 @@ use crate::simd::vectorized;
 use crate::solver::batch::Batch;
 
 const U: f64 = f64::UNIT;
+
 /// The residuals of a batch of rows. Each true one is within its noise, and one rounding, of its value.
 #[derive(Default)]
 pub struct Residuals {
@@ -28,7 +29,7 @@ pub struct Residuals {
 
 impl Residuals {
     /// In double-double, unless plain floats keep each row's noise under its `quiet`. An empty x̃ stands for zero.
-    pub fn take<X: Copy + Default + Into<Double>>(
+    pub fn compute<X: Copy + Default + Into<Double>>(
         &mut self,
         equations: &Equations<'_>,
         rows: Range<usize>,
@@ -117,7 +118,9 @@ fn compensated(equations: &Equations<'_>, row: usize, b: Double, own: Double, en
         let product = two_product(weight, step.high);
         let next = two_sum(sum, product.high);
         lost += next.low + weight.mul_add(step.low + (end.low - origin.low), product.low);
-        (sum, size) = (next.high, size + weight * (end.high.abs() + origin.high.abs()));
+        // A step of exactly 0 rounds nothing, however heavy a loop is.
+        let ends = if *end == origin { 0.0 } else { end.high.abs() + origin.high.abs() };
+        (sum, size) = (next.high, size + weight * ends);
     }
     let roundings = 2.0 * f64::from(entries.0.len() as u32 + 4).powi(2) + (equations.diagonal_terms as f64).powi(2);
     (sum + lost, roundings * U * U * size)
@@ -133,6 +136,17 @@ mod tests {
 
     fn exact(value: Double) -> Fraction {
         Fraction::from_f64(value.high).plus(&Fraction::from_f64(value.low))
+    }
+
+    #[test]
+    fn a_heavy_loop_adds_no_noise() {
+        let noise = |weight: f64| {
+            let weights = Csr::grouped(1, 0.0, [(0, 0, weight), (0, 1, 1.0)].into_iter());
+            let mut found = Residuals::default();
+            found.compute(&Equations::new(Part::whole(&weights), &[1.0]), 0..1, &[3.0.into()], &[3.0], &[0.0]);
+            found.noises[0]
+        };
+        assert!(noise(1e200) == noise(1.0) && noise(1.0) < 1e-28);
     }
 
     #[test]
@@ -160,7 +174,7 @@ mod tests {
                 let found = [(f64::INFINITY, false), (0.0, false), (0.0, true)].map(|(quiet, is_baseline)| {
                     let mut found = Residuals::default();
                     crate::simd::IS_BASELINE.set(is_baseline);
-                    found.take(&equations, row..row + 1, &[b], &x, &[quiet]);
+                    found.compute(&equations, row..row + 1, &[b], &x, &[quiet]);
                     (found.values[0], found.noises[0])
                 });
                 assert!(found[1] == found[2] && found[0] != found[1]);

@@ -10,7 +10,6 @@ use crate::solver::direct::Dense;
 use crate::solver::iterative::bicgstab::Preconditioned;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::vectors::{dots, mix, padded, zeros};
-
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::tuning::TUNING;
@@ -35,7 +34,6 @@ struct Level<F> {
     flows: Vec<F>,
     /// Whether the level below is cheap enough to visit twice.
     twice: bool,
-
     coarse_rhs: Vec<F>,
     steps: [Vec<F>; 2],
     images: [Vec<F>; 2],
@@ -143,7 +141,6 @@ impl<F: Float> Multigrid<F> {
                 flows: padded(coarse.size() + 1, |row| coarse.diagonal.get(row).map_or(0.0, |flow| flow / most_flow)),
                 twice: TUNING.cheap_level * (coarse.rows.entries() + coarse.size()) as f64
                     <= (fine.rows.entries() + fine.size()) as f64,
-
                 coarse_rhs: zeros(),
                 steps: [zeros(), zeros()],
                 images: [zeros(), zeros()],
@@ -151,7 +148,6 @@ impl<F: Float> Multigrid<F> {
             fine = coarse;
         }
         let bottom = Bottom { factors: hierarchy.coarsest, diagonal: fine.diagonal.to_vec(), transposed };
-
         Self { levels, bottom, step: zeros(top.size()) }
     }
 }
