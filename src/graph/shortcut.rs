@@ -9,50 +9,30 @@ use crate::sparse::sample;
 const MOST_SWEEPS: usize = 24;
 /// States are looked over in blocks of this many, with one vector comparison.
 const BLOCK: usize = 32;
-
-/// A search for all that can be reached, and what it has seen of the transitions, those to stops left out.
-struct Search<'a> {
-    graph: Graph<'a>,
-    fate: &'a [Fate],
-    is_reached: Vec<bool>,
-    /// Stops count as expanded from the start.
-    is_expanded: Vec<bool>,
-    goes_up: bool,
-    goes_down: bool,
-    has_dead_end: bool,
-}
+/// Set beside FAILS in the mark of a state that nothing leaves.
+const CLOSED: u8 = 4;
+const UNMARKED: u8 = 8;
 
 /// Fills in the survey, or leaves it as it was and gives `None`.
 pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey: &mut Survey) -> Option<()> {
     let fate = &survey.fate[..];
     let pivot = *roots.iter().find(|&&root| fate[root] == Fate::Unseen)?;
-    let [is_reached, is_expanded] = [(); 2].map(|()| vec![false; graph.rows().next_multiple_of(BLOCK)]);
-    let (goes_up, goes_down, has_dead_end) = (false, false, false);
-    let mut search = Search { graph: *graph, fate, is_reached, is_expanded, goes_up, goes_down, has_dead_end };
-    stops.iter().for_each(|&stop| search.is_expanded[stop] = true);
-    // Where a sample has moves both ways, the search for the way back starts at once.
     let (ups, downs) = directions(graph, fate);
-    let (mut is_done, mut returns) = (None, None);
-    if ups > 0 && downs > 0 {
+    let (goes_up, mut reached, mut marks, mut returns) = (ups > downs, None, None, None);
+    let mut search = |roots: &[usize]| reached = reachable(graph, stops, roots);
+    if ups == 0 || downs == 0 {
+        // Such a chain is solved without threads, so they are started only for a very large one.
+        both(graph.rows() / 4, &mut || search(roots), &mut || marks = one_way(graph, stops, survey, goes_up));
+    }
+    if marks.is_none() {
         (!has_closed_end(graph, fate, pivot)).then_some(())?;
-        both(graph.rows(), &mut || is_done = search.expand(&[pivot]), &mut || {
-            returns = Some(returning(graph, fate, pivot))
-        });
-        is_done?;
-    } else {
-        search.expand(&[pivot])?;
+        both(graph.rows(), &mut || search(&[pivot]), &mut || returns = Some(returning(graph, fate, pivot)));
     }
-    let all_from_pivot = roots.iter().all(|&root| search.is_expanded[root]);
-    if !all_from_pivot {
-        search.expand(roots)?;
-    }
-    let Search { mut is_reached, goes_up, goes_down, has_dead_end, .. } = search;
+    let mut is_reached = reached?;
     let entered = stops.iter().filter(|&&stop| std::mem::take(&mut is_reached[stop]));
     let bits = entered.fold(0, |bits, &stop| bits | survey.bits_of_stop(stop));
-    let is_cyclic = goes_up && goes_down;
-    if is_cyclic {
-        (all_from_pivot && !has_dead_end).then_some(())?;
-        let returns = returns.unwrap_or_else(|| returning(graph, fate, pivot));
+    if let Some(returns) = returns {
+        roots.iter().all(|&root| is_reached[root] || fate[root] != Fate::Unseen).then_some(())?;
         is_reached.iter().zip(returns).fold(true, |all, (reached, returns)| all & (returns | !reached)).then_some(())?;
     }
     let (mut order, mut count) = (vec![0; graph.rows() + 1], 0);
@@ -61,66 +41,77 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
         count += usize::from(is_reached);
     }
     order.truncate(count);
-    if goes_up && (!goes_down || ups > downs) {
+    if goes_up {
         order.reverse();
     }
-    if !is_cyclic && (has_dead_end || bits & FAILS != 0) {
-        let mut marks = vec![0u8; graph.rows()];
-        stops.iter().for_each(|&stop| marks[stop] = survey.bits_of_stop(stop) as u8);
-        for state in order {
-            let bits = graph.columns_of(state as usize).iter().fold(0, |bits, &to| bits | marks[to as usize]);
-            marks[state as usize] = survey.settle(&[state], u32::from(bits)) as u8;
+    if let Some(marks) = marks.as_ref().filter(|marks| !marks.is_empty()) {
+        for alike in order.chunk_by(|&a, &b| marks[a as usize] == marks[b as usize]) {
+            let mark = marks[alike[0] as usize];
+            let (fate, group) = survey.group(if mark & CLOSED == 0 { mark.into() } else { 0 });
+            group.order.extend_from_slice(alike);
+            alike.iter().for_each(|&state| survey.fate[state as usize] = fate);
         }
         return Some(());
     }
     let (fate, group) = survey.group(bits);
-    group.cyclic.extend(is_cyclic.then_some(0..count));
+    group.cyclic.extend((marks.is_none() && count > 1).then_some(0..count));
     group.order = order;
     survey.fate.iter_mut().zip(is_reached).for_each(|(own, is_reached)| *own = if is_reached { fate } else { *own });
     Some(())
 }
 
-impl Search<'_> {
-    /// Marks all that `roots` lead to, sweeping down and up in turn.
-    fn expand(&mut self, roots: &[usize]) -> Option<()> {
-        roots.iter().for_each(|&root| self.is_reached[root] = true);
-        let blocks = self.is_reached.len() / BLOCK;
-        for sweep in 0..MOST_SWEEPS {
-            // Flipping every bit of a number counts down.
-            let (flip, mut is_idle) = (if sweep % 2 == 0 { BLOCK - 1 } else { 0 }, true);
-            for count in 0..blocks {
-                let first = BLOCK * if flip > 0 { blocks - 1 - count } else { count };
-                let block = self.is_reached[first..first + BLOCK].iter().zip(&self.is_expanded[first..first + BLOCK]);
-                if block.fold(false, |any, (reached, expanded)| any | (reached & !expanded)) {
-                    is_idle = false;
-                    for offset in 0..BLOCK {
-                        self.visit(first + (offset ^ flip));
+/// Marks all that `roots` lead to, sweeping down and up in turn.
+fn reachable(graph: &Graph<'_>, stops: &[usize], roots: &[usize]) -> Option<Vec<bool>> {
+    let [mut is_reached, mut is_expanded] = [(); 2].map(|()| vec![false; graph.rows().next_multiple_of(BLOCK)]);
+    stops.iter().for_each(|&stop| is_expanded[stop] = true);
+    roots.iter().for_each(|&root| is_reached[root] = !is_expanded[root]);
+    let blocks = is_reached.len() / BLOCK;
+    for sweep in 0..MOST_SWEEPS {
+        // Flipping every bit of a number counts down.
+        let (flip, mut is_idle) = (if sweep % 2 == 0 { BLOCK - 1 } else { 0 }, true);
+        for first in (0..blocks).map(|count| BLOCK * if flip > 0 { blocks - 1 - count } else { count }) {
+            let block = is_reached[first..first + BLOCK].iter().zip(&is_expanded[first..first + BLOCK]);
+            if block.fold(false, |any, (reached, expanded)| any | (reached & !expanded)) {
+                is_idle = false;
+                for state in (0..BLOCK).map(|offset| first + (offset ^ flip)) {
+                    if is_reached[state] & !is_expanded[state] {
+                        is_expanded[state] = true;
+                        graph.columns_of(state).iter().for_each(|&to| is_reached[to as usize] = true);
                     }
                 }
             }
-            if is_idle {
-                return Some(());
-            }
         }
-        None
+        if is_idle {
+            return Some(is_reached);
+        }
     }
+    None
+}
 
-    #[inline(always)]
-    fn visit(&mut self, state: usize) {
-        if !self.is_reached[state] | self.is_expanded[state] {
-            return;
-        }
-        self.is_expanded[state] = true;
-        let (columns, is_reached) = (self.graph.columns_of(state), &mut self.is_reached[..]);
-        for &to in columns {
-            is_reached[to as usize] = true;
-        }
-        // A row's columns ascend, so only its ends need a look.
-        let (own, is_live) = (state as u32, |to: &u32| self.fate[*to as usize] == Fate::Unseen);
-        self.goes_down = self.goes_down || columns.iter().take_while(|&&to| to < own).any(is_live);
-        self.goes_up = self.goes_up || columns.iter().rev().take_while(|&&to| to > own).any(is_live);
-        self.has_dead_end |= columns.len() <= 1 && columns.iter().all(|&to| to == own);
+/// If every transition goes the one way, or to a stop: the bits of a way into each state, or none if all are sure.
+fn one_way(graph: &Graph<'_>, stops: &[usize], survey: &Survey, goes_up: bool) -> Option<Vec<u8>> {
+    let is_live = |state: &usize| survey.fate[*state] == Fate::Unseen;
+    let states = || (0..graph.rows()).map(|at| if goes_up { graph.rows() - 1 - at } else { at }).filter(is_live);
+    // A row's columns ascend, so only one of its ends needs a look.
+    let goes_on = |state: usize| match graph.columns_of(state).iter().map(|&to| to as usize) {
+        columns if columns.len() <= 1 && columns.clone().all(|to| to == state) => false,
+        columns if goes_up => !columns.take_while(|&to| to < state).any(|to| is_live(&to)),
+        columns => !columns.rev().take_while(|&to| to > state).any(|to| is_live(&to)),
+    };
+    if stops.iter().all(|&stop| survey.fate[stop] == Fate::Target) && states().all(goes_on) {
+        return Some(Vec::new());
     }
+    let mut marks = vec![UNMARKED; graph.rows()];
+    stops.iter().for_each(|&stop| marks[stop] = survey.bits_of_stop(stop) as u8);
+    for state in states() {
+        marks[state] = 0;
+        marks[state] = match graph.columns_of(state).iter().fold(0, |bits, &to| bits | marks[to as usize]) {
+            0 => CLOSED | FAILS as u8,
+            UNMARKED.. => return None,
+            bits => bits & !CLOSED,
+        };
+    }
+    Some(marks)
 }
 
 /// How many of a sample of the transitions go to higher numbers, and how many to lower.

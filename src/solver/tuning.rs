@@ -84,6 +84,8 @@ tuning! {
     /// Each thread of a sweep has at least this many rows, and at most this share of the flow may cross between threads.
     least_section: usize = 50_000,
     most_cut: f64 = 0.15,
+    /// The most rows, as a share of all, that a twisted cut may leave to one thread.
+    most_middle: f64 = 0.3,
     /// Loops over vectors are so light that threads pay only from this length.
     threaded_vector: usize = 200_000,
     /// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.

@@ -3,7 +3,7 @@
 use super::{Goal, Monitor, Proposer};
 use crate::parallel::{CHUNK, fill_from, in_chunk_pairs};
 use crate::simd::Float;
-use crate::solver::kernels::vectors::{advance, dots, largest_product, mix, padded, zeros};
+use crate::solver::kernels::vectors::{dots, first_half, largest_product, mix, padded, second_half, zeros};
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;
 
@@ -17,8 +17,9 @@ pub trait Preconditioned<F>: Send + Sync {
         r
     }
 
-    /// Makes a step, which is a guess at the solution for `input`, and sets `image` to the matrix times it.
-    fn apply(&mut self, input: &[F], image: &mut [F]);
+    /// Makes a step, which is a guess at the solution for `input`, and sets `image` to the matrix times it. Returns the
+    /// image's [`dots`] with `shadow` and with `other`, or with itself, which are quickest to take while it is at hand.
+    fn apply(&mut self, input: &[F], image: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3];
 
     /// The last step, unless the input stands for it.
     fn step(&self) -> Option<&[F]> {
@@ -55,14 +56,15 @@ impl<F: Float> Iterate<F> {
             let bits = (row as u64 + ((seed as u64) << 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             f64::from(((bits ^ (bits >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as i32 + 1) * 6e-8
         });
-        let [rho, square] = dots(&self.r, &self.shadow, &self.r);
+        let [rho, square, _] = dots(&self.r, &self.shadow, &self.r);
         (self.rho, self.r_norm) = (rho, square.sqrt());
     }
 
-    /// Moves along `step`, or along r if there is none.
-    fn advance(&mut self, length: f64, step: Option<&[F]>, image: &[F]) {
-        let [x_square, r_square, rho] = advance([&mut self.x, &mut self.r], length, step, image, &self.shadow);
-        (self.x_norm, self.r_norm, self.rho) = (x_square.sqrt(), r_square.sqrt(), rho);
+    /// Adds the system's last step to x. Returns how much of its input is to be added in its place.
+    fn take_step(&mut self, length: f64, system: &dyn Preconditioned<F>) -> f64 {
+        let Some(step) = system.step() else { return length };
+        mix(&mut self.x, 1.0, [(length, step)]);
+        0.0
     }
 }
 
@@ -125,28 +127,31 @@ impl<F: Float> Proposer for Bicgstab<F> {
         loop {
             monitor.step()?;
             let rho = at.rho;
-            system.apply(&direction, &mut image);
-            let alpha = rho / dots(&image, &at.shadow, &image)[0];
-            if alpha.is_finite() {
-                at.advance(alpha, Some(system.step().unwrap_or(&direction)), &image);
+            let alpha = rho / system.apply(&direction, &mut image, &at.shadow, None)[0];
+            let (alpha, mut owed) = (if alpha.is_finite() { alpha } else { 0.0 }, 0.0);
+            if alpha != 0.0 {
+                let [square, rho] = first_half(&mut at.r, alpha, &image, &at.shadow);
+                (at.r_norm, at.rho, owed) = (square.sqrt(), rho, at.take_step(alpha, system));
             }
             if distance.of(&at, system, monitor)? <= 1.0 || at.r_norm == 0.0 {
+                mix(&mut at.x, 1.0, [(owed, &direction)]);
                 break;
             }
-            system.apply(&at.r, &mut second_image);
-            let omega = stabiliser(&second_image, &at.r, at.r_norm);
+            let [with_shadow, overlap, square] = system.apply(&at.r, &mut second_image, &at.shadow, Some(&at.r));
+            let omega = stabiliser(overlap, square.sqrt(), at.r_norm);
             if !omega.is_finite() {
                 return Err(Stall::Stiff);
             }
-            at.advance(omega, system.step(), &second_image);
+            let (beta, steps) = ((at.rho / omega - with_shadow) / rho * alpha, [owed, at.take_step(omega, system)]);
+            let vectors = [&mut at.x[..], &mut at.r, &mut direction];
+            let [r_square, rho, x_square] =
+                second_half(vectors, steps, [omega, beta], [&image, &second_image, &at.shadow]);
+            (at.r_norm, at.rho, at.x_norm) = (r_square.sqrt(), rho, x_square.sqrt());
             match distance.of(&at, system, monitor)? {
                 ..=1.0 => break,
                 to_go => monitor.judge(at.r_norm, to_go)?,
             }
-            let beta = at.rho / rho * alpha / omega;
-            if beta.is_normal() && at.rho.abs() > 1e-14 * at.r_norm {
-                mix(&mut direction, beta, [(1.0, &at.r), (-beta * omega, &image)]);
-            } else {
+            if !(beta.is_normal() && at.rho.abs() > 1e-14 * at.r_norm) {
                 at.restart(monitor.done());
                 direction.copy_from_slice(&at.r);
             }
@@ -159,10 +164,9 @@ impl<F: Float> Proposer for Bicgstab<F> {
     }
 }
 
-/// The step along `image` that leaves the least residual, lengthened where it is so short that the next
+/// The step along an image that leaves the least residual, lengthened where it is so short that the next
 /// coefficients would lose their digits (Sleijpen and van der Vorst, 1995).
-fn stabiliser<F: Float>(image: &[F], r: &[F], r_norm: f64) -> f64 {
-    let [overlap, square] = dots(image, r, image);
-    let cosine = overlap / (square.sqrt() * r_norm);
-    cosine.abs().max(0.7).copysign(cosine) * r_norm / square.sqrt()
+fn stabiliser(overlap: f64, image_norm: f64, r_norm: f64) -> f64 {
+    let cosine = overlap / (image_norm * r_norm);
+    cosine.abs().max(0.7).copysign(cosine) * r_norm / image_norm
 }

@@ -6,9 +6,10 @@ use super::bicgstab::{Bicgstab, Preconditioned};
 use super::{Precision, Proposer};
 use crate::parallel::fill_from;
 use crate::simd::{Float, LANES, vectorized};
-use crate::solver::batch::{Batch, batches};
+use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
-use crate::solver::kernels::vectors::{mix, padded, sum, zeros};
+use crate::solver::kernels::operator::Way::{Back, Forward};
+use crate::solver::kernels::vectors::{dots, mix, padded, sum, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::shape::mean_leak;
 use crate::solver::tuning::TUNING;
@@ -49,10 +50,12 @@ struct Swept<F> {
 impl<F: Float> Swept<F> {
     fn new(equations: &Equations<'_>, drain: Drain<'_>) -> Self {
         let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
-        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain)) } else { None };
+        // Lowered pivots lose half their gain by a loose cut.
+        let cut = if let Drain::Pivots(chain) = drain { Cut::twisted(&chain.rows) } else { Cut::loose(&rows) };
+        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain, &cut)) } else { None };
         let pivots = lowered.as_deref().unwrap_or(diagonal);
         let mut swept = Self {
-            operator: Operator::new(&rows, pivots, lowered.is_none()),
+            operator: Operator::new(&rows, pivots, &cut),
             diagonal: lowered.as_ref().map(|pivots| {
                 padded(size.next_multiple_of(LANES), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot))
             }),
@@ -79,22 +82,17 @@ impl<F: Float> Swept<F> {
 }
 
 /// Each pivot less most of the fill that the sweeps leave out. In a chain it stays above its row's weight onward.
-fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> {
-    let (mut pivots, mut onward, mut batch) = (diagonal.to_vec(), vec![0.0; rows.size()], Batch::default());
-    for these in batches(0..rows.size()) {
-        batch.load(*rows, these.clone());
-        for (row, pivot, (columns, weights)) in izip!(these.clone(), &mut pivots[these], batch.rows(&batch.columns)) {
-            let (mut fill, mut later, earlier) = (0.0, 0.0, &onward[..row]);
-            for (&to, weight) in izip!(columns, weights) {
-                match earlier.get(to as usize) {
-                    Some(onward) => fill += weight * onward,
-                    None if (row + 1..rows.size()).contains(&(to as usize)) => later += weight,
-                    None => {}
-                }
-            }
-            *pivot -= TUNING.lowering * fill;
-            onward[row] = later / *pivot;
+fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>, cut: &Cut) -> Vec<f64> {
+    let (mut pivots, mut onward) = (diagonal.to_vec(), vec![0.0; rows.size()]);
+    // A row's turn in a forward sweep, and also the row that has that turn.
+    let turn = |row: usize| if cut.is_mirrored(row) { rows.size() - 1 + cut.section - row } else { row };
+    for (now, row) in (0..rows.size()).map(turn).enumerate() {
+        let (mut fill, mut later) = (0.0, 0.0);
+        for (to, weight) in rows.inner(row) {
+            if turn(to) < now { fill += weight * onward[to] } else { later += weight }
         }
+        pivots[row] -= TUNING.lowering * fill;
+        onward[row] = later / pivots[row];
     }
     pivots
 }
@@ -102,7 +100,7 @@ fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>) -> Vec<f64> 
 impl<F: Float> Preconditioned<F> for Swept<F> {
     fn prepare(&mut self, b: &mut [F]) {
         izip!(&mut *b, self.diagonal.as_deref().unwrap_or_default()).for_each(|(b, &diagonal)| *b *= diagonal);
-        self.operator.sweep_forward(None, b);
+        self.operator.sweep(Forward, None, b);
     }
 
     /// It is near enough to r, unless the pivots are lowered.
@@ -115,29 +113,35 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
 
     /// Over the pivots, A = (I − L) + (I − U) − (2 − D) − R. So with t = (I − U)⁻¹ v, the image of v is
     /// t + (I − L)⁻¹ (v − (2 − D) t − R t).
-    fn apply(&mut self, input: &[F], t: &mut [F]) {
+    ///
+    /// All that is done to a block is done while it is in the cache.
+    fn apply(&mut self, input: &[F], t: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
         let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
-        drain.iter().for_each(|drain| mix(&mut self.spare, 0.0, [(1.0, input), (-constant, drain)]));
-        self.operator.sweep_back(if drain.is_some() { &self.spare } else { input }, t);
-        self.operator.each_section(&mut self.spare, &|first, blocks, s| {
-            for block in blocks {
-                let (own, at) = (&mut s[block.rows.clone()], first + block.rows.start);
-                match (&self.diagonal, drain) {
-                    (Some(diagonal), _) => vectorized!(|_| {
-                        izip!(own, &input[at..], &t[at..], &diagonal[at..])
-                            .for_each(|(s, &v, &t, &d)| *s = v + (d - F::of(2.0)) * t);
-                    }),
-                    (_, Some(_)) => mix(own, 1.0, [(-1.0, &t[at..])]),
-                    _ => mix(own, 0.0, [(1.0, &input[at..]), (-1.0, &t[at..])]),
-                }
-                block.add_rest(-1.0, t, s);
-                block.lower.solve(None, s);
+        self.operator.in_order(Back, t, &mut self.spare, &|block, t, s| {
+            let (rows, at) = (&block.rows, block.first + block.rows.start);
+            let v = &input[at..];
+            drain.iter().for_each(|drain| mix(&mut s[rows.clone()], 0.0, [(1.0, v), (-constant, &drain[at..])]));
+            block.solve(Back, Some(if drain.is_some() { s } else { &input[block.first..] }), t);
+            let (s, t) = (&mut s[rows.clone()], &t[rows.clone()]);
+            match (&self.diagonal, drain) {
+                (Some(diagonal), _) => vectorized!(|_| {
+                    izip!(s, v, t, &diagonal[at..]).for_each(|(s, &v, &t, &d)| *s = v + (d - F::of(2.0)) * t);
+                }),
+                (_, Some(_)) => mix(s, 1.0, [(-1.0, t)]),
+                _ => mix(s, 0.0, [(1.0, v), (-1.0, t)]),
             }
+            []
         });
-        match drain {
-            None => mix(t, 1.0, [(1.0, &self.spare)]),
-            Some(drain) => mix(t, 1.0, [(1.0, &self.spare), (constant, drain)]),
-        }
+        self.operator.each_block(Back, &mut self.spare, &|block, s| block.add_rest(-1.0, t, s));
+        self.operator.in_order(Forward, t, &mut self.spare, &|block, t, s| {
+            block.solve(Forward, None, s);
+            let (at, s, t) = (block.first + block.rows.start, &s[block.rows.clone()], &mut t[block.rows.clone()]);
+            match drain {
+                None => mix(t, 1.0, [(1.0, s)]),
+                Some(drain) => mix(t, 1.0, [(1.0, s), (constant, &drain[at..])]),
+            }
+            dots(t, shadow, other.map_or(t, |other| &other[at..]))
+        })
     }
 
     fn has_free_step(&self) -> bool {
@@ -148,7 +152,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
     fn finish(&mut self, steps: &mut [F], x: &mut [f64]) {
         let constant = self.constant_for(steps);
         self.drain.iter().for_each(|(drain, _)| mix(steps, 1.0, [(-constant, drain)]));
-        self.operator.sweep_back(steps, &mut self.spare);
+        self.operator.sweep(Back, Some(steps), &mut self.spare);
         let (swept, constant) = (&self.spare, constant * self.constant);
         fill_from(x, swept, |value| value.into() + constant);
     }

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use itertools::izip;
 
+use self::Way::{Back, Forward};
+use super::cut::Cut;
 use super::triangle::Triangle;
-use crate::parallel::{CHUNK, in_ranges, side_by_side};
+use crate::parallel::{in_ranges, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
 use crate::solver::batch::{Batch, batches};
@@ -14,94 +16,108 @@ use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
 
-/// L + U + R. The rows are cut into *sections*, one for each thread, and L and U keep within them. The rest R is what
-/// crosses between sections, or lies within a slice but not next to the diagonal.
+/// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what a
+/// [`Cut`] leaves out, or lies within a slice but not next to the diagonal.
 pub struct Operator<F> {
-    blocks: Vec<Block<F>>,
+    /// Each section's blocks in the order of a forward sweep, without those of the middle.
+    sections: Vec<Vec<Block<F>>>,
+    middle: Vec<Block<F>>,
     section: usize,
+}
+
+/// A forward sweep solves with I − L, and one back with I − U.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    Forward,
+    Back,
 }
 
 /// One chunk of rows.
 pub struct Block<F> {
-    /// Counted from the start of the section, as are the columns of L and U.
+    /// The row from which `rows`, and the columns of L and U, are counted.
+    pub first: usize,
     pub rows: Range<usize>,
-    pub lower: Triangle<F, false>,
-    pub upper: Triangle<F, true>,
-    /// A row of the section, a column of the whole, and a value.
+    /// Whether `upper` is L, and `lower` is U.
+    is_mirrored: bool,
+    lower: Triangle<F, false>,
+    upper: Triangle<F, true>,
+    /// One of `rows`, a column of the whole, and a value.
     rest: Vec<(u32, u32, F)>,
 }
 
+/// Work on a block, with two vectors from its `first` row on.
+type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
+
 impl<F: Float> Operator<F> {
-    /// Without `may_cut` there is one section.
-    pub fn new(part: &Part<'_>, pivots: &[f64], may_cut: bool) -> Self {
-        let size = part.size();
-        let length = |threads: usize| size.div_ceil(threads).next_multiple_of(CHUNK);
-        let cuts_little = |&section: &usize| {
-            mean_chance(part, &|row, to| to < size && to / section != row / section) <= TUNING.most_cut
-        };
+    pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Cut) -> Self {
         let follows =
             [usize::MAX, 1].map(|step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent);
-        let most = if may_cut { size / TUNING.least_section } else { 0 };
-        let threads = if most < 2 { 1 } else { most.min(rayon::current_num_threads()) };
-        let section = (2..=threads).rev().map(length).find(cuts_little).unwrap_or(length(1));
-        let blocks = in_ranges(size, |rows| {
-            let start = rows.start / section * section;
-            vectorized!(|_| Block::new(*part, pivots, rows, start..size.min(start + section), follows))
-        });
-        Self { blocks, section }
-    }
-
-    /// Calls `work` with each section's first row, its blocks, and its part of `out`.
-    pub fn each_section(&self, out: &mut [F], work: &Work<'_, F>) {
-        if out.len() <= self.section {
-            return work(0, &self.blocks, out);
+        let mut blocks = in_ranges(part.size(), |rows| vectorized!(|_| Block::new(*part, pivots, rows, cut, follows)));
+        let straight = blocks.partition_point(|block| !block.is_mirrored);
+        blocks[straight..].reverse();
+        let (mut sections, mut middle) = (Vec::new(), Vec::new());
+        sections.resize_with(part.size().div_ceil(cut.section), Vec::new);
+        for block in blocks {
+            let row = block.first + block.rows.start;
+            if cut.middle.contains(&row) { &mut middle } else { &mut sections[row / cut.section] }.push(block);
         }
-        let sections = self.blocks.chunks(self.section / CHUNK).zip(out.chunks_mut(self.section));
-        side_by_side(true, sections, |index, (blocks, out)| work(index * self.section, blocks, out));
+        Self { sections, middle, section: cut.section }
     }
 
-    /// x = (I − L)⁻¹ b. Without a b, x holds it.
-    pub fn sweep_forward(&self, b: Option<&[F]>, x: &mut [F]) {
-        self.each_section(x, &|first, blocks, x| {
-            blocks.iter().for_each(|block| block.lower.solve(b.map(|b| &b[first..]), x))
+    /// Works on each block after all that a sweep this way needs for it, and adds up the results. `b` may be empty.
+    pub fn in_order<const K: usize>(&self, way: Way, a: &mut [F], b: &mut [F], work: &Work<'_, F, K>) -> [f64; K] {
+        let add = |all: [f64; K], next: [f64; K]| std::array::from_fn(|at| all[at] + next[at]);
+        let run = |blocks: &[Block<F>], start: usize, a: &mut [F], b: &mut [F]| {
+            let blocks = (0..blocks.len()).map(|at| &blocks[if way == Back { blocks.len() - 1 - at } else { at }]);
+            let results = blocks.map(|block| {
+                work(block, &mut a[block.first - start..], b.get_mut(block.first - start..).unwrap_or_default())
+            });
+            results.fold([0.0; K], add)
+        };
+        if let ([only], []) = (&self.sections[..], &self.middle[..]) {
+            return run(only, 0, a, b);
+        }
+        let before = run(if way == Back { &self.middle } else { &[] }, 0, a, b);
+        let pieces = b.chunks_mut(self.section).chain(std::iter::repeat_with(Default::default));
+        let sections = izip!((0..).step_by(self.section), &self.sections, a.chunks_mut(self.section), pieces);
+        let sums = summed(true, sections, &|_, (start, blocks, a, b)| run(blocks, start, a, b));
+        add(add(before, sums), run(if way == Back { &[] } else { &self.middle }, 0, a, b))
+    }
+
+    /// The same with one vector and no results.
+    pub fn each_block(&self, way: Way, out: &mut [F], work: &(dyn Fn(&Block<F>, &mut [F]) + Sync)) {
+        self.in_order(way, out, &mut [], &|block, out, _| {
+            work(block, out);
+            []
         });
     }
 
-    /// x = (I − U)⁻¹ b.
-    pub fn sweep_back(&self, b: &[F], x: &mut [F]) {
-        self.each_section(x, &|first, blocks, x| {
-            blocks.iter().rev().for_each(|block| block.upper.solve(Some(&b[first..]), x))
-        });
+    /// x = (I − L)⁻¹ b, or (I − U)⁻¹ b. Without a b, x holds it.
+    pub fn sweep(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
+        self.each_block(way, x, &|block, x| block.solve(way, b.map(|b| &b[block.first..]), x));
     }
 
     /// `out` = b + `sign` × (L + R) x. Without a b, `out` holds it.
     pub fn add_lower(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
-        self.each_section(out, &|first, blocks, out| {
-            for block in blocks {
-                block.lower.add_product(b.map(|b| &b[first..]), sign, &x[first..], out);
-                block.add_rest(sign, x, out);
-            }
-        });
+        self.each_block(Forward, out, &|block, out| block.add_product(Forward, b, sign, x, out));
     }
 
     /// `out` = (U + R) x.
     pub fn times_upper(&self, x: &[F], out: &mut [F]) {
-        self.each_section(out, &|first, blocks, out| {
-            for block in blocks.iter().rev() {
-                out[block.rows.clone()].fill(F::default());
-                block.upper.add_product(None, 1.0, &x[first..], out);
-                block.add_rest(1.0, x, out);
-            }
+        self.each_block(Back, out, &|block, out| {
+            out[block.rows.clone()].fill(F::default());
+            block.add_product(Back, None, 1.0, x, out);
         });
     }
 }
 
-type Work<'a, F> = dyn Fn(usize, &[Block<F>], &mut [F]) + Sync + 'a;
-
 impl<F: Float> Block<F> {
     #[inline(always)]
-    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, section: Range<usize>, follows: [bool; 2]) -> Self {
-        let (start, length, size) = (section.start, section.len(), part.size());
+    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, cut: &Cut, follows: [bool; 2]) -> Self {
+        let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
+        let (start, length, size) = (columns.start, columns.len(), part.size());
+        // Seen from a mirrored row, the rows of the other section have been passed, like those of higher numbers.
+        let floor = if is_mirrored { cut.section - start } else { 0 };
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
@@ -111,7 +127,7 @@ impl<F: Float> Block<F> {
             batch.load(part, rows.clone());
             let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(&batch.columns));
             for (first, lengths) in (rows.start - start..).step_by(LANES).zip(batch.lengths.chunks(LANES)) {
-                // The first half is for L, and the second for U.
+                // The first half is for the lower triangle, and the second for the upper.
                 let longest = lengths.iter().fold(0, |most, &length| length.max(most)) as usize;
                 slots.clear();
                 slots.resize(2 * longest, Slot::padding(first));
@@ -122,9 +138,10 @@ impl<F: Float> Block<F> {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         let step = to.wrapping_sub(row).wrapping_add(1);
                         if step > 2 && to ^ row >= LANES && to < length {
-                            slots[select(to < row, below, above)].set(row, to, F::of(chance));
-                            (below, above) = (below + usize::from(to < row), above + usize::from(to >= row));
-                        } else if step <= 2 && chance > least[step] && to < length {
+                            let is_below = to.wrapping_sub(floor) < row - floor;
+                            slots[select(is_below, below, above)].set(row, to, F::of(chance));
+                            (below, above) = (below + usize::from(is_below), above + usize::from(!is_below));
+                        } else if step <= 2 && chance > least[step] && (floor..length).contains(&to) {
                             adjacent[step / 2][row % LANES] = F::of(chance);
                         } else if (column as usize) < size && to != row {
                             rest.push((row as u32, column, F::of(chance)));
@@ -137,10 +154,25 @@ impl<F: Float> Block<F> {
             }
         }
         // Copies have no spare room, and the first memory serves the next rows.
-        Self { rows: own, lower: lower.finished(), upper: upper.finished(), rest }
+        Self { first: start, rows: own, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
     }
 
-    /// Adds `sign` × R x to the section's `out`. x is the whole.
+    /// One sweep of these rows. Without a b, x holds it.
+    pub fn solve(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
+        if (way == Forward) == self.is_mirrored { self.upper.solve(b, x) } else { self.lower.solve(b, x) }
+    }
+
+    /// `out` = b + `sign` × (L + R) x, or with U. b and x are the whole.
+    fn add_product(&self, way: Way, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
+        let (b, own) = (b.map(|b| &b[self.first..]), &x[self.first..]);
+        match (way == Forward) == self.is_mirrored {
+            true => self.upper.add_product(b, sign, own, out),
+            false => self.lower.add_product(b, sign, own, out),
+        }
+        self.add_rest(sign, x, out);
+    }
+
+    /// Adds `sign` × R x to `out`. x is the whole.
     pub fn add_rest(&self, sign: f64, x: &[F], out: &mut [F]) {
         for &(row, column, value) in &self.rest {
             out[row as usize] += F::of(sign) * value * x[column as usize];
@@ -174,27 +206,27 @@ mod tests {
     }
 
     /// With x = (I − L)⁻¹ b and y = (I − U)⁻¹ b, the rows' own products must give back b, but for R.
-    fn check(size: usize, distances: &[isize], sections: usize) {
+    /// Returns the entries of R.
+    fn check(size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Cut, sections: usize) -> usize {
         let weights = rows(size, distances);
         let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
         let diagonal = row_sums(&part);
-        let (operator, mut x, mut y) = (Operator::<f64>::new(&part, &diagonal, true), zeros(size), zeros(size));
-        assert_eq!(size.div_ceil(operator.section), sections);
-        operator.sweep_forward(Some(&b), &mut x);
-        operator.sweep_back(&b, &mut y);
+        let (operator, mut x, mut y) = (Operator::<f64>::new(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
+        assert_eq!(operator.sections.len(), sections);
+        operator.sweep(Forward, Some(&b), &mut x);
+        operator.sweep(Back, Some(&b), &mut y);
         for (x, is_forward) in [(x, true), (y, false)] {
             let [mut lower, mut upper, mut rest] = [(); 3].map(|()| zeros(size));
             operator.add_lower(None, 1.0, &x, &mut lower);
             operator.times_upper(&x, &mut upper);
-            operator.each_section(&mut rest, &|_, blocks, out| {
-                blocks.iter().for_each(|block| block.add_rest(1.0, &x, out))
-            });
+            operator.each_block(Forward, &mut rest, &|block, out| block.add_rest(1.0, &x, out));
             for row in 0..size {
                 let onward = part.inner(row).map(|(to, weight)| weight * x[to]).sum::<f64>() / diagonal[row];
                 assert!((lower[row] + upper[row] - rest[row] - onward).abs() < 1e-12);
                 assert!((b[row] + if is_forward { lower[row] } else { upper[row] } - rest[row] - x[row]).abs() < 1e-12);
             }
         }
+        operator.sections.iter().flatten().chain(&operator.middle).map(|block| block.rest.len()).sum()
     }
 
     #[test]
@@ -202,7 +234,7 @@ mod tests {
         for is_baseline in [false, true] {
             IS_BASELINE.set(is_baseline);
             for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
-                check(size, distances, 1);
+                check(size, distances, Cut::loose, 1);
             }
         }
     }
@@ -210,8 +242,16 @@ mod tests {
     #[test]
     fn rows_are_cut_among_threads_only_where_little_crosses() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
-            check(150_003, &[-400, -1, 1, 400], 3);
-            check(150_003, &[1, 0, 0], 1);
+            check(150_003, &[-400, -1, 1, 400], Cut::loose, 3);
+            check(150_003, &[1, 0, 0], Cut::loose, 1);
+        });
+    }
+
+    #[test]
+    fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
+        rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
+            assert_eq!(check(150_003, &[-9_000, -40, -1, 1, 40, 5_000], Cut::twisted, 2), 1);
+            check(150_003, &[1, 0, 0], Cut::twisted, 1);
         });
     }
 }

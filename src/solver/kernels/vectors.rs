@@ -22,17 +22,17 @@ fn is_long<F>(vector: &[F]) -> bool {
     vector.len() >= TUNING.threaded_vector
 }
 
-/// a · b and a · c. A b of one chunk stands for every chunk.
-pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 2] {
+/// a · b, a · c and a · a. A b of one chunk stands for every chunk.
+pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 3] {
     summed(is_long(a), a.chunks(CHUNK), &|first, a| {
         let (b, c) = (if b.len() > CHUNK { &b[first..] } else { b }, &c[first..]);
         vectorized!(|simd| {
-            let [mut with_b, mut with_c] = [F::splat(simd, 0.0); 2];
+            let mut sums = [F::splat(simd, 0.0); 3];
             for (a, b, c) in izip!(slices(a), slices(b), slices(c)) {
                 let a = F::load(simd, a);
-                (with_b, with_c) = (with_b + a * F::load(simd, b), with_c + a * F::load(simd, c));
+                sums = [sums[0] + a * F::load(simd, b), sums[1] + a * F::load(simd, c), sums[2] + a * a];
             }
-            [with_b.reduce_sum().into(), with_c.reduce_sum().into()]
+            [sums[0].reduce_sum().into(), sums[1].reduce_sum().into(), sums[2].reduce_sum().into()]
         })
     })
 }
@@ -81,24 +81,38 @@ pub fn mix<F: Float, const N: usize>(y: &mut [F], own: f64, terms: [(f64, &[F]);
     });
 }
 
-/// `x += length × step` and `r −= length × image`, where r is the step if there is none. Returns the new x · x, r · r
-/// and r · `shadow`, whose one chunk stands for every chunk.
-pub fn advance<F: Float>(
-    [x, r]: [&mut [F]; 2],
-    length: f64,
-    step: Option<&[F]>,
-    image: &[F],
-    shadow: &[F],
-) -> [f64; 3] {
-    summed(is_long(x), x.chunks_mut(CHUNK).zip(r.chunks_mut(CHUNK)), &|first, (x, r)| {
+/// `r −= alpha × v`. Returns the new r · r and r · `shadow`, whose one chunk stands for every chunk.
+pub fn first_half<F: Float>(r: &mut [F], alpha: f64, v: &[F], shadow: &[F]) -> [f64; 2] {
+    summed(is_long(r), r.chunks_mut(CHUNK), &|first, r| {
         vectorized!(|simd| {
-            let (mut steps, length) = (slices(step.map_or(&[], |step| &step[first..])).iter(), F::splat(simd, length));
-            let mut sums = [F::splat(simd, 0.0); 3];
-            for (x, r, image, shadow) in izip!(slices_mut(x), slices_mut(r), slices(&image[first..]), slices(shadow)) {
-                let new_x = F::load(simd, steps.next().unwrap_or(r)).mul_add(length, F::load(simd, x));
-                let new_r = F::load(simd, r) - length * F::load(simd, image);
-                sums = [sums[0] + new_x * new_x, sums[1] + new_r * new_r, sums[2] + new_r * F::load(simd, shadow)];
-                (*x, *r) = (*new_x, *new_r);
+            let (alpha, mut sums) = (F::splat(simd, alpha), [F::splat(simd, 0.0); 2]);
+            for (r, v, shadow) in izip!(slices_mut(r), slices(&v[first..]), slices(shadow)) {
+                let new_r = F::load(simd, r) - alpha * F::load(simd, v);
+                (*r, sums) = (*new_r, [sums[0] + new_r * new_r, sums[1] + new_r * F::load(simd, shadow)]);
+            }
+            [sums[0].reduce_sum().into(), sums[1].reduce_sum().into()]
+        })
+    })
+}
+
+/// In one pass, `x += steps[0] × p + steps[1] × r`, then `r −= omega × t`, then `p = r + beta × (p − omega × v)`.
+/// Returns the same as [`first_half`], and x · x.
+pub fn second_half<F: Float>(
+    [x, r, p]: [&mut [F]; 3],
+    steps: [f64; 2],
+    [omega, beta]: [f64; 2],
+    [v, t, shadow]: [&[F]; 3],
+) -> [f64; 3] {
+    summed(is_long(x), izip!(x.chunks_mut(CHUNK), r.chunks_mut(CHUNK), p.chunks_mut(CHUNK)), &|first, (x, r, p)| {
+        vectorized!(|simd| {
+            let ([along_p, along_r], [back, beta]) = (steps.map(F::of), [-omega, beta].map(F::of));
+            let (v, t, mut sums) = (slices(&v[first..]), slices(&t[first..]), [F::splat(simd, 0.0); 3]);
+            for (x, r, p, v, t, shadow) in izip!(slices_mut(x), slices_mut(r), slices_mut(p), v, t, slices(shadow)) {
+                let (old_r, old_p) = (F::load(simd, r), F::load(simd, p));
+                let new_x = old_r.mul_add(along_r, old_p.mul_add(along_p, F::load(simd, x)));
+                let new_r = F::load(simd, t).mul_add(back, old_r);
+                (*x, *r, *p) = (*new_x, *new_r, *F::load(simd, v).mul_add(back, old_p).mul_add(beta, new_r));
+                sums = [sums[0] + new_r * new_r, sums[1] + new_r * F::load(simd, shadow), sums[2] + new_x * new_x];
             }
             [sums[0].reduce_sum().into(), sums[1].reduce_sum().into(), sums[2].reduce_sum().into()]
         })

@@ -8,7 +8,9 @@ use crate::parallel::{fill_from, tabulate};
 use crate::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::solver::direct::Dense;
 use crate::solver::iterative::bicgstab::Preconditioned;
+use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
+use crate::solver::kernels::operator::Way::{Back, Forward};
 use crate::solver::kernels::vectors::{dots, mix, padded, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
@@ -66,13 +68,14 @@ impl<F: Float> Level<F> {
 }
 
 fn weighted_dots<F: Float>(weights: &[F], one: &[F], others: [&[F]; 2]) -> [f64; 2] {
-    dots(&Vec::from_iter(izip!(weights, one).map(|(&a, &b)| a * b)), others[0], others[1])
+    let [first, second, _] = dots(&Vec::from_iter(izip!(weights, one).map(|(&a, &b)| a * b)), others[0], others[1]);
+    [first, second]
 }
 
 /// Sweeps forward, corrects from the level below, and sweeps back. Sets `x` to the result and `image` to (I − P) x.
 fn cycle<F: Float>(levels: &mut [Level<F>], bottom: &Bottom, rhs: &[F], x: &mut [F], image: &mut [F]) {
     let Some((level, below)) = levels.split_first_mut() else { return };
-    level.operator.sweep_forward(Some(rhs), x);
+    level.operator.sweep(Forward, Some(rhs), x);
     // What is left is what that sweep did not see.
     level.operator.times_upper(x, image);
     let sums = &mut level.coarse_rhs[..];
@@ -81,13 +84,14 @@ fn cycle<F: Float>(levels: &mut [Level<F>], bottom: &Bottom, rhs: &[F], x: &mut 
         sums[group as usize] += share * residual;
     }
     // R is swept as by Jacobi, which without this damping leaves a zigzag as it is.
-    level.operator.each_section(image, &|first, blocks, out| {
-        out.copy_from_slice(&rhs[first..][..out.len()]);
-        blocks.iter().for_each(|block| block.add_rest(-TUNING.damping, x, out));
+    level.operator.each_block(Forward, image, &|block, out| {
+        out[block.rows.clone()].copy_from_slice(&rhs[block.first..][block.rows.clone()]);
+        block.add_rest(-TUNING.damping, x, out);
     });
     level.solve_coarse(below, bottom);
     let (steps, operator) = (&level.steps[0][..], &level.operator);
-    operator.each_section(x, &|first, _, x| {
+    operator.each_block(Back, x, &|block, x| {
+        let (first, x) = (block.first + block.rows.start, &mut x[block.rows.clone()]);
         vectorized!(|simd| {
             let mut spreads = slices(level.spreads.get(first..).unwrap_or_default()).iter();
             for (x, groups) in izip!(slices_mut(x), slices(&level.aggregate[first..])) {
@@ -98,7 +102,7 @@ fn cycle<F: Float>(levels: &mut [Level<F>], bottom: &Bottom, rhs: &[F], x: &mut 
     });
     // `image` is (I − U) x from here, until the other entries are taken off.
     operator.add_lower(None, 1.0, x, image);
-    operator.sweep_back(image, x);
+    operator.sweep(Back, Some(image), x);
     operator.add_lower(None, -1.0, x, image);
 }
 
@@ -118,11 +122,8 @@ impl<F: Float> Multigrid<F> {
             let coarse = down.coarse();
             let operator = top_operator.take().unwrap_or_else(|| {
                 let transpose = transposed.then(|| fine.transposed());
-                Operator::new(
-                    &transpose.as_ref().map_or(fine, |transpose| transpose.equations()).rows,
-                    fine.diagonal,
-                    true,
-                )
+                let rows = transpose.as_ref().map_or(fine, |transpose| transpose.equations()).rows;
+                Operator::new(&rows, fine.diagonal, &Cut::loose(&rows))
             });
             // The occupancies weight the equations; in the transposed system they weight the unknowns.
             let share = |state: usize| {
@@ -153,8 +154,9 @@ impl<F: Float> Multigrid<F> {
 }
 
 impl<F: Float> Preconditioned<F> for Multigrid<F> {
-    fn apply(&mut self, input: &[F], image: &mut [F]) {
+    fn apply(&mut self, input: &[F], image: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
         cycle(&mut self.levels, &self.bottom, input, &mut self.step, image);
+        dots(image, shadow, other.unwrap_or(image))
     }
 
     fn step(&self) -> Option<&[F]> {

@@ -13,6 +13,7 @@ use super::{Precision, Proposer};
 use crate::parallel::both;
 use crate::simd::Float;
 use crate::solver::direct::{Dense, Effort};
+use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
@@ -53,7 +54,7 @@ fn slopes(chain: &Equations<'_>, occupancy: &[f64]) -> Vec<f64> {
 fn in_floats<F: Float>(top: &Equations<'_>, build: &(dyn Fn() -> Hierarchy + Sync)) -> Box<dyn Proposer> {
     let (mut hierarchy, mut operator) = (None, None);
     both(top.size(), &mut || hierarchy = Some(build()), &mut || {
-        operator = Some(Operator::new(&top.rows, top.diagonal, true))
+        operator = Some(Operator::new(&top.rows, top.diagonal, &Cut::loose(&top.rows)))
     });
     let (hierarchy, operator) = hierarchy.zip(operator).expect("both have run");
     Box::new(Bicgstab::<F>(Box::new(Multigrid::new(top, operator, hierarchy))))
