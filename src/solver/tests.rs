@@ -162,6 +162,36 @@ fn a_unit_for_each_state_reaches_past_the_range_of_floats() {
     }
 }
 
+/// A walk in a cube, with the b for which x is a product of three parabolas.
+#[test]
+fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
+    let (side, size) = (47, 47 * 47 * 47);
+    let moves = iproduct!(0..size, [1, side, side * side]).flat_map(|(from, step)| {
+        let (at, to) = (from / step % side, |is_inside: bool, to: usize| if is_inside { to } else { size });
+        [(from, to(at > 0, from.wrapping_sub(step)), 1.0), (from, to(at + 1 < side, from + step), 1.0)]
+    });
+    let weights = rows(size + 1, moves);
+    let factors =
+        |state: usize| [1, side, side * side].map(|step| state / step % side).map(|at| (at + 1) * (side - at));
+    let b = |state: usize| {
+        let [f, g, h] = factors(state);
+        Bounded::exact((2 * (f * g + g * h + h * f)) as f64)
+    };
+    let [alone, together] = [1, 2].map(|threads| {
+        let (ends, forced) = (Ends { targets: &[size], avoided: &[] }, Some(Lowered(Double)));
+        let mut problem = Problem::of(Cow::Borrowed(&weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
+        let (mut x, pool) = (problem.zeros(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        pool.install(|| problem.solve(Fate::Sure, &mut x, &b, 1e-9, false)).unwrap();
+        for (state, x) in x[..size].iter().enumerate() {
+            let truth = factors(state).iter().product::<usize>() as f64;
+            assert!((x.value / truth - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
+        }
+        (problem.take_trace().iterations, x[0].value)
+    });
+    assert!(alone != together, "the second run was not cut");
+    assert!(4 * together.0 <= 5 * alone.0, "{alone:?} {together:?}");
+}
+
 /// Random links that go both ways, so that y is the same everywhere, and an average is a plain quotient of sums.
 #[test]
 fn the_long_run_is_within_its_bounds() {
