@@ -120,7 +120,7 @@ impl Strategy {
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),
             Lowered(Single) => (usize::MAX, 50, 12, 8),
-            Lowered(Double) => (usize::MAX, 120, 25, 5),
+            Lowered(Double) => (usize::MAX, 120, 25, if facts.is_uneven { 40 } else { 5 }),
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across / 3, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),
