@@ -86,12 +86,17 @@ pub fn summed<T: Send, const K: usize>(
     pieces: impl Iterator<Item = T>,
     work: &(dyn Fn(usize, T) -> [f64; K] + Sync),
 ) -> [f64; K] {
-    let add = |all: [f64; K], next: [f64; K]| std::array::from_fn(|at| all[at] + next[at]);
     if is_worthwhile {
         side_by_side(true, pieces, |index, piece| work(index * CHUNK, piece)).into_iter().fold([0.0; K], add)
     } else {
         pieces.enumerate().map(|(index, piece)| work(index * CHUNK, piece)).fold([0.0; K], add)
     }
+}
+
+/// Adds two lists of sums, entry by entry.
+#[inline]
+pub fn add<const K: usize>(all: [f64; K], next: [f64; K]) -> [f64; K] {
+    std::array::from_fn(|at| all[at] + next[at])
 }
 
 /// Runs a large job on one of the pool's own threads, which hands out work without a trip through the kernel.

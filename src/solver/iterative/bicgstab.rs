@@ -128,8 +128,9 @@ impl<F: Float> Proposer for Bicgstab<F> {
             monitor.step()?;
             let rho = at.rho;
             let alpha = rho / system.apply(&direction, &mut image, &at.shadow, None)[0];
-            let (alpha, mut owed) = (if alpha.is_finite() { alpha } else { 0.0 }, 0.0);
-            if alpha != 0.0 {
+            // How much of the direction x still lacks.
+            let mut owed = 0.0;
+            if alpha.is_finite() && alpha != 0.0 {
                 let [square, rho] = first_half(&mut at.r, alpha, &image, &at.shadow);
                 (at.r_norm, at.rho, owed) = (square.sqrt(), rho, at.take_step(alpha, system));
             }

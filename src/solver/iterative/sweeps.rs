@@ -118,7 +118,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
     fn apply(&mut self, input: &[F], t: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
         let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
         self.operator.in_order(Back, t, &mut self.spare, &|block, t, s| {
-            let (rows, at) = (&block.rows, block.first + block.rows.start);
+            let (rows, at) = (&block.rows, block.start());
             let v = &input[at..];
             drain.iter().for_each(|drain| mix(&mut s[rows.clone()], 0.0, [(1.0, v), (-constant, &drain[at..])]));
             block.solve(Back, Some(if drain.is_some() { s } else { &input[block.first..] }), t);
@@ -135,7 +135,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
         self.operator.each_block(Back, &mut self.spare, &|block, s| block.add_rest(-1.0, t, s));
         self.operator.in_order(Forward, t, &mut self.spare, &|block, t, s| {
             block.solve(Forward, None, s);
-            let (at, s, t) = (block.first + block.rows.start, &s[block.rows.clone()], &mut t[block.rows.clone()]);
+            let (at, s, t) = (block.start(), &s[block.rows.clone()], &mut t[block.rows.clone()]);
             match drain {
                 None => mix(t, 1.0, [(1.0, s)]),
                 Some(drain) => mix(t, 1.0, [(1.0, s), (constant, &drain[at..])]),

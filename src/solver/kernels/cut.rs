@@ -26,8 +26,8 @@ impl Cut {
         Self { section: section.unwrap_or(length(part, 1)), middle: 0..0 }
     }
 
-    /// Two sections that are swept from the ends toward each other, if the transitions are short (van der Vorst, 1987).
-    /// Then nothing is lost at the cut.
+    /// Two sections that are swept from the ends toward each other, if the transitions are short. Then nearly all
+    /// that crosses the cut is swept.
     pub fn twisted(part: &Part<'_>) -> Self {
         let steps = || sample(part.size()).flat_map(|row| part.inner(row).map(move |(to, _)| to.abs_diff(row)));
         let reach = (threads(part) > 1).then(|| steps().fold(1, usize::max).next_multiple_of(CHUNK));

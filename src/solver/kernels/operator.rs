@@ -8,7 +8,7 @@ use itertools::izip;
 use self::Way::{Back, Forward};
 use super::cut::Cut;
 use super::triangle::Triangle;
-use crate::parallel::{in_ranges, summed};
+use crate::parallel::{add, in_ranges, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
 use crate::solver::batch::{Batch, batches};
@@ -58,7 +58,7 @@ impl<F: Float> Operator<F> {
         let (mut sections, mut middle) = (Vec::new(), Vec::new());
         sections.resize_with(part.size().div_ceil(cut.section), Vec::new);
         for block in blocks {
-            let row = block.first + block.rows.start;
+            let row = block.start();
             if cut.middle.contains(&row) { &mut middle } else { &mut sections[row / cut.section] }.push(block);
         }
         Self { sections, middle, section: cut.section }
@@ -66,7 +66,6 @@ impl<F: Float> Operator<F> {
 
     /// Works on each block after all that a sweep this way needs for it, and adds up the results. `b` may be empty.
     pub fn in_order<const K: usize>(&self, way: Way, a: &mut [F], b: &mut [F], work: &Work<'_, F, K>) -> [f64; K] {
-        let add = |all: [f64; K], next: [f64; K]| std::array::from_fn(|at| all[at] + next[at]);
         let run = |blocks: &[Block<F>], start: usize, a: &mut [F], b: &mut [F]| {
             let blocks = (0..blocks.len()).map(|at| &blocks[if way == Back { blocks.len() - 1 - at } else { at }]);
             let results = blocks.map(|block| {
@@ -155,6 +154,11 @@ impl<F: Float> Block<F> {
         }
         // Copies have no spare room, and the first memory serves the next rows.
         Self { first: start, rows: own, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
+    }
+
+    /// The first of `rows`, as a row of the whole.
+    pub fn start(&self) -> usize {
+        self.first + self.rows.start
     }
 
     /// One sweep of these rows. Without a b, x holds it.

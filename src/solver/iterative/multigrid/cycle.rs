@@ -91,7 +91,7 @@ fn cycle<F: Float>(levels: &mut [Level<F>], bottom: &Bottom, rhs: &[F], x: &mut 
     level.solve_coarse(below, bottom);
     let (steps, operator) = (&level.steps[0][..], &level.operator);
     operator.each_block(Back, x, &|block, x| {
-        let (first, x) = (block.first + block.rows.start, &mut x[block.rows.clone()]);
+        let (first, x) = (block.start(), &mut x[block.rows.clone()]);
         vectorized!(|simd| {
             let mut spreads = slices(level.spreads.get(first..).unwrap_or_default()).iter();
             for (x, groups) in izip!(slices_mut(x), slices(&level.aggregate[first..])) {
