@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 
 const LARGE: usize = 2 << 20;
 const PAGE: usize = 4096;
@@ -33,22 +34,78 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-// SAFETY: every call goes to `System` with the caller's arguments, and its result is returned unchanged.
+/// Blocks of up to `SHELVES` steps are made in whole steps, and a thread keeps a few of each size when they are freed.
+/// With one heap, threads that solve small components would otherwise queue for its lock.
+const STEP: usize = 1024;
+const SHELVES: usize = 32;
+const DEPTH: usize = 16;
+const ALIGN: usize = 16;
+
+struct Shelf {
+    count: Cell<usize>,
+    blocks: [Cell<*mut u8>; DEPTH],
+}
+
+thread_local! {
+    static KEPT: [Shelf; SHELVES] = const {
+        [const { Shelf { count: Cell::new(0), blocks: [const { Cell::new(std::ptr::null_mut()) }; DEPTH] } }; SHELVES]
+    };
+}
+
+/// A block's shelf, and the layout that it is made with. glibc keeps smaller blocks for each thread by itself.
+#[inline]
+fn shelf_of(layout: Layout) -> Option<(usize, Layout)> {
+    let shelf = (layout.size() - 1) / STEP;
+    ((1..SHELVES).contains(&shelf) && layout.align() <= ALIGN).then_some(())?;
+    Some((shelf, Layout::from_size_align((shelf + 1) * STEP, ALIGN).ok()?))
+}
+
+// SAFETY: every block comes from `System` and goes back to it with the same layout, which is the caller's or its
+// shelf's. A block on a shelf has been freed, and is taken off before it is handed out.
 unsafe impl GlobalAlloc for Advised {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc(layout) }, layout.size())
+        let Some((shelf, whole)) = shelf_of(layout) else {
+            return advised(unsafe { System.alloc(layout) }, layout.size());
+        };
+        KEPT.with(|kept| match kept[shelf].count.get().checked_sub(1) {
+            Some(last) => {
+                kept[shelf].count.set(last);
+                kept[shelf].blocks[last].get()
+            }
+            None => advised(unsafe { System.alloc(whole) }, whole.size()),
+        })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        if layout.size() > SHELVES * STEP {
+            return advised(unsafe { System.alloc_zeroed(layout) }, layout.size());
+        }
+        let block = unsafe { self.alloc(layout) };
+        unsafe { block.write_bytes(0, layout.size()) };
+        block
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advised(unsafe { System.realloc(block, layout, size) }, size)
+        if layout.size().min(size) > SHELVES * STEP {
+            return advised(unsafe { System.realloc(block, layout, size) }, size);
+        }
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            moved.copy_from_nonoverlapping(block, layout.size().min(size));
+            self.dealloc(block, layout);
+            moved
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        let Some((shelf, whole)) = shelf_of(layout) else { return unsafe { System.dealloc(block, layout) } };
+        KEPT.with(|kept| match kept[shelf].blocks.get(kept[shelf].count.get()) {
+            Some(slot) => {
+                slot.set(block);
+                kept[shelf].count.update(|count| count + 1);
+            }
+            None => unsafe { System.dealloc(block, whole) },
+        })
     }
 }
 
