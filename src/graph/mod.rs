@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::sparse::Csr;
 
 /// What becomes of a walk from a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     /// The search did not come here.
     Unseen,

@@ -1,7 +1,9 @@
 //! Settles the two commonest shapes by going through the rows in order, which is several times as fast as a search
 //! that jumps about in memory: a chain whose transitions all go one way, and a chain that is one component.
 
-use super::{FAILS, Fate, Graph, Survey};
+use itertools::izip;
+
+use super::{FAILS, Fate, Graph, REACHES, Survey};
 use crate::parallel::both;
 use crate::sparse::sample;
 
@@ -35,29 +37,44 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
         roots.iter().all(|&root| is_reached[root] || fate[root] != Fate::Unseen).then_some(())?;
         is_reached.iter().zip(returns).fold(true, |all, (reached, returns)| all & (returns | !reached)).then_some(())?;
     }
-    let (mut order, mut count) = (vec![0; graph.rows() + 1], 0);
-    for (state, &is_reached) in is_reached[..graph.rows()].iter().enumerate() {
-        order[count] = state as u32;
-        count += usize::from(is_reached);
-    }
-    order.truncate(count);
-    if goes_up {
-        order.reverse();
-    }
-    if let Some(marks) = marks.as_ref().filter(|marks| !marks.is_empty()) {
-        for alike in order.chunk_by(|&a, &b| marks[a as usize] == marks[b as usize]) {
-            let mark = marks[alike[0] as usize];
-            let (fate, group) = survey.group(if mark & CLOSED == 0 { mark.into() } else { 0 });
-            group.order.extend_from_slice(alike);
-            alike.iter().for_each(|&state| survey.fate[state as usize] = fate);
+    let is_cyclic = marks.is_none();
+    let alike = || vec![mark_of(bits); graph.rows()];
+    let mut marks = marks.filter(|marks| !marks.is_empty()).unwrap_or_else(alike);
+    izip!(&mut marks, is_reached).for_each(|(mark, is_reached)| *mark *= u8::from(is_reached));
+    for bits in [0, REACHES, FAILS, REACHES | FAILS] {
+        let (mark, (fate, group)) = (mark_of(bits), survey.group(bits));
+        group.order = positions(&marks, mark);
+        if group.order.is_empty() {
+            continue;
         }
-        return Some(());
+        group.cyclic.extend((is_cyclic && group.order.len() > 1).then_some(0..group.order.len()));
+        if goes_up {
+            group.order.reverse();
+        }
+        // `Unseen` is the least fate. Unlike a store in some places, this is vectorised.
+        for (own, &found) in izip!(&mut survey.fate, &marks) {
+            *own = if found == mark { fate } else { Fate::Unseen }.max(*own);
+        }
     }
-    let (fate, group) = survey.group(bits);
-    group.cyclic.extend((marks.is_none() && count > 1).then_some(0..count));
-    group.order = order;
-    survey.fate.iter_mut().zip(is_reached).for_each(|(own, is_reached)| *own = if is_reached { fate } else { *own });
     Some(())
+}
+
+/// The mark of a state whose ways out have `bits`. It is never 0.
+fn mark_of(bits: u32) -> u8 {
+    if bits == 0 { CLOSED | FAILS as u8 } else { bits as u8 }
+}
+
+/// The states that have this mark, ascending.
+fn positions(marks: &[u8], mark: u8) -> Vec<u32> {
+    let mut states = Vec::with_capacity(memchr::memchr_iter(mark, marks).count());
+    for (first, block) in (0..).step_by(BLOCK).zip(marks.chunks(BLOCK)) {
+        match block.iter().map(|&found| u8::from(found == mark)).sum::<u8>().into() {
+            0 => {}
+            BLOCK => states.extend(first..first + BLOCK as u32),
+            _ => states.extend((first..).zip(block).filter(|(_, found)| **found == mark).map(|(state, _)| state)),
+        }
+    }
+    states
 }
 
 /// Marks all that `roots` lead to, sweeping down and up in turn.
@@ -91,22 +108,28 @@ fn reachable(graph: &Graph<'_>, stops: &[usize], roots: &[usize]) -> Option<Vec<
 /// If every transition goes the one way, or to a stop: the bits of a way into each state, or none if all are sure.
 fn one_way(graph: &Graph<'_>, stops: &[usize], survey: &Survey, goes_up: bool) -> Option<Vec<u8>> {
     let is_live = |state: &usize| survey.fate[*state] == Fate::Unseen;
-    let states = || (0..graph.rows()).map(|at| if goes_up { graph.rows() - 1 - at } else { at }).filter(is_live);
+    let states = || (0..graph.rows()).map(|at| if goes_up { graph.rows() - 1 - at } else { at });
     // A row's columns ascend, so only one of its ends needs a look.
-    let goes_on = |state: usize| match graph.columns_of(state).iter().map(|&to| to as usize) {
-        columns if columns.len() <= 1 && columns.clone().all(|to| to == state) => false,
-        columns if goes_up => !columns.take_while(|&to| to < state).any(|to| is_live(&to)),
-        columns => !columns.rev().take_while(|&to| to > state).any(|to| is_live(&to)),
+    let goes_on = |state: usize| {
+        let mut columns = graph.columns_of(state).iter().map(|&to| to as usize);
+        while let Some(to) = if goes_up { columns.next() } else { columns.next_back() } {
+            if to != state && is_live(&to) {
+                return (to > state) == goes_up;
+            }
+        }
+        graph.columns_of(state).iter().any(|&to| to as usize != state)
     };
-    if stops.iter().all(|&stop| survey.fate[stop] == Fate::Target) && states().all(goes_on) {
+    if stops.iter().all(|&stop| survey.fate[stop] == Fate::Target)
+        && states().all(|state| !is_live(&state) || goes_on(state))
+    {
         return Some(Vec::new());
     }
     let mut marks = vec![UNMARKED; graph.rows()];
     stops.iter().for_each(|&stop| marks[stop] = survey.bits_of_stop(stop) as u8);
-    for state in states() {
+    for state in states().filter(is_live) {
         marks[state] = 0;
         marks[state] = match graph.columns_of(state).iter().fold(0, |bits, &to| bits | marks[to as usize]) {
-            0 => CLOSED | FAILS as u8,
+            0 => mark_of(0),
             UNMARKED.. => return None,
             bits => bits & !CLOSED,
         };
@@ -148,7 +171,8 @@ fn returning(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> Vec<bool> {
     returns[pivot] = true;
     for sweep in 0..MOST_SWEEPS {
         let mut found = 0;
-        for count in 0..=last {
+        // Little before the pivot can be found until what follows it has been.
+        for count in if sweep == 0 { pivot } else { 0 }..last + 1 {
             let state = if sweep % 2 == 0 { count } else { last - count };
             if !returns[state] && fate[state] == Fate::Unseen {
                 let does = graph.columns_of(state).iter().fold(false, |any, &to| any | returns[to as usize]);
