@@ -109,6 +109,11 @@ pub fn on_the_pool<R: Send>(rows: usize, job: impl FnOnce() -> R + Send) -> R {
     result.expect("the job has run")
 }
 
+/// `vec![value; count]`. Writing a very long one is worth threads.
+pub fn repeated<T: Clone + Send>(value: T, count: usize) -> Vec<T> {
+    if count < 4 * THREADED_ROWS { vec![value; count] } else { rayon::iter::repeat_n(value, count).collect() }
+}
+
 /// Sets `out[i] = value(i)`.
 pub fn fill<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
     in_chunks(out, |first, chunk| {

@@ -12,9 +12,11 @@ pub fn quoted(text: &str) -> String {
     format!("'{shown}{cut}'")
 }
 
+/// How many names [`some_of`] gives.
+pub const SHOWN: usize = 5;
+
 /// The first few of `count` names.
 pub fn some_of<S: AsRef<str>>(names: impl Iterator<Item = S>, count: usize) -> String {
-    const SHOWN: usize = 5;
     let first = names.take(SHOWN).map(|name| quoted(name.as_ref())).join(", ");
     if count > SHOWN { format!("{first} and {} more", count - SHOWN) } else { first }
 }

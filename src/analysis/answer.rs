@@ -19,7 +19,7 @@ use crate::number::{Value, Weight, relative_error};
 use crate::options::Options;
 use crate::solver::Job;
 use crate::warning::{Warning, WarningKind};
-use crate::words::{quoted, some_of};
+use crate::words::{SHOWN, quoted, some_of};
 
 pub const NO_SPREAD: &str = "a standard deviation could not be proven, and is left undefined";
 
@@ -59,9 +59,10 @@ fn never_ending<W: Weight>(inquiry: &Inquiry<'_, W>, scope: &Scope<'_, W>) -> Op
     let is_about_ends = |measure: &Measure| {
         ![Measure::LongRun, Measure::AverageCost, Measure::Occupancy, Measure::Removal].contains(measure)
     };
-    let with = |fate: Fate| inquiry.problem.fate().iter().positions(move |&found| found == fate);
-    let count = inquiry.problem.fate().iter().filter(|fate| matches!(fate, Fate::Trapped | Fate::Doomed)).count();
-    let names = with(Fate::Trapped).chain(with(Fate::Doomed)).map(|state| inquiry.chain.name(state));
+    let [trapped, doomed] = [Fate::Trapped, Fate::Doomed].map(|fate| inquiry.problem.states(fate));
+    let count = trapped.len() + doomed.len();
+    let states = [trapped, doomed].into_iter().flat_map(|states| states.iter().k_smallest(SHOWN));
+    let names = states.map(|&state| inquiry.chain.name(state as usize));
     let matters = count > 0 && !scope.targets.is_empty() && scope.measures.iter().any(is_about_ends);
     matters.then(|| {
         Warning::new(WarningKind::NeverEnds, format!("no target can be reached from {}", some_of(names, count)))

@@ -1,10 +1,13 @@
 //! Whether it ends, and how long it takes when it does.
 
+use itertools::Itertools;
+
 use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Value, Weight};
+use crate::solver::Source;
 
 impl<W: Weight> Inquiry<'_, W> {
     pub fn probability(&mut self) -> Measured<Vec<Value>> {
@@ -37,7 +40,7 @@ impl<W: Weight> Inquiry<'_, W> {
         let (chain, share, mut ledger) = (self.chain, 0.2 * self.tolerance, Ledger::default());
         let (chances, mut weighted) = (self.chances::<N>(share, false)?, self.problem.zeros());
         let b = |state| chain.clock(state).times(&chances[state]);
-        self.solve(&[Fate::Sure, Fate::Unsure], &mut weighted, &b, share, false)?;
+        self.solve(&[Fate::Sure, Fate::Unsure], &mut weighted, &Source::Each(&b), share, false)?;
         let values = self.origins.iter().map(|origin| match origin.mean(&|state| chances[state].clone()) {
             chance if chance.is_zero() => Value::Undefined,
             chance => ledger.enter(&origin.mean(&|state| weighted[state].clone()).over(&chance)),
@@ -47,8 +50,10 @@ impl<W: Weight> Inquiry<'_, W> {
 
     /// The chance of reaching a target from each surveyed state.
     pub fn chances<N: Number>(&mut self, share: f64, floored: bool) -> Result<Vec<Bounded<N>>> {
-        let mut x: Vec<Bounded<N>> = self.problem.fate().iter().map(|&fate| settled(fate)).collect();
-        self.solve(&[Fate::Unsure], &mut x, &|_| Bounded::zero(), share, floored)?;
+        let mut x = self.problem.zeros();
+        let sure = self.problem.fate().iter().positions(|fate| matches!(fate, Fate::Sure | Fate::Target));
+        sure.for_each(|state| x[state] = settled(Fate::Sure));
+        self.solve(&[Fate::Unsure], &mut x, &Source::Zeros, share, floored)?;
         Ok(x)
     }
 }

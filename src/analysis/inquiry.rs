@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Weight};
-use crate::solver::{Ends, Job, Problem, Rhs};
+use crate::solver::{Ends, Job, Problem, Source};
 use crate::transient::{Stepper, Vectors};
 
 /// For measures that take a solve for each start or target: the limit on solves × transitions.
@@ -100,7 +100,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         &mut self,
         fates: &[Fate],
         x: &mut [Bounded<N>],
-        b: Rhs<'_, N>,
+        b: &Source<'_, N>,
         share: f64,
         floored: bool,
     ) -> Result<()> {
@@ -161,6 +161,11 @@ impl<W: Weight> Chain<W> {
     #[inline(always)]
     pub(crate) fn jumps<N: Number>(&self, state: usize) -> Bounded<N> {
         Bounded::sum(self.weights.values_of(state).iter().map(W::lift))
+    }
+
+    /// [`Chain::clock`], on states that are left.
+    pub(crate) fn clocks<N>(&self) -> Source<'static, N> {
+        if self.time == Time::Discrete { Source::RowSums } else { Source::Ones }
     }
 
     /// The right-hand side that counts steps, or time. A state with no transition takes steps too.

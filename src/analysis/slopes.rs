@@ -114,7 +114,7 @@ impl<W: Weight> Inquiry<'_, W> {
     fn values_of<N: Number>(&mut self, quantity: &Quantity<'_, W>, share: f64) -> Result<Vec<Signed>> {
         let chain = self.chain;
         let [gains, losses] = match quantity {
-            Quantity::Expected => [self.total::<N>(&|state| chain.clock(state), share)?, Vec::new()],
+            Quantity::Expected => [self.total::<N>(&chain.clocks(), share)?, Vec::new()],
             Quantity::Probability => [self.chances(share, false)?, Vec::new()],
             Quantity::Absorption(end) => [self.chances_of(*end, share, false)?, Vec::new()],
             Quantity::Cost(earnings) => self.totals_by_side(earnings, share)?,

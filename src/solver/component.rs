@@ -9,7 +9,7 @@ use super::iterative::{
 use super::part::Part;
 use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
-use super::proof::units::{Rescaled, Vector, solve_in_one_unit};
+use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
 use super::shape::{Shape, is_planar, is_shallow};
 use super::split::Split;
@@ -41,7 +41,7 @@ pub struct Component {
 struct Task<'a> {
     part: Part<'a>,
     /// b, until a route replaces it by x.
-    values: Vector,
+    values: Values,
     demand: Demand,
     strategy: &'a Strategy,
     facts: Facts,
@@ -67,7 +67,7 @@ impl Component {
             let error = self.elimination.factors(part, effort)?.solve(&mut b, demand.transposed, effort)?;
             return Ok((b, error));
         }
-        let values = if N::NARROW { Vector::Narrow(same(b)) } else { Vector::Wide(same(b)) };
+        let values = if N::NARROW { Values::Narrow(same(b)) } else { Values::Wide(same(b)) };
         let is_uneven = demand.transposed || values.has_zero();
         let facts = Facts {
             states: part.size(),
@@ -85,8 +85,8 @@ impl Component {
             (self.proposers, self.diagonal) = Default::default();
         }
         Ok(match task.values {
-            Vector::Narrow(x) => (same(x), error),
-            Vector::Wide(x) => (same(x), error),
+            Values::Narrow(x) => (same(x), error),
+            Values::Wide(x) => (same(x), error),
         })
     }
 
@@ -150,7 +150,7 @@ impl Component {
     fn eliminate(&mut self, task: &mut Task<'_>) -> Result<f64> {
         let (effort, Demand { tolerance, transposed, .. }) = (&mut Effort::default(), task.demand);
         let factors = self.elimination.factors::<_, f64>(&task.part, effort)?;
-        if let Vector::Narrow(b) = &mut task.values
+        if let Values::Narrow(b) = &mut task.values
             && factors.error <= tolerance
         {
             let mut x = b.clone();
@@ -160,7 +160,7 @@ impl Component {
             }
         }
         let solve = |x: &mut [f64]| factors.solve(x, false, &mut Effort::default()).unwrap_or(f64::INFINITY);
-        if let Vector::Narrow(b) = &mut task.values
+        if let Values::Narrow(b) = &mut task.values
             && !task.facts.is_uneven
             && factors.error > tolerance
             && let Some(error) = solve_and_correct(task.part, b, tolerance, &solve)
@@ -240,7 +240,7 @@ impl Component {
 
 /// `None` if its bound would not do.
 fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
-    let (Vector::Narrow(b), mut dense) = (&mut task.values, Dense::default()) else { return Ok(None) };
+    let (Values::Narrow(b), mut dense) = (&mut task.values, Dense::default()) else { return Ok(None) };
     dense.load(&task.part);
     if dense.tally().error::<f64>() > task.demand.tolerance {
         return Ok(None);

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
-use super::proof::Rhs;
+use super::proof::{Rhs, Source};
 use super::shape::by_number;
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use crate::error::Result;
 use crate::graph::{Components, Fate, Survey};
 use crate::number::{Bounded, Number, Scalar, same, same_ref};
+use crate::parallel::repeated;
 use crate::sparse::Csr;
 
 /// Where a walk stops. Both lists ascend, and no state is in both.
@@ -56,14 +57,14 @@ impl<'a, W: Scalar> Problem<'a, W> {
         &self.fate
     }
 
-    /// The states that are sure, unsure or doomed, successors first.
+    /// The states that are sure, unsure or doomed, successors first; or those of the closed classes.
     pub fn states(&self, fate: Fate) -> &[u32] {
-        self.systems[index(fate)].states()
+        if fate == Fate::Trapped { &self.closed.order } else { self.systems[index(fate)].states() }
     }
 
     /// A vector to solve into.
     pub fn zeros<N: Number>(&self) -> Vec<Bounded<N>> {
-        vec![Bounded::zero(); self.fate.len()]
+        repeated(Bounded::zero(), self.fate.len())
     }
 
     /// Fills in `x` on the states of one fate. Its other entries are the boundary values, so the sure and the doomed
@@ -74,7 +75,7 @@ impl<'a, W: Scalar> Problem<'a, W> {
         &mut self,
         fate: Fate,
         x: &mut [Bounded<N>],
-        b: Rhs<'_, N>,
+        b: &Source<'_, N>,
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {

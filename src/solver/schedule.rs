@@ -18,6 +18,12 @@ pub enum Stage {
     Large(Vec<(Range<usize>, Component)>),
 }
 
+impl Stage {
+    pub fn large(&mut self) -> Option<&mut Vec<(Range<usize>, Component)>> {
+        if let Self::Large(parts) = self { Some(parts) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct Schedule {
     pub order: Vec<u32>,
@@ -95,7 +101,7 @@ impl Schedule {
 
     /// The large parts of each stage that has some.
     pub fn large(&mut self) -> impl Iterator<Item = &mut Vec<(Range<usize>, Component)>> {
-        self.stages.iter_mut().filter_map(|stage| if let Stage::Large(parts) = stage { Some(parts) } else { None })
+        self.stages.iter_mut().filter_map(Stage::large)
     }
 }
 
@@ -107,8 +113,10 @@ fn sort_by_level<W>(graph: &Csr<W>, order: &[u32], pieces: &mut Vec<Piece>) -> V
         let step = if piece.cyclic { piece.range.len() } else { 1 };
         for start in piece.range.clone().step_by(step) {
             let states = &order[start..start + step];
-            let successors = states.iter().flat_map(|&state| graph.columns_of(state as usize));
-            let level = successors.map(|&to| levels[to as usize]).max().unwrap_or(0);
+            let mut level = 0;
+            for &state in states {
+                level = graph.columns_of(state as usize).iter().fold(level, |most, &to| levels[to as usize].max(most));
+            }
             states.iter().for_each(|&state| levels[state as usize] = level + u32::from(piece.is_large()));
             match pieces.last_mut() {
                 Some(last) if !last.cyclic && !piece.cyclic && last.level == level => last.range.end += 1,

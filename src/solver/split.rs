@@ -5,8 +5,8 @@ use super::iterative::Trace;
 use super::part::Part;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::hubs::{Hubs, Pieces};
-use super::proof::units::Vector;
-use super::proof::{Demand, Rhs, Solution};
+use super::proof::units::Values;
+use super::proof::{Demand, Solution, Source};
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use super::tuning::TUNING;
@@ -48,7 +48,7 @@ impl Split {
         Ok(Self { rest: Rest { system: System::new(survey.sure, strategy), weights }, hubs, proven: None })
     }
 
-    pub fn solve(&mut self, b: &Vector, Demand { tolerance, transposed, .. }: Demand) -> Result<Solution<Wide>> {
+    pub fn solve(&mut self, b: &Values, Demand { tolerance, transposed, .. }: Demand) -> Result<Solution<Wide>> {
         let hubs = match self.proven.take().filter(|hubs| hubs.tolerance <= tolerance) {
             Some(hubs) => hubs,
             // With a margin, so that it also serves a later solve that asks for a little more.
@@ -68,7 +68,7 @@ impl Pieces for Rest {
         &self.weights
     }
 
-    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], b: Option<Rhs<'_, Wide>>, tolerance: f64) -> Result<()> {
+    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], b: Option<&Source<'_, Wide>>, tolerance: f64) -> Result<()> {
         self.system.solve(&self.weights, x, b, tolerance, false)
     }
 

@@ -2,13 +2,18 @@
 //! only along real paths.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
 
 use super::component::Component;
 use super::direct::{Dense, Effort};
 use super::iterative::Trace;
 use super::part::Part;
-use super::proof::propagation::{bounded, inheriting, pass_through, right_hand_side, send, substitute};
-use super::proof::{Demand, Rhs, Solution};
+use super::proof::propagation::{
+    SoleExit, bounded, inheriting, pass_through, right_hand_side, send, sole_exit, substitute,
+};
+use super::proof::{Demand, Solution, Source};
 use super::schedule::{Schedule, Stage};
 use super::strategy::Strategy;
 use super::tuning::TUNING;
@@ -79,15 +84,20 @@ impl System {
         &mut self,
         weights: &Csr<W>,
         x: &mut [Bounded<N>],
-        b: Option<Rhs<'_, N>>,
+        b: Option<&Source<'_, N>>,
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {
         self.make_schedule(weights);
-        let demand = self.begin(Demand { tolerance, transposed: b.is_none(), floored })?;
+        self.begin()?;
+        let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: b.is_none(), floored };
+        let early = b.map_or(Ok(Vec::new()), |b| self.solve_early(weights, b, demand))?;
+        // A path meets at most one component of each stage, and those solved early count as one.
+        let left = if early.iter().any(Option::is_some) { 0.5 * tolerance } else { tolerance };
+        demand.tolerance = left / self.schedule.large().count().max(1) as f64;
         let Self { schedule: Schedule { order, place, stages }, strategy, effort, .. } = self;
         let (part, mut tiny) = (|range: &Range<usize>| Part::new(weights, order, place, range), Dense::default());
-        let mut stages = stages.iter_mut();
+        let (mut stages, mut early) = (stages.iter_mut(), early.into_iter());
         while let Some(stage) = if b.is_some() { stages.next() } else { stages.next_back() } {
             crate::pool::check()?;
             match stage {
@@ -100,18 +110,25 @@ impl System {
                     });
                     record(&part, solution?, x, demand.transposed);
                 }
-                Stage::Large(parts) => {
+                Stage::Large(all) => {
+                    let mut parts = Vec::new();
+                    for large in all {
+                        match early.next().flatten() {
+                            Some((exit, own)) => record_before(&order[large.0.clone()], own, exit, x),
+                            None => parts.push(large),
+                        }
+                    }
                     let solve = |(range, component): &mut (Range<usize>, Component), effort: &mut Effort| {
                         let part = part(range);
                         let own = |values| component.solve(&part, values, demand, strategy, effort);
                         Ok((part, on_the_pool(part.size(), || inheriting(right_hand_side(&part, x, b), own))?))
                     };
                     let solved: Vec<Result<_>> = if N::EXACT {
-                        parts.iter_mut().map(|part| solve(part, effort).map(Ok)).collect::<Result<_>>()?
+                        parts.into_iter().map(|part| solve(part, effort).map(Ok)).collect::<Result<_>>()?
                     } else {
                         let states = parts.iter().map(|part| part.0.len()).sum::<usize>();
                         let is_worthwhile = parts.len() > 1 && states > THREADED_ROWS / 3;
-                        side_by_side(is_worthwhile, parts.iter_mut(), |_, part| solve(part, &mut Effort::default()))
+                        side_by_side(is_worthwhile, parts.into_iter(), |_, part| solve(part, &mut Effort::default()))
                     };
                     for solved in solved {
                         solved.map(|(part, solution)| record(&part, solution, x, demand.transposed))?;
@@ -122,16 +139,38 @@ impl System {
         Ok(())
     }
 
-    /// What each large component must deliver.
-    fn begin(&mut self, demand: Demand) -> Result<Demand> {
+    /// Large components in a row wait for each other, and their errors add up. Those with a sole exit need do neither.
+    fn solve_early<W: Scalar, N: Number>(
+        &mut self,
+        weights: &Csr<W>,
+        b: &Source<'_, N>,
+        demand: Demand,
+    ) -> Result<Vec<Option<SoleExit<N>>>> {
+        if N::EXACT || self.schedule.large().count() < 2 {
+            return Ok(Vec::new());
+        }
+        let (Self { schedule: Schedule { order, place, stages }, strategy, .. }, failure) = (self, OnceLock::new());
+        let parts = stages.iter_mut().filter_map(Stage::large).flatten();
+        let early = side_by_side(strategy.crowd > THREADED_ROWS / 3, parts, |_, (range, component)| {
+            let part = Part::new(weights, order, place, range);
+            // Some zeros in b could make the part's own total span far more decades than x does.
+            let is_even = |(_, (b, _)): &SoleExit<N>| b.iter().map(N::is_zero).all_equal();
+            let (exit, b) = sole_exit(&part, b).filter(is_even).filter(|_| failure.get().is_none())?;
+            let solve = |b| component.solve(&part, b, demand, strategy, &mut Effort::default());
+            let own = crate::pool::check().and_then(|()| inheriting(b, solve));
+            Some((exit, own.map_err(|error| failure.set(error)).ok()?))
+        });
+        failure.into_inner().map_or(Ok(early), Err)
+    }
+
+    fn begin(&mut self) -> Result<()> {
         self.lone_sweeps = self.lone_sweeps.map(|count| count + 1);
         let (states, most) = (self.states().len(), TUNING.most_lu_states);
         if self.strategy.job.method == Method::Lu && states > most {
             let said = format!("{states} states is past the dense limit of {most} for lu. Try ");
             return Err(Error::limit(message![said, Setting::Method.to("auto")]));
         }
-        // A path meets at most one component of each stage.
-        Ok(Demand { tolerance: demand.tolerance / self.schedule.large().count().max(1) as f64, ..demand })
+        Ok(())
     }
 }
 
@@ -139,7 +178,7 @@ fn solve_singles<W: Scalar, N: Number>(
     weights: &Csr<W>,
     states: &[u32],
     x: &mut [Bounded<N>],
-    b: Option<Rhs<'_, N>>,
+    b: Option<&Source<'_, N>>,
     effort: &mut Effort,
 ) -> Result<()> {
     let mut chunks = states.chunks(CHUNK);
@@ -148,7 +187,7 @@ fn solve_singles<W: Scalar, N: Number>(
         let states = chunk.iter().map(|&state| state as usize);
         if let Some(b) = b {
             for state in states {
-                x[state] = substitute(weights, state, b(state), x);
+                x[state] = substitute(weights, state, b, x);
                 effort.charge(&x[state].value, weights.span(state).len() + 1, 0.0)?;
             }
         } else {
@@ -159,6 +198,14 @@ fn solve_singles<W: Scalar, N: Number>(
         }
     }
     Ok(())
+}
+
+/// Sets x on some states to their own total, and that of the exit which they all lead to.
+fn record_before<N: Number>(states: &[u32], (own, error): Solution<N>, exit: usize, x: &mut [Bounded<N>]) {
+    for (&state, own) in states.iter().zip(own) {
+        let Bounded { value, error } = bounded(own, error).plus(&x[exit]);
+        x[state as usize] = bounded(value, error);
+    }
 }
 
 /// Writes a part's solution into x, and in the transposed system passes its outflow on.

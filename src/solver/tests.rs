@@ -8,7 +8,7 @@ use itertools::{Itertools, iproduct};
 use super::iterative::Precision::{Double, Single};
 use super::strategy::Route::{self, *};
 use super::strategy::Strategy;
-use super::{Ends, Job, Problem};
+use super::{Ends, Job, Problem, Source};
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Fraction, Number, Scalar, Wide, relative_error};
@@ -49,10 +49,10 @@ fn solve<W: Scalar, N: Number>(weights: &Csr<W>, ask: Ask, forced: Option<Route>
     let mut problem = Problem::of(Cow::Borrowed(weights), ends, &[0], strategy);
     let mut x = problem.zeros();
     match ask {
-        Ask::Time => problem.solve(Fate::Sure, &mut x, &|_| one.clone(), tolerance, false),
+        Ask::Time => problem.solve(Fate::Sure, &mut x, &Source::Ones, tolerance, false),
         Ask::Chance => {
             x[live] = one;
-            problem.solve(Fate::Sure, &mut x, &|_| Bounded::zero(), tolerance, false)
+            problem.solve(Fate::Sure, &mut x, &Source::Zeros, tolerance, false)
         }
         Ask::Visits => {
             x[3] = one;
@@ -122,6 +122,56 @@ fn no_route_gives_a_false_bound_on_stiff_chains() {
     }
 }
 
+/// Whether each entry is within its bound of the truth.
+fn is_within(x: &[Bounded<f64>], truth: &[Bounded<Fraction>]) -> bool {
+    x.iter().zip_eq(truth).all(|(x, Bounded { value: truth, .. })| match Fraction::from_f64(x.value).minus(truth) {
+        off if truth.is_zero() => off.is_zero(),
+        off => off.over(truth).to_f64().abs() <= relative_error(x.error),
+    })
+}
+
+/// Fractions take the band's way, so they check the line's.
+#[test]
+fn a_line_with_exits_anywhere_is_eliminated_from_both_ends_within_its_count() {
+    let mut random = Rng::with_seed(6);
+    for (live, ask) in iproduct!(17..25, [Ask::Time, Ask::Chance, Ask::Visits]) {
+        let steps = (1..live).flat_map(|at| [(at, at - 1), (at - 1, at), (at, at)]);
+        let exits = [(random.usize(..live), live), (live / 2, live + 1), (random.usize(..live / 2), live + 1)];
+        let mut weight = || f64::from(random.u8(1..)) * 2f64.powi(random.i32(-30..30));
+        let weights = rows(live + 2, steps.chain(exits).map(|(from, to)| (from, to, weight())));
+        let (truth, _) = solve::<_, Fraction>(&weights, ask, None, 0.0).unwrap();
+        let (x, routes) = solve::<_, f64>(&weights, ask, None, 1e-9).unwrap();
+        assert!(routes == [QuickElimination] && is_within(&x, &truth) && x[0].error < 1e-13, "{live} {ask:?}");
+    }
+}
+
+/// Rings in a row, where all but every `branching`th lead only to the start of the next.
+#[test]
+fn components_with_a_sole_exit_keep_their_bounds_and_do_not_add_them_up() {
+    let (size, count, mut random) = (18, 6, Rng::with_seed(7));
+    for (branching, ask) in iproduct!([2, 3, count + 1], [Ask::Time, Ask::Chance, Ask::Visits]) {
+        let (live, mut edges) = (size * count, Vec::new());
+        for (ring, at) in iproduct!(0..count, 0..size) {
+            let inner = [(at + 1) % size, random.usize(..size)].map(|to| ring * size + to);
+            let exits = [(at % 5 == 0, (ring + 1) * size), (at == 7 && (ring + 1) % branching == 0, live + 1)];
+            let ends = inner.into_iter().chain(exits.into_iter().filter(|exit| exit.0).map(|exit| exit.1));
+            edges.extend(ends.map(|to| (ring * size + at, to, f64::from(random.u8(1..)))));
+        }
+        let weights = rows(live + 2, edges);
+        let (truth, _) = solve::<_, Fraction>(&weights, ask, None, 0.0).unwrap();
+        let (x, routes) = solve::<_, f64>(&weights, ask, Some(GaussSeidel), 1e-3).unwrap();
+        assert!(is_within(&x, &truth) && x.iter().all(|x| x.error <= 1e-3), "{branching} {ask:?}");
+        match ask {
+            Ask::Chance => assert_eq!(routes.len(), count / branching, "the others need no solve"),
+            // Some ring's own error hides in that of those after it.
+            Ask::Time if branching > count => {
+                assert!(x.iter().step_by(size).tuple_windows().any(|(x, next)| x.error < next.error * (1.0 + 1e-6)));
+            }
+            _ => assert_eq!(routes.len(), count),
+        }
+    }
+}
+
 /// A walk on a line with a well in each half, and a target past each end.
 #[test]
 fn two_wells_get_a_hub_each_and_keep_their_digits() {
@@ -181,7 +231,7 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
         let (ends, forced) = (Ends { targets: &[size], avoided: &[] }, Some(Lowered(Double)));
         let mut problem = Problem::of(Cow::Borrowed(&weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
         let (mut x, pool) = (problem.zeros(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-        pool.install(|| problem.solve(Fate::Sure, &mut x, &b, 1e-9, false)).unwrap();
+        pool.install(|| problem.solve(Fate::Sure, &mut x, &Source::Each(&b), 1e-9, false)).unwrap();
         for (state, x) in x[..size].iter().enumerate() {
             let truth = factors(state).iter().product::<usize>() as f64;
             assert!((x.value / truth - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);

@@ -1,4 +1,4 @@
-//! Elimination on a narrow band, as in a queue or a walk on a line. It needs no order and no column numbers.
+//! Elimination on a narrow band, as in a queue with batches. It needs no order and no column numbers.
 
 use super::effort::Effort;
 use crate::error::Result;
@@ -38,6 +38,10 @@ impl Reach {
         Some(Self { rows: part.size(), back, ahead })
     }
 
+    pub fn is_a_line(self) -> bool {
+        self.back <= 1 && self.ahead <= 1
+    }
+
     /// Multiply-adds.
     pub fn work(self) -> f64 {
         (self.rows * (self.back + 1) * (self.ahead + 1)) as f64
@@ -59,22 +63,6 @@ pub struct Band<N> {
 impl<N: Number> Band<N> {
     pub fn new<W: Scalar>(
         part: &Part<'_, W>,
-        reach: Reach,
-        watch: &mut Watch,
-        effort: &mut Effort,
-    ) -> Result<(Self, Tally)> {
-        // A birth-death chain's loops are so short that they are worth compiling for it.
-        match reach {
-            Reach { rows, back: 1, ahead: 1 } if N::NARROW => {
-                Self::factor(*part, Reach { rows, back: 1, ahead: 1 }, watch, effort)
-            }
-            _ => Self::factor(*part, reach, watch, effort),
-        }
-    }
-
-    #[inline(always)]
-    fn factor<W: Scalar>(
-        part: Part<'_, W>,
         reach: Reach,
         watch: &mut Watch,
         effort: &mut Effort,
@@ -108,10 +96,7 @@ impl<N: Number> Band<N> {
                 }
             }
             // The pivot takes the place of what returns to the state itself.
-            let (pivot, units) = match &row[back + 1..] {
-                [only] => (only.plus(&leak), 1),
-                onward => N::total(onward.iter().chain([&leak])),
-            };
+            let (pivot, units) = N::total(row[back + 1..].iter().chain([&leak]));
             let (before, after) = row.split_at_mut(back);
             for weight in before.iter_mut().chain(&mut after[1..]) {
                 *weight = watch.quotient(weight, &pivot);
@@ -123,21 +108,7 @@ impl<N: Number> Band<N> {
     }
 
     pub fn solve(&self, x: &mut [N], transposed: bool, watch: &mut Watch, effort: &mut Effort) -> Result<()> {
-        match self.reach {
-            Reach { back: 1, ahead: 1, .. } if N::NARROW => self.substitute([1, 1], x, transposed, watch, effort),
-            Reach { back, ahead, .. } => self.substitute([back, ahead], x, transposed, watch, effort),
-        }
-    }
-
-    #[inline(always)]
-    fn substitute(
-        &self,
-        [back, ahead]: [usize; 2],
-        x: &mut [N],
-        transposed: bool,
-        watch: &mut Watch,
-        effort: &mut Effort,
-    ) -> Result<()> {
+        let Reach { back, ahead, .. } = self.reach;
         let rows = || self.cells.chunks_exact(back + 1 + ahead).enumerate();
         for (place, row) in rows() {
             let (earlier, [own, later @ ..]) = x.split_at_mut(place) else { break };

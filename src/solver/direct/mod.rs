@@ -7,6 +7,7 @@
 mod band;
 mod dense;
 mod effort;
+mod line;
 mod sparse;
 mod symbolic;
 
@@ -15,6 +16,7 @@ use std::any::Any;
 use self::band::{Band, Reach};
 pub use self::dense::Dense;
 pub use self::effort::Effort;
+use self::line::Line;
 use self::sparse::Sparse;
 use self::symbolic::Symbolic;
 use super::part::Part;
@@ -32,6 +34,7 @@ enum Plan {
 }
 
 enum Layout<N> {
+    Line(Line<N>),
     Band(Band<N>),
     Sparse(Box<Sparse<N>>),
 }
@@ -48,9 +51,10 @@ impl<N: Number> Factors<N> {
     pub fn solve(&self, x: &mut [N], transposed: bool, effort: &mut Effort) -> Result<f64> {
         let mut watch = Watch::default();
         match &self.layout {
-            Layout::Band(band) => band.solve(x, transposed, &mut watch, effort),
-            Layout::Sparse(sparse) => sparse.solve(x, transposed, &mut watch, effort),
-        }?;
+            Layout::Line(line) => line.solve(x, transposed, &mut watch),
+            Layout::Band(band) => band.solve(x, transposed, &mut watch, effort)?,
+            Layout::Sparse(sparse) => sparse.solve(x, transposed, &mut watch, effort)?,
+        }
         Ok(watch.vouch(&self.watch, self.error))
     }
 }
@@ -96,6 +100,10 @@ impl Elimination {
             };
             log::info!("{} states: factoring {how}, in {work:.1e} operations", part.size());
             let (layout, tally) = match &self.plan {
+                Some(Plan::Band(reach)) if N::NARROW && reach.is_a_line() => {
+                    let (line, tally) = Line::new(part, &mut watch);
+                    Ok((Layout::Line(line), tally))
+                }
                 Some(Plan::Band(reach)) => {
                     Band::new(part, *reach, &mut watch, effort).map(|(band, tally)| (Layout::Band(band), tally))
                 }

@@ -4,7 +4,7 @@
 use super::Monitor;
 use crate::number::{Double, Number};
 use crate::solver::proof::equations::Equations;
-use crate::solver::proof::units::Vector;
+use crate::solver::proof::units::Values;
 use crate::solver::stall::Stall;
 
 /// The bits of a positive float, moved down so that the exponent has 32. That is nearly its log₂ in fixed point.
@@ -29,7 +29,7 @@ fn value_of(size: Size) -> f64 {
 /// Every row must lead to one where b is not zero.
 pub fn guess(
     equations: &Equations<'_>,
-    b: &Vector,
+    b: &Values,
     settled: f64,
     monitor: &mut Monitor,
 ) -> Result<(Vec<i64>, Vec<Double>), Stall> {

@@ -23,10 +23,32 @@ mod residual;
 pub mod rounding;
 pub mod units;
 
-use crate::number::Bounded;
+use crate::number::{Bounded, Number, Scalar};
+use crate::sparse::Csr;
 
 /// A right-hand side, state by state. It is never negative.
 pub type Rhs<'a, N> = &'a (dyn Fn(usize) -> Bounded<N> + Sync);
+
+/// b. The commonest kinds are named, since a call for each state costs a third of a substitution.
+pub enum Source<'a, N> {
+    Zeros,
+    Ones,
+    /// Each row's total weight, its loop included.
+    RowSums,
+    Each(Rhs<'a, N>),
+}
+
+impl<N: Number> Source<'_, N> {
+    #[inline(always)]
+    fn at<W: Scalar>(&self, weights: &Csr<W>, state: usize) -> Bounded<N> {
+        match self {
+            Self::Zeros => Bounded::zero(),
+            Self::Ones => Bounded::exact(N::one()),
+            Self::RowSums => Bounded::sum(weights.values_of(state).iter().map(W::lift)),
+            Self::Each(b) => b(state),
+        }
+    }
+}
 
 /// x, and the log error of its every entry.
 pub type Solution<N> = (Vec<N>, f64);

@@ -1,30 +1,43 @@
 //! How errors pass along the transitions. A⁻¹ ≥ 0, so the worst error in a right-hand side passes to x unchanged, and
 //! the solve adds its own.
 
-use super::Solution;
+use super::{Solution, Source};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Scalar};
-use crate::parallel::{in_chunks, larger};
+use crate::parallel::{in_chunks, larger, repeated};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
-/// x at a state whose successors are all known.
+/// x at a state whose successors are all known. With k entries, a term of the numerator has at most k + 1 roundings,
+/// D has k − 1, and the quotient one.
 #[inline(always)]
-pub fn substitute<W: Scalar, N: Number>(weights: &Csr<W>, state: usize, b: Bounded<N>, x: &[Bounded<N>]) -> Bounded<N> {
-    let (has_own, Bounded { value: mut sum, mut error }) = (!b.value.is_zero(), b);
-    let mut diagonal = N::zero();
-    for (to, weight) in weights.row(state).filter(|(to, _)| *to != state) {
+pub fn substitute<W: Scalar, N: Number>(
+    weights: &Csr<W>,
+    state: usize,
+    b: &Source<'_, N>,
+    x: &[Bounded<N>],
+) -> Bounded<N> {
+    let is_summed = matches!(b, Source::RowSums);
+    let Bounded { value: mut sum, mut error } = if is_summed { Bounded::zero() } else { b.at(weights, state) };
+    let (has_own, mut diagonal, mut stay) = (!sum.is_zero(), N::zero(), N::zero());
+    for (to, weight) in weights.row(state) {
+        if to == state {
+            stay = stay.plus(&weight.lift());
+            continue;
+        }
         let (weight, next) = (weight.lift::<N>(), &x[to]);
         sum.add_product(&weight, &next.value);
         diagonal = diagonal.plus(&weight);
         error = if next.error > error { next.error } else { error };
     }
-    // A sum of 0 may also be an underflow.
-    if sum.is_zero() && !has_own && weights.row(state).all(|(to, _)| to == state || x[to].value.is_zero()) {
-        return Bounded { value: sum, error };
+    let sum = if is_summed { sum.plus(&diagonal.plus(&stay)) } else { sum };
+    let value = sum.over(&diagonal);
+    if sum.in_range() && value.in_range() && !sum.is_zero() {
+        return Bounded { value, error: error + f64::from(2 * weights.span(state).len() as u32 + 1) * N::UNIT };
     }
-    let error = if sum.in_range() { error } else { f64::INFINITY };
-    Bounded::positive(sum.over(&diagonal), error + (2 * weights.span(state).len() + 1) as f64 * N::UNIT)
+    // A sum of 0 may also be an underflow.
+    let is_zero = !has_own && !is_summed && weights.row(state).all(|(to, _)| to == state || x[to].value.is_zero());
+    Bounded { value, error: if is_zero { error } else { f64::INFINITY } }
 }
 
 /// The transposed x at a state whose inflow is complete. Its outflow is added to its successors'.
@@ -61,18 +74,36 @@ pub fn gather<'a, W: Scalar, N: Number>(
 pub fn right_hand_side<W: Scalar, N: Number>(
     part: &Part<'_, W>,
     x: &[Bounded<N>],
-    b: Option<super::Rhs<'_, N>>,
+    b: Option<&Source<'_, N>>,
 ) -> Solution<N> {
-    tabulated(part.size(), |row| match b {
-        Some(b) if part.may_exit(row) => gather(x, b(part.state(row)), part.exits(row)),
-        Some(b) => b(part.state(row)),
-        None => x[part.state(row)].clone(),
-    })
+    let (part, Some(b)) = (*part, b) else { return tabulated(part.size(), |row| x[part.state(row)].clone()) };
+    tabulated(
+        part.size(),
+        #[inline(always)]
+        move |row| {
+            let own = b.at(part.weights, part.state(row));
+            if part.may_exit(row) { gather(x, own, part.exits(row)) } else { own }
+        },
+    )
+}
+
+/// The state that all of a part's exits lead to, and a vector on the part.
+pub type SoleExit<N> = (usize, Solution<N>);
+
+/// The vector is b. A walk surely gets to that state, so x is the solution for b alone plus the state's x.
+pub fn sole_exit<W: Scalar, N: Number>(part: &Part<'_, W>, b: &Source<'_, N>) -> Option<SoleExit<N>> {
+    let mut exit = None;
+    for row in 0..part.size() {
+        for (to, _) in part.exits(row) {
+            (*exit.get_or_insert(to) == to).then_some(())?;
+        }
+    }
+    Some((exit?, tabulated(part.size(), |row| b.at(part.weights, part.state(row)))))
 }
 
 /// The values of `entry(0..count)`, and their worst error.
 pub fn tabulated<N: Number>(count: usize, entry: impl Fn(usize) -> Bounded<N> + Sync) -> Solution<N> {
-    let mut values = vec![N::zero(); count];
+    let mut values = repeated(N::zero(), count);
     let errors = in_chunks(&mut values, |first, chunk| {
         let mut worst = 0.0;
         for (row, slot) in (first..).zip(chunk) {

@@ -64,6 +64,10 @@ impl Watch {
         quotient
     }
 
+    pub fn join(&mut self, other: Self) {
+        self.least = self.least.min(other.least);
+    }
+
     /// `error`, if no product in a solve that this watched, or in its factors, can have underflowed. Else infinity.
     pub fn vouch(&self, factors: &Self, error: f64) -> f64 {
         if self.least.min(factors.least) * factors.least >= 1e-300 { error } else { f64::INFINITY }

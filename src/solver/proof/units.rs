@@ -9,12 +9,12 @@ use crate::parallel::{fill, fill_from, largest};
 use crate::solver::stall::Stall;
 
 /// A right-hand side that is to be replaced by the solution, in either of the inexact arithmetics.
-pub enum Vector {
+pub enum Values {
     Narrow(Vec<f64>),
     Wide(Vec<Wide>),
 }
 
-impl Vector {
+impl Values {
     #[inline(always)]
     pub fn at(&self, row: usize) -> Wide {
         match self {
@@ -66,7 +66,7 @@ fn relative(tolerance: f64) -> f64 {
 /// can be reached, if those are not all.
 pub fn solve_in_one_unit(
     equations: Equations<'_>,
-    b: &mut Vector,
+    b: &mut Values,
     support: Option<&[bool]>,
     demand: Demand,
     refine: Refine<'_>,
@@ -78,7 +78,7 @@ pub fn solve_in_one_unit(
     let floored = demand.floored && heavy == 0;
     let scale = if floored { top.min(0) } else { top } - 1 + heavy;
     let scaled = match &*b {
-        Vector::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-256 * scale), ..Side::of(b) },
+        Values::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-256 * scale), ..Side::of(b) },
         _ => side(size, &|row| b.at(row).in_units_of(scale)),
     };
     let (x, bound) = certify(equations, &scaled, support, Vec::new(), relative(demand.tolerance), refine)?;
@@ -88,7 +88,7 @@ pub fn solve_in_one_unit(
     if has_floor && !floored {
         return Err(Stall::Range);
     }
-    if let Vector::Narrow(out) = b
+    if let Values::Narrow(out) = b
         && scale.abs() <= 3
         && support.is_none()
         && !has_floor
@@ -109,7 +109,7 @@ pub struct Rescaled {
 
 impl Rescaled {
     /// Any `exponents` are sound. Those near log₂ x are useful.
-    pub fn new(equations: Equations<'_>, b: &Vector, exponents: Vec<i64>) -> Self {
+    pub fn new(equations: Equations<'_>, b: &Values, exponents: Vec<i64>) -> Self {
         let scaled = |row: usize| b.at(row).times(&wide_power(-equations.row_exponent(row, &exponents))).in_units_of(0);
         Self { rewritten: equations.rescaled(&exponents), b: side(equations.size(), &scaled), exponents }
     }
@@ -122,7 +122,7 @@ impl Rescaled {
     pub fn solve(
         &self,
         guess: Vec<Double>,
-        out: &mut Vector,
+        out: &mut Values,
         tolerance: f64,
         refine: Refine<'_>,
     ) -> Result<f64, Stall> {
