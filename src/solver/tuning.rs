@@ -82,12 +82,12 @@ tuning! {
     /// The constant vector gets its own correction where a step leaks less than this.
     slow_leak: f64 = 0.01,
     /// Each thread of a sweep has at least this many rows, and at most this share of the flow may cross between threads.
-    least_section: usize = 50_000,
+    least_section: usize = 16_000,
     most_cut: f64 = 0.15,
     /// The most rows, as a share of all, that a twisted cut may leave to one thread.
-    most_middle: f64 = 0.3,
-    /// Loops over vectors are so light that threads pay only from this length.
-    threaded_vector: usize = 200_000,
+    most_middle: f64 = 0.4,
+    /// Loops over vectors take threads from the length that sweeps do, so that each half stays in its own cache.
+    threaded_vector: usize = 32_000,
     /// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.
     adjacent: f64 = 0.03,
     /// A sweep follows moves to the next row from this chance. Products of smaller ones would be subnormal, and slow.
