@@ -7,7 +7,7 @@ use super::ledger::Ledger;
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::Source;
+use crate::solver::RightSide;
 
 impl<W: Weight> Inquiry<'_, W> {
     pub fn probability(&mut self) -> Measured<Vec<Value>> {
@@ -40,7 +40,7 @@ impl<W: Weight> Inquiry<'_, W> {
         let (chain, share, mut ledger) = (self.chain, 0.2 * self.tolerance, Ledger::default());
         let (chances, mut weighted) = (self.chances::<N>(share, false)?, self.problem.zeros());
         let b = |state| chain.clock(state).times(&chances[state]);
-        self.solve(&[Fate::Sure, Fate::Unsure], &mut weighted, &Source::Each(&b), share, false)?;
+        self.solve(&[Fate::Sure, Fate::Unsure], &mut weighted, &RightSide::Each(&b), share, false)?;
         let values = self.origins.iter().map(|origin| match origin.mean(&|state| chances[state].clone()) {
             chance if chance.is_zero() => Value::Undefined,
             chance => ledger.enter(&origin.mean(&|state| weighted[state].clone()).over(&chance)),
@@ -53,7 +53,7 @@ impl<W: Weight> Inquiry<'_, W> {
         let mut x = self.problem.zeros();
         let sure = self.problem.fate().iter().positions(|fate| matches!(fate, Fate::Sure | Fate::Target));
         sure.for_each(|state| x[state] = settled(Fate::Sure));
-        self.solve(&[Fate::Unsure], &mut x, &Source::Zeros, share, floored)?;
+        self.solve(&[Fate::Unsure], &mut x, &RightSide::Zeros, share, floored)?;
         Ok(x)
     }
 }

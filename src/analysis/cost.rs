@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::Source;
+use crate::solver::RightSide;
 use crate::solver::{Ends, Problem};
 
 /// The logarithm of a discounted total is convex in the leak, and spans less than 2,500 within the range of floats. So
@@ -79,7 +79,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
     ) -> Result<[Vec<Bounded<N>>; 2]> {
         let growth = earnings.growth();
         let mut total = |side| match earnings.has(side) {
-            true => self.total(&Source::Each(&|state| earnings.at(state, side).times(&growth)), share),
+            true => self.total(&RightSide::Each(&|state| earnings.at(state, side).times(&growth)), share),
             false => Ok(Vec::new()),
         };
         Ok([total(Side::Gains)?, total(Side::Losses)?])

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Fraction, Number, Value, Weight, Wide, relative_error};
 use crate::options::Method;
-use crate::solver::Source;
+use crate::solver::RightSide;
 
 /// The relative error of a standard deviation, or of a quantile with rates, unless the tolerance is looser.
 pub const SPREAD_TOLERANCE: f64 = 1e-6;
@@ -97,7 +97,7 @@ impl<W: Weight> Inquiry<'_, W> {
             return Ok((Duration { expected, std_dev: Vec::new(), spread_error: 0.0 }, ledger));
         }
         // The total of the time still to go is E[T²] / 2, or E[T² + T] / 2 in steps.
-        let second = self.total::<N>(&Source::Each(&|state| chain.clock(state).times(&mean[state])), share)?;
+        let second = self.total::<N>(&RightSide::Each(&|state| chain.clock(state).times(&mean[state])), share)?;
         let mut spread_error = 0.0f64;
         let std_dev = self.where_sure(&mut |origin| {
             let (mean, second) = (mean_from(origin), origin.mean(&|state| second[state].clone()));
@@ -113,7 +113,7 @@ impl<W: Weight> Inquiry<'_, W> {
     }
 
     /// The expected total of `b` until a target, on the states that are sure to reach one.
-    pub fn total<N: Number>(&mut self, b: &Source<'_, N>, share: f64) -> Result<Vec<Bounded<N>>> {
+    pub fn total<N: Number>(&mut self, b: &RightSide<'_, N>, share: f64) -> Result<Vec<Bounded<N>>> {
         let mut x = self.problem.zeros();
         if self.any_root_is(Fate::Sure) {
             self.solve(&[Fate::Sure], &mut x, b, share, false)?;

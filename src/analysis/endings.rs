@@ -8,7 +8,7 @@ use super::report::ByState;
 use crate::error::{ErrorKind, Result};
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::Source;
+use crate::solver::RightSide;
 
 /// If solving from each start fails, solving for each target is tried, up to this many.
 const FEW_TARGETS: usize = 32;
@@ -70,7 +70,7 @@ impl<W: Weight> Inquiry<'_, W> {
     pub fn chances_of<N: Number>(&mut self, end: usize, share: f64, floored: bool) -> Result<Vec<Bounded<N>>> {
         let mut x = self.problem.zeros();
         x[end] = settled(Fate::Target);
-        self.solve(&[Fate::Sure, Fate::Unsure], &mut x, &Source::Zeros, 0.5 * share, floored)?;
+        self.solve(&[Fate::Sure, Fate::Unsure], &mut x, &RightSide::Zeros, 0.5 * share, floored)?;
         Ok(x)
     }
 

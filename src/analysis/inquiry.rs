@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Weight};
-use crate::solver::{Ends, Job, Problem, Source};
+use crate::solver::{Ends, Job, Problem, RightSide};
 use crate::transient::{Stepper, Vectors};
 
 /// For measures that take a solve for each start or target: the limit on solves × transitions.
@@ -100,7 +100,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         &mut self,
         fates: &[Fate],
         x: &mut [Bounded<N>],
-        b: &Source<'_, N>,
+        b: &RightSide<'_, N>,
         share: f64,
         floored: bool,
     ) -> Result<()> {
@@ -164,8 +164,8 @@ impl<W: Weight> Chain<W> {
     }
 
     /// [`Chain::clock`], on states that are left.
-    pub(crate) fn clocks<N>(&self) -> Source<'static, N> {
-        if self.time == Time::Discrete { Source::RowSums } else { Source::Ones }
+    pub(crate) fn clocks<N>(&self) -> RightSide<'static, N> {
+        if self.time == Time::Discrete { RightSide::RowSums } else { RightSide::Ones }
     }
 
     /// The right-hand side that counts steps, or time. A state with no transition takes steps too.

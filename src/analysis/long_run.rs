@@ -9,7 +9,7 @@ use super::report::{ByState, Totals};
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Weight};
-use crate::solver::Source;
+use crate::solver::RightSide;
 
 impl<W: Weight> Inquiry<'_, W> {
     pub fn long_run(&mut self) -> Measured<Vec<ByState>> {
@@ -95,7 +95,7 @@ impl<W: Weight> Inquiry<'_, W> {
             self.problem.states(Fate::Doomed).iter().for_each(|&state| x[state as usize] = x[only[0] as usize].clone());
         }
         let fates = if classes.len() == 1 { &[Fate::Unsure][..] } else { &[Fate::Doomed, Fate::Unsure] };
-        self.solve(fates, &mut x, &Source::Zeros, 0.2 * self.tolerance, false)?;
+        self.solve(fates, &mut x, &RightSide::Zeros, 0.2 * self.tolerance, false)?;
         self.count_weight_error(&mut x);
         Ok(x)
     }

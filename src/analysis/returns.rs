@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Weight, Wide, log_error};
 use crate::pool;
-use crate::solver::Source;
+use crate::solver::RightSide;
 
 /// Inverting this many states takes some seconds.
 const MOST_DENSE: usize = 3000;
@@ -66,7 +66,7 @@ impl<W: Weight> Inquiry<'_, W> {
         for state in hard {
             let (mut x, unit) =
                 (self.problem.zeros(), |at| Bounded::exact(if at == state { N::one() } else { N::zero() }));
-            self.solve(&[self.fate(state)], &mut x, &Source::Each(&unit), share, false)?;
+            self.solve(&[self.fate(state)], &mut x, &RightSide::Each(&unit), share, false)?;
             diagonal[state] = x.swap_remove(state);
         }
         Ok(diagonal)

@@ -33,5 +33,5 @@ mod problem;
 mod tests;
 
 pub use problem::{Ends, Problem};
-pub use proof::{Rhs, Source};
+pub use proof::{Rhs, RightSide};
 pub use strategy::Job;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
-use super::proof::{Rhs, Source};
+use super::proof::{Rhs, RightSide};
 use super::shape::by_number;
 use super::strategy::{Job, Strategy};
 use super::system::System;
@@ -75,7 +75,7 @@ impl<'a, W: Scalar> Problem<'a, W> {
         &mut self,
         fate: Fate,
         x: &mut [Bounded<N>],
-        b: &Source<'_, N>,
+        b: &RightSide<'_, N>,
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {

@@ -6,7 +6,7 @@ use super::part::Part;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::hubs::{Hubs, Pieces};
 use super::proof::units::Values;
-use super::proof::{Demand, Solution, Source};
+use super::proof::{Demand, RightSide, Solution};
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use super::tuning::TUNING;
@@ -68,7 +68,7 @@ impl Pieces for Rest {
         &self.weights
     }
 
-    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], b: Option<&Source<'_, Wide>>, tolerance: f64) -> Result<()> {
+    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], b: Option<&RightSide<'_, Wide>>, tolerance: f64) -> Result<()> {
         self.system.solve(&self.weights, x, b, tolerance, false)
     }
 

@@ -13,7 +13,7 @@ use super::part::Part;
 use super::proof::propagation::{
     SoleExit, bounded, inheriting, pass_through, right_hand_side, send, sole_exit, substitute,
 };
-use super::proof::{Demand, Solution, Source};
+use super::proof::{Demand, RightSide, Solution};
 use super::schedule::{Schedule, Stage};
 use super::strategy::Strategy;
 use super::tuning::TUNING;
@@ -84,7 +84,7 @@ impl System {
         &mut self,
         weights: &Csr<W>,
         x: &mut [Bounded<N>],
-        b: Option<&Source<'_, N>>,
+        b: Option<&RightSide<'_, N>>,
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {
@@ -143,7 +143,7 @@ impl System {
     fn solve_early<W: Scalar, N: Number>(
         &mut self,
         weights: &Csr<W>,
-        b: &Source<'_, N>,
+        b: &RightSide<'_, N>,
         demand: Demand,
     ) -> Result<Vec<Option<SoleExit<N>>>> {
         if N::EXACT || self.schedule.large().count() < 2 {
@@ -178,7 +178,7 @@ fn solve_singles<W: Scalar, N: Number>(
     weights: &Csr<W>,
     states: &[u32],
     x: &mut [Bounded<N>],
-    b: Option<&Source<'_, N>>,
+    b: Option<&RightSide<'_, N>>,
     effort: &mut Effort,
 ) -> Result<()> {
     let mut chunks = states.chunks(CHUNK);

@@ -6,9 +6,10 @@ use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 
 use super::iterative::Precision::{Double, Single};
+use super::proof::Rhs;
 use super::strategy::Route::{self, *};
 use super::strategy::Strategy;
-use super::{Ends, Job, Problem, Source};
+use super::{Ends, Job, Problem, RightSide};
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Fraction, Number, Scalar, Wide, relative_error};
@@ -49,10 +50,10 @@ fn solve<W: Scalar, N: Number>(weights: &Csr<W>, ask: Ask, forced: Option<Route>
     let mut problem = Problem::of(Cow::Borrowed(weights), ends, &[0], strategy);
     let mut x = problem.zeros();
     match ask {
-        Ask::Time => problem.solve(Fate::Sure, &mut x, &Source::Ones, tolerance, false),
+        Ask::Time => problem.solve(Fate::Sure, &mut x, &RightSide::Ones, tolerance, false),
         Ask::Chance => {
             x[live] = one;
-            problem.solve(Fate::Sure, &mut x, &Source::Zeros, tolerance, false)
+            problem.solve(Fate::Sure, &mut x, &RightSide::Zeros, tolerance, false)
         }
         Ask::Visits => {
             x[3] = one;
@@ -227,19 +228,47 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
         let [f, g, h] = factors(state);
         Bounded::exact((2 * (f * g + g * h + h * f)) as f64)
     };
+    let truth = |state: usize| factors(state).iter().product::<usize>() as f64;
+    let [alone, together] = iterations_by_threads(&weights, Lowered(Double), &b, &truth);
+    assert!(4 * together <= 5 * alone, "{alone} {together}");
+}
+
+/// Random links and a leak, with the b for which x takes seven values in turn.
+#[test]
+fn sweeps_in_waves_take_under_half_as_many_iterations_again() {
+    let (size, mut random) = (200_003, Rng::with_seed(8));
+    let moves = iproduct!(0..size, 0..5).map(|(from, k)| match k {
+        0 => (from, size, 0.25),
+        1 => (from, (from + 1) % size, 1.0),
+        _ => (from, random.usize(..size), 1.0),
+    });
+    let weights = rows(size + 1, moves);
+    let truth = |state: usize| if state < size { (100 + state % 7) as f64 } else { 0.0 };
+    let b = |state| Bounded::exact(weights.row(state).map(|(to, weight)| weight * (truth(state) - truth(to))).sum());
+    let [alone, together] = iterations_by_threads(&weights, Bicgstab(Double), &b, &truth);
+    assert!(2 * together < 3 * alone, "{alone} {together}");
+}
+
+/// The iterations on one thread and on two, where both answers are within their bounds. The last state is the target.
+fn iterations_by_threads(
+    weights: &Csr<f64>,
+    route: Route,
+    b: Rhs<'_, f64>,
+    truth: &dyn Fn(usize) -> f64,
+) -> [usize; 2] {
+    let size = weights.rows() - 1;
     let [alone, together] = [1, 2].map(|threads| {
-        let (ends, forced) = (Ends { targets: &[size], avoided: &[] }, Some(Lowered(Double)));
-        let mut problem = Problem::of(Cow::Borrowed(&weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
+        let (ends, forced) = (Ends { targets: &[size], avoided: &[] }, Some(route));
+        let mut problem = Problem::of(Cow::Borrowed(weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
         let (mut x, pool) = (problem.zeros(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-        pool.install(|| problem.solve(Fate::Sure, &mut x, &Source::Each(&b), 1e-9, false)).unwrap();
+        pool.install(|| problem.solve(Fate::Sure, &mut x, &RightSide::Each(b), 1e-9, false)).unwrap();
         for (state, x) in x[..size].iter().enumerate() {
-            let truth = factors(state).iter().product::<usize>() as f64;
-            assert!((x.value / truth - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
+            assert!((x.value / truth(state) - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
         }
-        (problem.take_trace().iterations, x[0].value)
+        (problem.take_trace().iterations, x[0].error)
     });
     assert!(alone != together, "the second run was not cut");
-    assert!(4 * together.0 <= 5 * alone.0, "{alone:?} {together:?}");
+    [alone.0, together.0]
 }
 
 /// Random links that go both ways, so that y is the same everywhere, and an average is a plain quotient of sums.

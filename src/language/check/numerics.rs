@@ -8,7 +8,7 @@ use crate::graph::Fate;
 use crate::language::terms::{Horizon, Interval, Known, Query, Term, Until};
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Value, Weight, relative_error};
-use crate::solver::{Ends, Job, Problem, Rhs, Source};
+use crate::solver::{Ends, Job, Problem, Rhs, RightSide};
 use crate::transient::{Stepper, Table, Vectors, Wanted};
 
 /// The solvers prove of a value under 1e-320 only that it is so small, and floats are coarse just above that.
@@ -217,7 +217,7 @@ impl<'a, W: Weight, N: Number> Engine<'a, W, N> {
         for (class, average) in classes.iter().zip(averages) {
             class.iter().for_each(|&state| x[state as usize] = average.clone());
         }
-        problem.solve(Fate::Doomed, &mut x, &Source::Zeros, 0.45 * request.tolerance, false)?;
+        problem.solve(Fate::Doomed, &mut x, &RightSide::Zeros, 0.45 * request.tolerance, false)?;
         Ok(request.states.iter().map(|&state| x[state].clone()).collect())
     }
 
@@ -247,6 +247,6 @@ fn solved<W: Weight, M: Number>(
     let mut x = problem.zeros();
     x.iter_mut().take(count).enumerate().for_each(|(state, value)| *value = boundary(state));
     let is_chance = !matches!(request.query, Query::Reward(_, Horizon::Reaching(_) | Horizon::Forever));
-    problem.solve(fate, &mut x, &Source::Each(b), 0.95 * request.tolerance, is_chance)?;
+    problem.solve(fate, &mut x, &RightSide::Each(b), 0.95 * request.tolerance, is_chance)?;
     Ok(request.states.iter().map(|&state| x[state].clone()).collect())
 }

@@ -39,17 +39,19 @@ pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 3] {
 
 /// Few terms are added in `F` before their sum goes into `f64`, since they may cancel.
 pub fn sum<F: Float>(values: &[F]) -> f64 {
-    vectorized!(|simd| {
-        let mut total = 0.0;
-        for few in slices(values).chunks(32) {
-            let mut sums = F::splat(simd, 0.0);
-            for values in few {
-                sums += F::load(simd, values);
+    summed(is_long(values), values.chunks(CHUNK), &|_, values| {
+        vectorized!(|simd| {
+            let mut total = 0.0;
+            for few in slices(values).chunks(32) {
+                let mut sums = F::splat(simd, 0.0);
+                for values in few {
+                    sums += F::load(simd, values);
+                }
+                total += sums.reduce_sum().into();
             }
-            total += sums.reduce_sum().into();
-        }
-        total
-    })
+            [total]
+        })
+    })[0]
 }
 
 /// The largest |a × b|.

@@ -5,7 +5,7 @@
 
 use super::propagation::{bounded, gather, send, tabulated};
 use super::rounding::of_disturbed_rows;
-use super::{Solution, Source};
+use super::{RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Wide};
 use crate::sparse::Csr;
@@ -16,7 +16,7 @@ type Entry = Bounded<Wide>;
 pub trait Pieces {
     fn weights(&self) -> &Csr<f64>;
     /// Fills in x on the states that are neither hubs nor outside. Without a `b`, it is the transposed system, in place.
-    fn solve_rest(&mut self, x: &mut [Entry], b: Option<&Source<'_, Wide>>, tolerance: f64) -> Result<()>;
+    fn solve_rest(&mut self, x: &mut [Entry], b: Option<&RightSide<'_, Wide>>, tolerance: f64) -> Result<()>;
     /// Solves a small chain for `b`, in place, and returns the log error. Each row's last weight is its leak.
     fn eliminate(&self, rows: &[Vec<Wide>], b: &mut [Wide], transposed: bool) -> Result<f64>;
 }
@@ -43,7 +43,7 @@ impl Hubs {
         for &end in std::iter::once(&(size - 1)).chain(states.iter().rev()) {
             let mut x = vec![Entry::zero(); size];
             x[end] = Entry::exact(Wide::one());
-            pieces.solve_rest(&mut x, Some(&Source::Zeros), share)?;
+            pieces.solve_rest(&mut x, Some(&RightSide::Zeros), share)?;
             for (row, &hub) in rows.iter_mut().zip(&states) {
                 // A way back to the same hub is a loop, and no part of the system.
                 let weight = gather(&x, Entry::zero(), pieces.weights().row(hub).filter(|_| hub != end));
@@ -61,7 +61,7 @@ impl Hubs {
     pub fn solve(&self, pieces: &mut dyn Pieces, b: &(dyn Fn(usize) -> Wide + Sync)) -> Result<Solution<Wide>> {
         let size = pieces.weights().rows();
         let mut before = vec![Entry::zero(); size];
-        pieces.solve_rest(&mut before, Some(&Source::Each(&|state| Entry::exact(b(state)))), self.share)?;
+        pieces.solve_rest(&mut before, Some(&RightSide::Each(&|state| Entry::exact(b(state)))), self.share)?;
         let earned = |hub: usize| gather(&before, Entry::exact(b(hub)), pieces.weights().row(hub));
         let at_hubs = self.on_hubs(pieces, &earned, false)?;
         Ok(tabulated(size - 1, |state| {

@@ -30,7 +30,7 @@ use crate::sparse::Csr;
 pub type Rhs<'a, N> = &'a (dyn Fn(usize) -> Bounded<N> + Sync);
 
 /// b. The commonest kinds are named, since a call for each state costs a third of a substitution.
-pub enum Source<'a, N> {
+pub enum RightSide<'a, N> {
     Zeros,
     Ones,
     /// Each row's total weight, its loop included.
@@ -38,7 +38,7 @@ pub enum Source<'a, N> {
     Each(Rhs<'a, N>),
 }
 
-impl<N: Number> Source<'_, N> {
+impl<N: Number> RightSide<'_, N> {
     #[inline(always)]
     fn at<W: Scalar>(&self, weights: &Csr<W>, state: usize) -> Bounded<N> {
         match self {

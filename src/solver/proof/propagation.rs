@@ -1,7 +1,7 @@
 //! How errors pass along the transitions. A⁻¹ ≥ 0, so the worst error in a right-hand side passes to x unchanged, and
 //! the solve adds its own.
 
-use super::{Solution, Source};
+use super::{RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Scalar};
 use crate::parallel::{in_chunks, larger, repeated};
@@ -14,10 +14,10 @@ use crate::sparse::Csr;
 pub fn substitute<W: Scalar, N: Number>(
     weights: &Csr<W>,
     state: usize,
-    b: &Source<'_, N>,
+    b: &RightSide<'_, N>,
     x: &[Bounded<N>],
 ) -> Bounded<N> {
-    let is_summed = matches!(b, Source::RowSums);
+    let is_summed = matches!(b, RightSide::RowSums);
     let Bounded { value: mut sum, mut error } = if is_summed { Bounded::zero() } else { b.at(weights, state) };
     let (has_own, mut diagonal, mut stay) = (!sum.is_zero(), N::zero(), N::zero());
     for (to, weight) in weights.row(state) {
@@ -74,7 +74,7 @@ pub fn gather<'a, W: Scalar, N: Number>(
 pub fn right_hand_side<W: Scalar, N: Number>(
     part: &Part<'_, W>,
     x: &[Bounded<N>],
-    b: Option<&Source<'_, N>>,
+    b: Option<&RightSide<'_, N>>,
 ) -> Solution<N> {
     let (part, Some(b)) = (*part, b) else { return tabulated(part.size(), |row| x[part.state(row)].clone()) };
     tabulated(
@@ -91,7 +91,7 @@ pub fn right_hand_side<W: Scalar, N: Number>(
 pub type SoleExit<N> = (usize, Solution<N>);
 
 /// The vector is b. A walk surely gets to that state, so x is the solution for b alone plus the state's x.
-pub fn sole_exit<W: Scalar, N: Number>(part: &Part<'_, W>, b: &Source<'_, N>) -> Option<SoleExit<N>> {
+pub fn sole_exit<W: Scalar, N: Number>(part: &Part<'_, W>, b: &RightSide<'_, N>) -> Option<SoleExit<N>> {
     let mut exit = None;
     for row in 0..part.size() {
         for (to, _) in part.exits(row) {
