@@ -119,7 +119,10 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
             let Some(chosen) = candidates.get_mut(best) else { break };
             (newest, chosen.1) = (chosen.0, -1.0);
         }
-        candidates.drain(..).filter(|candidate| candidate.1 >= 0.0).for_each(|(to, ..)| aggregate[to] = FREE);
+        // By their marks, since a flow may have overflowed into a NaN.
+        for (to, ..) in candidates.drain(..) {
+            aggregate[to] = if aggregate[to] < CANDIDATE { aggregate[to] } else { FREE };
+        }
         // A state that found no free partner follows its heaviest transition, but not another follower: under drift,
         // all the states would end up in one aggregate.
         let leader = rows.inner(seed).take_while(|_| size == 1).max_by(|a, b| a.1.total_cmp(b.1));
