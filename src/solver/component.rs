@@ -14,7 +14,7 @@ use super::proof::{Demand, Solution};
 use super::shape::{Shape, is_planar, is_shallow};
 use super::split::Split;
 use super::stall::Stall;
-use super::strategy::{Facts, Route, Strategy};
+use super::strategy::{Facts, Route, Strategy, is_uneven};
 use super::tuning::TUNING;
 use crate::error::Result;
 use crate::number::{Number, Scalar, Wide, same};
@@ -67,8 +67,8 @@ impl Component {
             let error = self.elimination.factors(part, effort)?.solve(&mut b, demand.transposed, effort)?;
             return Ok((b, error));
         }
+        let is_uneven = demand.transposed || is_uneven(&b);
         let values = if N::NARROW { Values::Narrow(same(b)) } else { Values::Wide(same(b)) };
-        let is_uneven = demand.transposed || values.has_zero();
         let facts = Facts {
             states: part.size(),
             entries: part.entries(),

@@ -7,6 +7,7 @@ use super::shape::Shape;
 use super::tuning::TUNING;
 use crate::error::{Error, ErrorKind};
 use crate::message::{Message, Setting, message};
+use crate::number::Number;
 use crate::options::Method;
 
 /// How a job is to be solved.
@@ -29,7 +30,7 @@ pub enum Route {
     /// BiCGSTAB with sweeps and a unit for each state, for values that span many decades.
     Rescaled,
     Multigrid(Precision),
-    /// Elimination of a modest component with little fill.
+    /// Elimination of a modest or tree-like component with little fill.
     CheapElimination,
     /// Elimination of a component that is laid out like a plane, whose fill is moderate at any size.
     PlanarElimination,
@@ -51,8 +52,15 @@ pub struct Facts {
     pub shape: Shape,
     pub is_shallow: bool,
     pub is_connected: bool,
-    /// Whether b has zeros, or is carried forward, so that x may span many decades.
+    /// Whether b [`is_uneven`], or is carried forward, so that x may span many decades.
     pub is_uneven: bool,
+}
+
+/// Whether b has zeros among other entries, or spans very many decades.
+pub fn is_uneven<N: Number>(b: &[N]) -> bool {
+    let (first, spread) = (&b[0], N::from_f64(TUNING.even_spread));
+    let most = first.times(&spread);
+    b.iter().fold(false, |any, entry| any | (*entry > most) | (entry.times(&spread) < *first))
 }
 
 /// A job, and what its system's components have in common.
@@ -100,7 +108,10 @@ impl Strategy {
             // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
             PlanarElimination => self.is_cut,
             Rescaled | PatientRescaled => facts.is_uneven && facts.is_connected,
-            CheapElimination => facts.states <= TUNING.modest_component,
+            CheapElimination => {
+                facts.states <= TUNING.modest_component
+                    || facts.shape == Shape::Diffusive && facts.entries <= TUNING.few_neighbours * facts.states
+            }
             // What is left of a cut component has its whole's last resorts still to come.
             Hubs | Elimination | GaussSeidel => !self.is_cut,
             _ => true,

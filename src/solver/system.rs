@@ -4,8 +4,6 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use itertools::Itertools;
-
 use super::component::Component;
 use super::direct::{Dense, Effort};
 use super::iterative::Trace;
@@ -15,7 +13,7 @@ use super::proof::propagation::{
 };
 use super::proof::{Demand, RightSide, Solution};
 use super::schedule::{Schedule, Stage};
-use super::strategy::Strategy;
+use super::strategy::{Strategy, is_uneven};
 use super::tuning::TUNING;
 use crate::error::{Error, Result};
 use crate::graph::Components;
@@ -91,7 +89,7 @@ impl System {
         self.make_schedule(weights);
         self.begin()?;
         let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: b.is_none(), floored };
-        let early = b.map_or(Ok(Vec::new()), |b| self.solve_early(weights, b, demand))?;
+        let early = b.map_or(Vec::new(), |b| self.solve_early(weights, b, demand));
         // A path meets at most one component of each stage, and those solved early count as one.
         let left = if early.iter().any(Option::is_some) { 0.5 * tolerance } else { tolerance };
         demand.tolerance = left / self.schedule.large().count().max(1) as f64;
@@ -140,27 +138,26 @@ impl System {
     }
 
     /// Large components in a row wait for each other, and their errors add up. Those with a sole exit need do neither.
+    /// After a failure, what is left waits for its turn.
     fn solve_early<W: Scalar, N: Number>(
         &mut self,
         weights: &Csr<W>,
         b: &RightSide<'_, N>,
         demand: Demand,
-    ) -> Result<Vec<Option<SoleExit<N>>>> {
+    ) -> Vec<Option<SoleExit<N>>> {
         if N::EXACT || self.schedule.large().count() < 2 {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let (Self { schedule: Schedule { order, place, stages }, strategy, .. }, failure) = (self, OnceLock::new());
         let parts = stages.iter_mut().filter_map(Stage::large).flatten();
-        let early = side_by_side(strategy.crowd > THREADED_ROWS / 3, parts, |_, (range, component)| {
+        side_by_side(strategy.crowd > THREADED_ROWS / 3, parts, |_, (range, component)| {
             let part = Part::new(weights, order, place, range);
-            // Some zeros in b could make the part's own total span far more decades than x does.
-            let is_even = |(_, (b, _)): &SoleExit<N>| b.iter().map(N::is_zero).all_equal();
-            let (exit, b) = sole_exit(&part, b).filter(is_even).filter(|_| failure.get().is_none())?;
+            // With an uneven b, the part's own total could span far more decades than x does.
+            let (exit, b) = sole_exit(&part, b).filter(|(_, (b, _))| !is_uneven(b) && failure.get().is_none())?;
             let solve = |b| component.solve(&part, b, demand, strategy, &mut Effort::default());
             let own = crate::pool::check().and_then(|()| inheriting(b, solve));
-            Some((exit, own.map_err(|error| failure.set(error)).ok()?))
-        });
-        failure.into_inner().map_or(Ok(early), Err)
+            Some((exit, own.map_err(|_| failure.set(())).ok()?))
+        })
     }
 
     fn begin(&mut self) -> Result<()> {

@@ -173,6 +173,33 @@ fn components_with_a_sole_exit_keep_their_bounds_and_do_not_add_them_up() {
     }
 }
 
+/// Layers that drift away from the only one with a b of any size, and leak into a ring. Only the layer matters, so the
+/// same chain with one state in each gives the truth.
+#[test]
+fn a_b_that_is_tiny_on_most_of_a_component_with_a_sole_exit_is_still_iterated() {
+    fn solve<N: Number>(width: usize) -> Answer<N> {
+        let (layers, ring, mut random) = (100, 20, Rng::with_seed(9));
+        let (live, mut edges) = (layers * width, Vec::new());
+        for (layer, at) in iproduct!(0..layers, 0..width) {
+            let mut any = |layer: usize| layer.min(layers - 1) * width + random.usize(..width);
+            let ends =
+                [layer * width + (at + 1) % width, any(layer), any(layer.saturating_sub(1)), any(layer + 1), live];
+            edges
+                .extend(ends.into_iter().zip([10.0, 10.0, 30.0, 1.0, 10.0]).map(|(to, w)| (layer * width + at, to, w)));
+        }
+        edges.extend((0..ring).map(|at| (live + at, live + (at + 1) % ring, 1.0)).chain([(live, live + ring, 1.0)]));
+        let (weights, ends) = (rows(live + ring + 1, edges), Ends { targets: &[live + ring], avoided: &[] });
+        let b = |state| Bounded::exact(N::from_f64(if state + width < live { 2f64.powi(-400) } else { 1.0 }));
+        let mut problem = Problem::new(&weights, ends, &[0], AUTO);
+        let mut x = problem.zeros();
+        problem.solve(Fate::Sure, &mut x, &RightSide::Each(&b), 1e-9, false).unwrap();
+        let routes = problem.systems[0].components().flat_map(|component| component.proven_by).flatten().collect();
+        (x.into_iter().take(live).step_by(width).collect(), routes)
+    }
+    let (x, routes) = solve::<f64>(90);
+    assert!(is_within(&x, &solve::<Fraction>(1).0) && routes == [DenseElimination, Bicgstab(Double)], "{routes:?}");
+}
+
 /// A walk on a line with a well in each half, and a target past each end.
 #[test]
 fn two_wells_get_a_hub_each_and_keep_their_digits() {

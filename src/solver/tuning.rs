@@ -25,6 +25,8 @@ tuning! {
     long_row: usize = 100,
     /// Up to this size, a component that resists iteration is looked at for elimination before anything slower is tried.
     modest_component: usize = 10_000,
+    /// So is diffusion of any size with at most this many transitions from a state, as on a line or a tree.
+    few_neighbours: usize = 3,
     /// The multiply-adds that count as cheap: some tens of milliseconds.
     cheap_work: f64 = 3e7,
     /// A component is like a plane if its transitions span at most this many times √n rows. Then a few seconds' work
@@ -59,6 +61,8 @@ tuning! {
 
     // Iteration.
 
+    /// An entry of b that is this many times smaller than another is as good as a zero: x may span as many decades.
+    even_spread: f64 = 1e20,
     /// The entries that a patient method may touch: about ten seconds.
     patient_work: usize = 6_000_000_000,
     /// A method is stopped once it would need this many times the iterations that it has left.

@@ -145,3 +145,33 @@ fn components_side_by_side_are_solved_at_once() {
     let fan = chain(blocks(count, size, |block| if block == 0 { size } else { count * size }));
     check_planted(&fan, |state| if state < size { 200 } else { 100 }, size, "bicgstab with sweeps");
 }
+
+/// A walk that goes up twice as often as down, with shuffled numbers, and each row scaled by up to 2^±`doublings`.
+/// Returns the state at each height too.
+fn shuffled_line(n: usize, doublings: i32) -> (Chain, Vec<usize>) {
+    let (mut at, mut random) = ((0..=n).collect_vec(), Rng::with_seed(5));
+    random.shuffle(&mut at[..n]);
+    let edges = (0..n).flat_map(|height| {
+        let scale = 2f64.powi(random.i32(-doublings..=doublings));
+        [(at[height], at[height.saturating_sub(1)], scale), (at[height], at[height + 1], 2.0 * scale)]
+    });
+    (chain(edges), at)
+}
+
+#[test]
+fn rows_whose_scales_differ_past_the_range_of_floats_do_not_break_multigrid() {
+    let (line, at) = shuffled_line(2_503, 960);
+    let report = solve(&line, &[Expected], &[at[1_000]]);
+    assert_within(floats(&report.expected)[0], 3.0 * 1_503.0, report.error_bound);
+}
+
+#[test]
+fn a_long_shuffled_line_that_resists_iteration_is_eliminated_before_it_is_cut() {
+    journal::open();
+    let (line, at) = shuffled_line(12_007, 0);
+    let report = solve(&line, &[Visits], &[at[6_000]]);
+    let visits = report.visits.unwrap().remove(0).into_iter().find(|entry| entry.0 == at[7_000]).unwrap();
+    assert_within(visits.1.to_f64(), 3.0, report.error_bound);
+    let said = journal::said(12_007).join("\n");
+    assert!(said.contains("elimination proved") && !said.contains("cut at"), "{said}");
+}
