@@ -4,8 +4,12 @@
 use std::ops::Range;
 
 use super::part::Part;
+use super::tuning::TUNING;
+use crate::parallel::{CHUNK, THREADED_ROWS, side_by_side};
+use crate::simd::LANES;
 use crate::sparse::Csr;
 
+/// The most rows in a batch.
 pub const BATCH: usize = 128;
 
 /// Loops and exits are included.
@@ -16,14 +20,37 @@ pub struct Batch {
     pub weights: Vec<f64>,
 }
 
-/// `rows`, a batch at a time.
-pub fn batches(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(BATCH).map(move |first| first..rows.end.min(first + BATCH))
+/// The rows in a thread's chunk of a part, and in a batch. Long rows make both shorter, so that they stay in the cache.
+#[derive(Clone, Copy)]
+pub struct Grain {
+    /// It divides `CHUNK`.
+    pub chunk: usize,
+    batch: usize,
+    pub is_threaded: bool,
 }
 
-/// The rows from `first` that `out` is for, a batch at a time, each with its part of `out`.
-pub fn batches_of<T>(first: usize, out: &mut [T]) -> impl Iterator<Item = (Range<usize>, &mut [T])> {
-    batches(first..first + out.len()).zip(out.chunks_mut(BATCH))
+impl Grain {
+    pub fn of<W>(part: &Part<'_, W>) -> Self {
+        // How many ordinary rows one of these is worth.
+        let worth = (part.entries() / (TUNING.ordinary_row * part.size()).max(1)).next_power_of_two();
+        let (chunk, batch) = ((CHUNK / worth).max(LANES), (BATCH / worth).max(LANES));
+        Self { chunk, batch, is_threaded: part.size() * worth >= THREADED_ROWS }
+    }
+
+    /// Calls `work(first row, chunk)` on each chunk of `out`. The results are in order.
+    pub fn in_chunks<T: Send, R: Send>(self, out: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
+        side_by_side(self.is_threaded, out.chunks_mut(self.chunk), |at, chunk| work(at * self.chunk, chunk))
+    }
+
+    /// `rows`, a batch at a time.
+    pub fn batches(self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        rows.clone().step_by(self.batch).map(move |first| first..rows.end.min(first + self.batch))
+    }
+
+    /// The rows from `first` that `out` is for, a batch at a time, each with its part of `out`.
+    pub fn batches_of<T>(self, first: usize, out: &mut [T]) -> impl Iterator<Item = (Range<usize>, &mut [T])> {
+        self.batches(first..first + out.len()).zip(out.chunks_mut(self.batch))
+    }
 }
 
 impl Batch {

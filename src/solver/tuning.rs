@@ -92,6 +92,8 @@ tuning! {
     most_waves: usize = 24,
     /// The most rows, as a share of all, that a twisted cut may leave to one thread.
     most_middle: f64 = 0.4,
+    /// Threads and batches go by rows of about this many entries. A longer row counts as several.
+    ordinary_row: usize = 10,
     /// Loops over vectors take threads from the length that sweeps do, so that each half stays in its own cache.
     threaded_vector: usize = 32_000,
     /// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.

@@ -4,7 +4,7 @@ use itertools::izip;
 
 use super::bicgstab::{Bicgstab, Preconditioned};
 use super::{Precision, Proposer};
-use crate::parallel::fill_from;
+use crate::parallel::{CHUNK, fill_from};
 use crate::simd::{Float, LANES, vectorized};
 use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
@@ -140,7 +140,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
                 None => mix(t, 1.0, [(1.0, s)]),
                 Some(drain) => mix(t, 1.0, [(1.0, s), (constant, &drain[at..])]),
             }
-            dots(t, shadow, other.map_or(t, |other| &other[at..]))
+            dots(t, &shadow[at % CHUNK..], other.map_or(t, |other| &other[at..]))
         })
     }
 

@@ -8,10 +8,10 @@ use itertools::izip;
 use self::Way::{Back, Forward};
 use super::cut::Cut;
 use super::triangle::Triangle;
-use crate::parallel::{add, in_ranges, summed};
+use crate::parallel::{add, side_by_side, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
-use crate::solver::batch::{Batch, batches};
+use crate::solver::batch::{Batch, Grain};
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
@@ -54,7 +54,11 @@ impl<F: Float> Operator<F> {
     pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Cut) -> Self {
         let follows =
             [usize::MAX, 1].map(|step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent);
-        let mut blocks = in_ranges(part.size(), |rows| vectorized!(|_| Block::new(*part, pivots, rows, cut, follows)));
+        let grain = Grain::of(part);
+        let chunks = (0..part.size()).step_by(grain.chunk).map(|first| first..part.size().min(first + grain.chunk));
+        let mut blocks = side_by_side(grain.is_threaded, chunks, |_, rows| {
+            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, follows))
+        });
         let straight = blocks.partition_point(|block| !block.is_mirrored);
         blocks[straight..].reverse();
         let (mut sections, mut middle) = (Vec::new(), Vec::new());
@@ -132,7 +136,7 @@ impl<F: Float> Operator<F> {
 
 impl<F: Float> Block<F> {
     #[inline(always)]
-    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, cut: &Cut, follows: [bool; 2]) -> Self {
+    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, grain: Grain, cut: &Cut, follows: [bool; 2]) -> Self {
         let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
         let (start, length, size) = (columns.start, columns.len(), part.size());
         // Seen from a mirrored row, the rows of the other section have been passed, like those of higher numbers.
@@ -143,7 +147,7 @@ impl<F: Float> Block<F> {
         let least = [before, f64::INFINITY, after];
         let (wave, is_waved) = (cut.wave(rows.start), cut.abreast.is_some());
         let (mut slots, mut rest, mut batch) = (Vec::new(), Vec::new(), Batch::default());
-        for rows in batches(rows) {
+        for rows in grain.batches(rows) {
             batch.load(part, rows.clone());
             let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(&batch.columns));
             for (first, lengths) in (rows.start - start..).step_by(LANES).zip(batch.lengths.chunks(LANES)) {

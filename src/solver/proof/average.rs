@@ -8,8 +8,8 @@ use itertools::izip;
 use super::equations::Equations;
 use super::residual::Residuals;
 use crate::number::{Bounded, Double, Number, log_error};
-use crate::parallel::{in_chunks, larger};
-use crate::solver::batch::batches_of;
+use crate::parallel::larger;
+use crate::solver::batch::Grain;
 
 /// An interval that holds the average.
 #[derive(Clone, Copy)]
@@ -21,10 +21,11 @@ pub struct Enclosure {
 impl Enclosure {
     /// Sets `ratios` to each row's. Rounding of up to `quiet` in a ratio is not worth removing. `clock` is positive.
     pub fn new(class: &Equations<'_>, b: &[f64], clock: &[f64], h: &[Double], quiet: f64, ratios: &mut [f64]) -> Self {
-        let each = in_chunks(ratios, |first, ratios| {
+        let grain = Grain::of(&class.rows);
+        let each = grain.in_chunks(ratios, |first, ratios| {
             let (mut negated_least, mut most) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
             let mut residuals = Residuals::default();
-            for (rows, ratios) in batches_of(first, ratios) {
+            for (rows, ratios) in grain.batches_of(first, ratios) {
                 let (b, quiet): (Vec<_>, Vec<_>) =
                     rows.clone().map(|row| (Double::from(b[row]), quiet * clock[row])).unzip();
                 residuals.compute(class, rows.clone(), &b, h, &quiet);

@@ -11,9 +11,9 @@ use itertools::izip;
 use super::equations::Equations;
 use super::residual::Residuals;
 use crate::number::Double;
-use crate::parallel::{in_chunks, larger, largest, tabulate};
+use crate::parallel::{larger, largest, tabulate};
 use crate::simd::vectorized;
-use crate::solver::batch::{BATCH, batches_of};
+use crate::solver::batch::{BATCH, Grain};
 use crate::solver::stall::Stall;
 
 /// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
@@ -120,9 +120,11 @@ impl Claim<'_> {
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
     pub fn examine(&self, x: &[Double], change: &mut [f64]) -> Finding {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
-        let findings = in_chunks(change, |first, change| {
+        let grain = Grain::of(&self.equations.rows);
+        let findings = grain.in_chunks(change, |first, change| {
             let mut residuals = Residuals::default();
-            batches_of(first, change)
+            grain
+                .batches_of(first, change)
                 .map(|(rows, change)| self.examine_batch(rows, x, &mut residuals, change))
                 .fold(Finding::NOTHING, Finding::and)
         });

@@ -9,7 +9,7 @@ use super::equations::Equations;
 use super::residual::Residuals;
 use crate::number::{Double, Number, log_error, relative_error};
 use crate::parallel::{in_chunk_pairs, in_chunks, larger};
-use crate::solver::batch::batches_of;
+use crate::solver::batch::Grain;
 use crate::solver::part::Part;
 
 /// Replaces a positive b by x and returns its log error, if that is within `tolerance`. `solve` works in place, and
@@ -22,9 +22,10 @@ pub fn solve_and_correct(
 ) -> Option<f64> {
     let (mut x, mut rest) = (b.clone(), vec![0.0; b.len()]);
     solve(&mut x).is_finite().then_some(())?;
-    let each = in_chunks(&mut rest, |first, rest| {
+    let grain = Grain::of(&part);
+    let each = grain.in_chunks(&mut rest, |first, rest| {
         let (mut residuals, mut most) = (Residuals::default(), (0.0, 0.0));
-        for (rows, rest) in batches_of(first, rest) {
+        for (rows, rest) in grain.batches_of(first, rest) {
             let (own, quiet): (Vec<_>, Vec<_>) =
                 b[rows.clone()].iter().map(|&b| (Double::from(b), 0.25 * tolerance * b)).unzip();
 

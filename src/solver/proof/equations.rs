@@ -4,8 +4,7 @@ use itertools::izip;
 
 use crate::number::Double;
 use crate::number::double::two_sum;
-use crate::parallel::in_chunks;
-use crate::solver::batch::{Batch, batches_of};
+use crate::solver::batch::{Batch, Grain};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -104,10 +103,10 @@ impl<'a> Equations<'a> {
 
 /// D, rounded.
 pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
-    let mut sums = vec![0.0; rows.size()];
-    in_chunks(&mut sums, |first, sums| {
+    let (mut sums, grain) = (vec![0.0; rows.size()], Grain::of(rows));
+    grain.in_chunks(&mut sums, |first, sums| {
         let mut batch = Batch::default();
-        for (these, sums) in batches_of(first, sums) {
+        for (these, sums) in grain.batches_of(first, sums) {
             batch.load(*rows, these.clone());
             for (row, sum, (columns, weights)) in izip!(these.start as u32.., sums, batch.rows(&batch.columns)) {
                 *sum =
