@@ -260,22 +260,6 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
     assert!(4 * together <= 5 * alone, "{alone} {together}");
 }
 
-/// Random links and a leak, with the b for which x takes seven values in turn.
-#[test]
-fn sweeps_in_waves_take_under_half_as_many_iterations_again() {
-    let (size, mut random) = (200_003, Rng::with_seed(8));
-    let moves = iproduct!(0..size, 0..5).map(|(from, k)| match k {
-        0 => (from, size, 0.25),
-        1 => (from, (from + 1) % size, 1.0),
-        _ => (from, random.usize(..size), 1.0),
-    });
-    let weights = rows(size + 1, moves);
-    let truth = |state: usize| if state < size { (100 + state % 7) as f64 } else { 0.0 };
-    let b = |state| Bounded::exact(weights.row(state).map(|(to, weight)| weight * (truth(state) - truth(to))).sum());
-    let [alone, together] = iterations_by_threads(&weights, Bicgstab(Double), &b, &truth);
-    assert!(2 * together < 3 * alone, "{alone} {together}");
-}
-
 /// The iterations on one thread and on two, where both answers are within their bounds. The last state is the target.
 fn iterations_by_threads(
     weights: &Csr<f64>,

@@ -88,8 +88,6 @@ tuning! {
     /// Each thread of a sweep has at least this many rows, and at most this share of the flow may cross between threads.
     least_section: usize = 16_000,
     most_cut: f64 = 0.15,
-    /// More waves would leave less out of a sweep, but the threads wait for each other after each.
-    most_waves: usize = 24,
     /// The most rows, as a share of all, that a twisted cut may leave to one thread.
     most_middle: f64 = 0.4,
     /// Threads and batches go by rows of about this many entries. A longer row counts as several.

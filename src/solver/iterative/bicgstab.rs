@@ -31,6 +31,11 @@ pub trait Preconditioned<F>: Send + Sync {
         false
     }
 
+    /// If not, the passes between steps keep to one thread too, so that the vectors stay in its cache.
+    fn is_threaded(&self) -> bool {
+        true
+    }
+
     /// x, from the sum of the steps.
     fn finish(&mut self, steps: &mut [F], x: &mut [f64]);
 }
@@ -131,7 +136,7 @@ impl<F: Float> Proposer for Bicgstab<F> {
             // How much of the direction x still lacks.
             let mut owed = 0.0;
             if alpha.is_finite() && alpha != 0.0 {
-                let [square, rho] = first_half(&mut at.r, alpha, &image, &at.shadow);
+                let [square, rho] = first_half(system.is_threaded(), &mut at.r, alpha, &image, &at.shadow);
                 (at.r_norm, at.rho, owed) = (square.sqrt(), rho, at.take_step(alpha, system));
             }
             if distance.of(&at, system, monitor)? <= 1.0 || at.r_norm == 0.0 {
@@ -146,7 +151,7 @@ impl<F: Float> Proposer for Bicgstab<F> {
             let (beta, steps) = ((at.rho / omega - with_shadow) / rho * alpha, [owed, at.take_step(omega, system)]);
             let vectors = [&mut at.x[..], &mut at.r, &mut direction];
             let [r_square, rho, x_square] =
-                second_half(vectors, steps, [omega, beta], [&image, &second_image, &at.shadow]);
+                second_half(system.is_threaded(), vectors, steps, [omega, beta], [&image, &second_image, &at.shadow]);
             (at.r_norm, at.rho, at.x_norm) = (r_square.sqrt(), rho, x_square.sqrt());
             match distance.of(&at, system, monitor)? {
                 ..=1.0 => break,

@@ -117,11 +117,11 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
     /// All that is done to a block is done while it is in the cache.
     fn apply(&mut self, input: &[F], t: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
         let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
-        self.operator.in_order(Back, t, &mut self.spare, &|block, passed, t, s| {
+        self.operator.in_order(Back, t, &mut self.spare, &|block, t, s| {
             let (rows, at) = (&block.rows, block.start());
             let v = &input[at..];
             drain.iter().for_each(|drain| mix(&mut s[rows.clone()], 0.0, [(1.0, v), (-constant, &drain[at..])]));
-            block.solve(Back, Some(if drain.is_some() { s } else { &input[block.first..] }), passed, t);
+            block.solve(Back, Some(if drain.is_some() { s } else { &input[block.first..] }), t);
             let (s, t) = (&mut s[rows.clone()], &t[rows.clone()]);
             match (&self.diagonal, drain) {
                 (Some(diagonal), _) => vectorized!(|_| {
@@ -133,8 +133,8 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
             []
         });
         self.operator.each_block(Back, &mut self.spare, &|block, s| block.add_rest(-1.0, t, s));
-        self.operator.in_order(Forward, &mut self.spare, t, &|block, passed, s, t| {
-            block.solve(Forward, None, passed, s);
+        self.operator.in_order(Forward, t, &mut self.spare, &|block, t, s| {
+            block.solve(Forward, None, s);
             let (at, s, t) = (block.start(), &s[block.rows.clone()], &mut t[block.rows.clone()]);
             match drain {
                 None => mix(t, 1.0, [(1.0, s)]),
@@ -142,6 +142,10 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
             }
             dots(t, &shadow[at % CHUNK..], other.map_or(t, |other| &other[at..]))
         })
+    }
+
+    fn is_threaded(&self) -> bool {
+        self.operator.is_threaded()
     }
 
     fn has_free_step(&self) -> bool {

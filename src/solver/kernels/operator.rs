@@ -23,7 +23,6 @@ pub struct Operator<F> {
     sections: Vec<Vec<Block<F>>>,
     middle: Vec<Block<F>>,
     section: usize,
-    abreast: usize,
 }
 
 /// A forward sweep solves with I − L, and one back with I − U.
@@ -38,7 +37,6 @@ pub struct Block<F> {
     /// The row from which `rows`, and the columns of L and U, are counted.
     pub first: usize,
     pub rows: Range<usize>,
-    wave: Range<usize>,
     /// Whether `upper` is L, and `lower` is U.
     is_mirrored: bool,
     lower: Triangle<F, false>,
@@ -47,8 +45,8 @@ pub struct Block<F> {
     rest: Vec<(u32, u32, F)>,
 }
 
-/// Work on a block, with the passed waves of a vector, and then that vector and another from its `first` row on.
-type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &[F], &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
+/// Work on a block, with two vectors from its `first` row on.
+type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
 
 impl<F: Float> Operator<F> {
     pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Cut) -> Self {
@@ -67,46 +65,35 @@ impl<F: Float> Operator<F> {
             let row = block.start();
             if cut.middle.contains(&row) { &mut middle } else { &mut sections[row / cut.section] }.push(block);
         }
-        Self { abreast: cut.abreast.unwrap_or(sections.len()), sections, middle, section: cut.section }
+        Self { sections, middle, section: cut.section }
+    }
+
+    pub fn is_threaded(&self) -> bool {
+        self.sections.len() > 1
     }
 
     /// Works on each block after all that a sweep this way needs for it, and adds up the results. `b` may be empty.
     pub fn in_order<const K: usize>(&self, way: Way, a: &mut [F], b: &mut [F], work: &Work<'_, F, K>) -> [f64; K] {
-        self.in_waves(self.abreast, way, [a, b], work)
-    }
-
-    fn in_waves<const K: usize>(
-        &self,
-        abreast: usize,
-        way: Way,
-        [a, b]: [&mut [F]; 2],
-        work: &Work<'_, F, K>,
-    ) -> [f64; K] {
-        let in_turn = |count: usize| (0..count).map(move |at| if way == Back { count - 1 - at } else { at });
-        let run = |blocks: &[Block<F>], start: usize, passed: &[F], a: &mut [F], b: &mut [F]| {
-            let results = in_turn(blocks.len()).map(|at| &blocks[at]).map(|block| {
-                work(block, passed, &mut a[block.first - start..], b.get_mut(block.first - start..).unwrap_or_default())
+        let run = |blocks: &[Block<F>], start: usize, a: &mut [F], b: &mut [F]| {
+            let blocks = (0..blocks.len()).map(|at| &blocks[if way == Back { blocks.len() - 1 - at } else { at }]);
+            let results = blocks.map(|block| {
+                work(block, &mut a[block.first - start..], b.get_mut(block.first - start..).unwrap_or_default())
             });
             results.fold([0.0; K], add)
         };
         if let ([only], []) = (&self.sections[..], &self.middle[..]) {
-            return run(only, 0, &[], a, b);
+            return run(only, 0, a, b);
         }
-        let (mut sums, length) = (run(if way == Back { &self.middle } else { &[] }, 0, &[], a, b), self.section);
-        for first in in_turn(self.sections.len().div_ceil(abreast)).map(|wave| wave * abreast) {
-            let (earlier, rest) = a.split_at_mut(first * length);
-            let (own, later) = rest.split_at_mut(rest.len().min(abreast * length));
-            let pieces = b.chunks_mut(length).skip(first).chain(std::iter::repeat_with(Default::default));
-            let sections = izip!(first.., &self.sections[first..], own.chunks_mut(length), pieces);
-            let passed = if way == Back { &*later } else { &*earlier };
-            sums = add(sums, summed(true, sections, &|_, (at, blocks, a, b)| run(blocks, at * length, passed, a, b)));
-        }
-        add(sums, run(if way == Back { &[] } else { &self.middle }, 0, &[], a, b))
+        let before = run(if way == Back { &self.middle } else { &[] }, 0, a, b);
+        let pieces = b.chunks_mut(self.section).chain(std::iter::repeat_with(Default::default));
+        let sections = izip!((0..).step_by(self.section), &self.sections, a.chunks_mut(self.section), pieces);
+        let sums = summed(true, sections, &|_, (start, blocks, a, b)| run(blocks, start, a, b));
+        add(add(before, sums), run(if way == Back { &[] } else { &self.middle }, 0, a, b))
     }
 
-    /// For work that waits for no other block. `way` only suits it to the cache.
+    /// The same with one vector and no results.
     pub fn each_block(&self, way: Way, out: &mut [F], work: &(dyn Fn(&Block<F>, &mut [F]) + Sync)) {
-        self.in_waves(self.sections.len(), way, [out, &mut []], &|block, _, out, _| {
+        self.in_order(way, out, &mut [], &|block, out, _| {
             work(block, out);
             []
         });
@@ -114,10 +101,7 @@ impl<F: Float> Operator<F> {
 
     /// x = (I − L)⁻¹ b, or (I − U)⁻¹ b. Without a b, x holds it.
     pub fn sweep(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
-        self.in_order(way, x, &mut [], &|block, passed, x, _| {
-            block.solve(way, b.map(|b| &b[block.first..]), passed, x);
-            []
-        });
+        self.each_block(way, x, &|block, x| block.solve(way, b.map(|b| &b[block.first..]), x));
     }
 
     /// `out` = b + `sign` × (L + R) x. Without a b, `out` holds it.
@@ -145,7 +129,6 @@ impl<F: Float> Block<F> {
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
         let least = [before, f64::INFINITY, after];
-        let (wave, is_waved) = (cut.wave(rows.start), cut.abreast.is_some());
         let (mut slots, mut rest, mut batch) = (Vec::new(), Vec::new(), Batch::default());
         for rows in grain.batches(rows) {
             batch.load(part, rows.clone());
@@ -154,22 +137,16 @@ impl<F: Float> Block<F> {
                 // The first half is for the lower triangle, and the second for the upper.
                 let longest = lengths.iter().fold(0, |most, &length| length.max(most)) as usize;
                 slots.clear();
-                slots.resize(2 * longest, Slot::padding(if is_waved { 0 } else { first }));
+                slots.resize(2 * longest, Slot::padding(first));
                 let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
                 for (row, pivot, (columns, weights)) in entries.by_ref().take(LANES) {
                     let (inverse, mut below, mut above) = (pivot.recip(), 0, longest);
                     for (&column, weight) in izip!(columns, weights) {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         let step = to.wrapping_sub(row).wrapping_add(1);
-                        let (is_far, is_below, far) = if is_waved {
-                            let (to, is_below) = (column as usize, (column as usize) < wave.start);
-                            let is_far = to.wrapping_sub(wave.start) >= wave.len() && to < size;
-                            (is_far, is_below, select(is_below, to, to.wrapping_sub(wave.end)))
-                        } else {
-                            (step > 2 && to ^ row >= LANES && to < length, to.wrapping_sub(floor) < row - floor, to)
-                        };
-                        if is_far {
-                            slots[select(is_below, below, above)].set(row, far, F::of(chance));
+                        if step > 2 && to ^ row >= LANES && to < length {
+                            let is_below = to.wrapping_sub(floor) < row - floor;
+                            slots[select(is_below, below, above)].set(row, to, F::of(chance));
                             (below, above) = (below + usize::from(is_below), above + usize::from(!is_below));
                         } else if step <= 2 && chance > least[step] && (floor..length).contains(&to) {
                             adjacent[step / 2][row % LANES] = F::of(chance);
@@ -184,7 +161,7 @@ impl<F: Float> Block<F> {
             }
         }
         // Copies have no spare room, and the first memory serves the next rows.
-        Self { first: start, rows: own, wave, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
+        Self { first: start, rows: own, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
     }
 
     /// The first of `rows`, as a row of the whole.
@@ -193,19 +170,16 @@ impl<F: Float> Block<F> {
     }
 
     /// One sweep of these rows. Without a b, x holds it.
-    pub fn solve(&self, way: Way, b: Option<&[F]>, passed: &[F], x: &mut [F]) {
-        match (way == Forward) == self.is_mirrored {
-            true => self.upper.solve(b, passed, x),
-            false => self.lower.solve(b, passed, x),
-        }
+    pub fn solve(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
+        if (way == Forward) == self.is_mirrored { self.upper.solve(b, x) } else { self.lower.solve(b, x) }
     }
 
     /// `out` = b + `sign` × (L + R) x, or with U. b and x are the whole.
     fn add_product(&self, way: Way, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
         let (b, own) = (b.map(|b| &b[self.first..]), &x[self.first..]);
         match (way == Forward) == self.is_mirrored {
-            true => self.upper.add_product(b, sign, [x.get(self.wave.end..).unwrap_or_default(), own], out),
-            false => self.lower.add_product(b, sign, [&x[..self.wave.start], own], out),
+            true => self.upper.add_product(b, sign, own, out),
+            false => self.lower.add_product(b, sign, own, out),
         }
         self.add_rest(sign, x, out);
     }
@@ -281,16 +255,7 @@ mod tests {
     fn rows_are_cut_among_threads_only_where_little_crosses() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
             check(150_003, &[-400, -1, 1, 400], Cut::loose, 3);
-            check(40_003, &[1, 0, 0], Cut::loose, 1);
-        });
-    }
-
-    /// Of 285,000 long transitions, about a sixth stay within a wave of 24,576 rows.
-    #[test]
-    fn waves_sweep_all_long_transitions_but_those_within_one() {
-        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
-            assert!((40_000..50_000).contains(&check(150_003, &[-1, 1, 0, 0], Cut::loose, 19)));
-            assert!(check(150_003, &[-90_000, -1, 1, 70_000], Cut::loose, 19) < 30);
+            check(150_003, &[1, 0, 0], Cut::loose, 1);
         });
     }
 

@@ -12,7 +12,7 @@ pub struct Triangle<F, const UPPER: bool> {
     slices: Range<usize>,
     /// The entries next to the diagonal. Empty if they are not followed.
     adjacent: Vec<Lanes<F>>,
-    /// The entries in other slices' columns: those of x or, if there are some, of the `passed` waves.
+    /// The entries in other slices' columns.
     far: Sliced<F>,
 }
 
@@ -38,21 +38,21 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     }
 
     /// Sets x = b + T x on these rows, one after another. Without a b, x holds it.
-    pub fn solve(&self, b: Option<&[F]>, passed: &[F], x: &mut [F]) {
-        vectorized!(|simd| self.solve_with(simd, slices(b.unwrap_or_default()), passed, x));
+    pub fn solve(&self, b: Option<&[F]>, x: &mut [F]) {
+        vectorized!(|simd| self.solve_with(simd, slices(b.unwrap_or_default()), x));
     }
 
-    /// Sets `out` = b + `sign` × T x on these rows, from the passed waves and x. Without a b, `out` holds it.
-    pub fn add_product(&self, b: Option<&[F]>, sign: f64, x: [&[F]; 2], out: &mut [F]) {
+    /// Sets `out` = b + `sign` × T x on these rows. Without a b, `out` holds it.
+    pub fn add_product(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
         vectorized!(|simd| self.add_product_with(simd, slices(b.unwrap_or_default()), F::of(sign), x, slices_mut(out)));
     }
 
     #[inline(always)]
-    fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], passed: &[F], x: &mut [F]) {
+    fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], x: &mut [F]) {
         let (zero, one, mut adjacent) = (F::splat(simd, 0.0), F::splat(simd, 1.0), self.adjacent.iter());
         for (at, far) in self.in_order().zip(self.far.slices()) {
-            let (own, source) = (&slices(x)[at], if passed.is_empty() { &*x } else { passed });
-            let mut sums = far.add_product::<S>(source, F::load(simd, b.get(at).unwrap_or(own)));
+            let own = &slices(x)[at];
+            let mut sums = far.add_product::<S>(x, F::load(simd, b.get(at).unwrap_or(own)));
             if let Some(by_one) = adjacent.next() {
                 // Each row adds to the next. Doubling the distance, three steps reach across the slice.
                 let by_one = F::load(simd, by_one);
@@ -71,18 +71,10 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     }
 
     #[inline(always)]
-    fn add_product_with<S: Simd>(
-        &self,
-        simd: S,
-        b: &[Lanes<F>],
-        sign: F,
-        [passed, x]: [&[F]; 2],
-        out: &mut [Lanes<F>],
-    ) {
-        let source = if passed.is_empty() { x } else { passed };
+    fn add_product_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], sign: F, x: &[F], out: &mut [Lanes<F>]) {
         let (mut last, mut adjacent) = (F::load(simd, &self.before(x)), self.adjacent.iter());
         for (at, far) in self.in_order().zip(self.far.slices()) {
-            let (mut sums, out) = (far.add_product::<S>(source, F::splat(simd, 0.0)), &mut out[at]);
+            let (mut sums, out) = (far.add_product::<S>(x, F::splat(simd, 0.0)), &mut out[at]);
             if let Some(by_one) = adjacent.next() {
                 let own = F::load(simd, &slices(x)[at]);
                 (sums, last) = (F::load(simd, by_one).mul_add(Self::earlier::<S>(own, last, 1), sums), own);

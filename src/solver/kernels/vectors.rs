@@ -39,19 +39,17 @@ pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 3] {
 
 /// Few terms are added in `F` before their sum goes into `f64`, since they may cancel.
 pub fn sum<F: Float>(values: &[F]) -> f64 {
-    summed(is_long(values), values.chunks(CHUNK), &|_, values| {
-        vectorized!(|simd| {
-            let mut total = 0.0;
-            for few in slices(values).chunks(32) {
-                let mut sums = F::splat(simd, 0.0);
-                for values in few {
-                    sums += F::load(simd, values);
-                }
-                total += sums.reduce_sum().into();
+    vectorized!(|simd| {
+        let mut total = 0.0;
+        for few in slices(values).chunks(32) {
+            let mut sums = F::splat(simd, 0.0);
+            for values in few {
+                sums += F::load(simd, values);
             }
-            [total]
-        })
-    })[0]
+            total += sums.reduce_sum().into();
+        }
+        total
+    })
 }
 
 /// The largest |a × b|.
@@ -84,8 +82,8 @@ pub fn mix<F: Float, const N: usize>(y: &mut [F], own: f64, terms: [(f64, &[F]);
 }
 
 /// `r −= alpha × v`. Returns the new r · r and r · `shadow`, whose one chunk stands for every chunk.
-pub fn first_half<F: Float>(r: &mut [F], alpha: f64, v: &[F], shadow: &[F]) -> [f64; 2] {
-    summed(is_long(r), r.chunks_mut(CHUNK), &|first, r| {
+pub fn first_half<F: Float>(is_threaded: bool, r: &mut [F], alpha: f64, v: &[F], shadow: &[F]) -> [f64; 2] {
+    summed(is_threaded && is_long(r), r.chunks_mut(CHUNK), &|first, r| {
         vectorized!(|simd| {
             let (alpha, mut sums) = (F::splat(simd, alpha), [F::splat(simd, 0.0); 2]);
             for (r, v, shadow) in izip!(slices_mut(r), slices(&v[first..]), slices(shadow)) {
@@ -100,12 +98,18 @@ pub fn first_half<F: Float>(r: &mut [F], alpha: f64, v: &[F], shadow: &[F]) -> [
 /// In one pass, `x += steps[0] × p + steps[1] × r`, then `r −= omega × t`, then `p = r + beta × (p − omega × v)`.
 /// Returns the same as [`first_half`], and x · x.
 pub fn second_half<F: Float>(
+    is_threaded: bool,
     [x, r, p]: [&mut [F]; 3],
     steps: [f64; 2],
     [omega, beta]: [f64; 2],
     [v, t, shadow]: [&[F]; 3],
 ) -> [f64; 3] {
-    summed(is_long(x), izip!(x.chunks_mut(CHUNK), r.chunks_mut(CHUNK), p.chunks_mut(CHUNK)), &|first, (x, r, p)| {
+    summed(is_threaded && is_long(x), izip!(x.chunks_mut(CHUNK), r.chunks_mut(CHUNK), p.chunks_mut(CHUNK)), &|first,
+                                                                                                              (
+        x,
+        r,
+        p,
+    )| {
         vectorized!(|simd| {
             let ([along_p, along_r], [back, beta]) = (steps.map(F::of), [-omega, beta].map(F::of));
             let (v, t, mut sums) = (slices(&v[first..]), slices(&t[first..]), [F::splat(simd, 0.0); 3]);
