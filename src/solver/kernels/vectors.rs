@@ -104,12 +104,8 @@ pub fn second_half<F: Float>(
     [omega, beta]: [f64; 2],
     [v, t, shadow]: [&[F]; 3],
 ) -> [f64; 3] {
-    summed(is_threaded && is_long(x), izip!(x.chunks_mut(CHUNK), r.chunks_mut(CHUNK), p.chunks_mut(CHUNK)), &|first,
-                                                                                                              (
-        x,
-        r,
-        p,
-    )| {
+    let is_threaded = is_threaded && is_long(x);
+    summed(is_threaded, izip!(x.chunks_mut(CHUNK), r.chunks_mut(CHUNK), p.chunks_mut(CHUNK)), &|first, (x, r, p)| {
         vectorized!(|simd| {
             let ([along_p, along_r], [back, beta]) = (steps.map(F::of), [-omega, beta].map(F::of));
             let (v, t, mut sums) = (slices(&v[first..]), slices(&t[first..]), [F::splat(simd, 0.0); 3]);
