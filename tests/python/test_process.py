@@ -27,6 +27,8 @@ def test_a_fork_can_solve_after_its_parent_used_threads() -> None:
 
 
 def test_ctrl_c_ends_only_the_main_threads_job() -> None:
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     chain = fair_walk(2000)
     with ThreadPoolExecutor(2) as pool:
         others = pool.map(from_one, range(50_000, 50_010))
