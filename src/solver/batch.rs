@@ -23,6 +23,7 @@ pub struct Batch {
 /// The rows in a thread's chunk of a part, and in a batch. Long rows make both shorter, so that they stay in the cache.
 #[derive(Clone, Copy)]
 pub struct Grain {
+    pub rows: usize,
     /// It divides `CHUNK`.
     pub chunk: usize,
     batch: usize,
@@ -31,10 +32,14 @@ pub struct Grain {
 
 impl Grain {
     pub fn of<W>(part: &Part<'_, W>) -> Self {
+        Self::new(part.size(), part.entries())
+    }
+
+    pub fn new(rows: usize, entries: usize) -> Self {
         // How many ordinary rows one of these is worth.
-        let worth = (part.entries() / (TUNING.ordinary_row * part.size()).max(1)).next_power_of_two();
+        let worth = (entries / (TUNING.ordinary_row * rows).max(1)).next_power_of_two();
         let (chunk, batch) = ((CHUNK / worth).max(LANES), (BATCH / worth).max(LANES));
-        Self { chunk, batch, is_threaded: part.size() * worth >= THREADED_ROWS }
+        Self { rows, chunk, batch, is_threaded: rows * worth >= THREADED_ROWS }
     }
 
     /// Calls `work(first row, chunk)` on each chunk of `out`. The results are in order.

@@ -4,14 +4,14 @@ use super::direct::{Dense, Effort, Elimination};
 use super::iterative::Precision::Double;
 use super::iterative::refine::Refiner;
 use super::iterative::{
-    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, magnitudes, multigrid, swept,
+    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, magnitudes, multigrid, plain, swept,
 };
 use super::part::Part;
 use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
-use super::shape::{Shape, is_planar, is_shallow};
+use super::shape::{Shape, is_like_a_tree, is_planar};
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
@@ -72,8 +72,7 @@ impl Component {
         let facts = Facts {
             states: part.size(),
             entries: part.entries(),
-            shape: self.shape,
-            is_shallow: self.shape == Shape::Diffusive && is_shallow(&part.of_floats()),
+            shape: self.shape.within(&part.of_floats()),
             is_connected: self.is_connected,
             is_uneven,
         };
@@ -141,8 +140,7 @@ impl Component {
         let is_dense_cheap = (part.size() as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
         let may_be_cheap = || is_dense_cheap || part.entries() <= TUNING.long_row * part.size();
         self.elimination.is_banded(part)
-            || strategy.crowd <= TUNING.small_system
-                && may_be_cheap()
+            || (strategy.crowd <= TUNING.small_system && may_be_cheap() || is_like_a_tree(part))
                 && self.elimination.cost::<_, f64>(part) <= TUNING.cheap_work
     }
 
@@ -216,7 +214,7 @@ impl Component {
         let kept = &mut self.proposers[usize::from(transposed)];
         // Another route's memory goes before this one takes its own.
         kept.take_if(|(last, _)| *last != route);
-        let mut factored;
+        let (mut factored, mut unswept);
         let proposer: &mut dyn Proposer = match route {
             Route::Rescaled | Route::PatientRescaled => {
                 let settled = TUNING.settled_growth[usize::from(route == Route::PatientRescaled)];
@@ -225,6 +223,10 @@ impl Component {
                 let mut proposer = swept(&system.equations(), Double, Drain::Leak);
                 let mut refiner = Refiner::new(size, &mut *proposer, monitor);
                 return system.solve(guess, values, demand.tolerance, &mut |claim, x| refiner.refine(claim, x));
+            }
+            Route::Plain => {
+                unswept = plain(&equations, Drain::Leak);
+                &mut unswept
             }
             Route::Elimination => {
                 let factors = self.elimination.factors(part, &mut Effort::default()).map_err(|_| Stall::Stiff)?;

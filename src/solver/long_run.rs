@@ -1,5 +1,6 @@
 //! Closed classes: their shares of time, and long-run averages.
 
+use super::batch::Grain;
 use super::direct::Elimination;
 use super::iterative::refine::Refiner;
 use super::iterative::{Drain, Monitor, Trace, swept};
@@ -85,10 +86,9 @@ pub fn quick_average(
     let shape = Some(arrange(weights, &mut order)).filter(|&shape| shape != Shape::Diffusive).unwrap_or(Shape::Mixing);
     let place = places(weights.rows(), &order);
     let part = Part::new(weights, &order, &place, &(0..states));
-    let facts =
-        Facts { states, entries: part.entries(), shape, is_shallow: false, is_connected: true, is_uneven: false };
+    let facts = Facts { states, entries: part.entries(), shape, is_connected: true, is_uneven: false };
     on_the_pool(states, || {
-        let [(b, of_b), (clock, of_clock)] = sides.map(|side| tabulated(states, |row| side(part.state(row))));
+        let [(b, of_b), (clock, of_clock)] = sides.map(|side| tabulated(Grain::of(&part), |row| side(part.state(row))));
         let inherited = of_b + of_clock;
         (inherited < tolerance && !Elimination::default().is_banded(&part)).then_some(())?;
         if b.iter().all(|&b| b == 0.0) {

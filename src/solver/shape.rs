@@ -10,6 +10,10 @@ pub enum Shape {
     /// Most moves are about as likely to be undone at once. Error spreads like heat, which sweeps remove slowly and
     /// multigrid quickly.
     Diffusive,
+    /// Diffusion with a way out nearby.
+    Shallow,
+    /// Diffusion in so many dimensions that all is a few steps away. Merging states leaves nearly every transition.
+    Network,
     /// Most of the flow runs one way along a few transitions, which the states' numbers do not follow.
     Drifting,
     #[default]
@@ -43,6 +47,19 @@ impl Shape {
             Self::Mixing
         }
     }
+
+    /// Tells the kinds of diffusion apart, which needs to know where the part ends.
+    pub fn within(self, part: &Part<'_>) -> Self {
+        if self != Self::Diffusive {
+            return self;
+        }
+        let is_shallow = mean_leak(part) >= TUNING.shallow_leak;
+        match growth(part) >= TUNING.network_growth[usize::from(is_shallow)] {
+            true => Self::Network,
+            false if is_shallow => Self::Shallow,
+            false => self,
+        }
+    }
 }
 
 /// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
@@ -52,9 +69,28 @@ pub fn is_planar(part: &Part<'_>) -> bool {
         <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
-/// Whether diffusion has not far to go: a way out is near, or there are many dimensions.
-pub fn is_shallow(part: &Part<'_>) -> bool {
-    mean_leak(part) >= TUNING.shallow_leak || part.entries() >= TUNING.many_neighbours * part.size()
+/// Whether the transitions go both ways, and are hardly more than a tree has. Elimination then fills in next to nothing.
+pub fn is_like_a_tree(part: &Part<'_>) -> bool {
+    let goes_back = |row: usize| part.inner(row).all(|(to, _)| part.inner(to).any(|(back, _)| back == row));
+    let most = (TUNING.tree_neighbours * part.size() as f64) as usize;
+    // Each row may also have a loop and an exit.
+    part.entries() <= most + 2 * part.size()
+        && sample(part.size()).all(goes_back)
+        && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
+}
+
+/// The factor by which one more step enlarges the neighbourhood of a state. It is near 1 in few dimensions.
+fn growth(part: &Part<'_>) -> f64 {
+    let (inside, origin) = (TUNING.neighbourhood.min(part.size() / 16).max(1), part.size() * 5 / 13);
+    let (mut is_seen, mut seen) = (vec![false; part.size()], vec![origin]);
+    is_seen[origin] = true;
+    for at in 0..inside {
+        let Some(&row) = seen.get(at) else { break };
+        let least = TUNING.weak_move * part.inner(row).fold(0.0, |most, (_, weight)| weight.max(most));
+        let onward = part.inner(row).filter(|(_, weight)| **weight >= least).map(|(to, _)| to);
+        seen.extend(onward.filter(|&to| !std::mem::replace(&mut is_seen[to], true)));
+    }
+    seen.len() as f64 / inside as f64
 }
 
 /// The chance that a step leaves the part, over a sample of the rows.

@@ -21,8 +21,10 @@ pub struct Job {
 pub enum Route {
     /// Elimination of one of many small components, with no plan made and nothing kept.
     DenseElimination,
-    /// Elimination of a narrow band, or of a small system with little fill.
+    /// Elimination of a narrow band, or of a tree or a small system with little fill.
     QuickElimination,
+    /// BiCGSTAB on the rows as they are, for long rows that mix in a few steps.
+    Plain,
     /// BiCGSTAB with sweeps, for as long as it is quick.
     Bicgstab(Precision),
     /// The same with lowered pivots, for diffusion that has not far to go.
@@ -50,7 +52,6 @@ pub struct Facts {
     pub states: usize,
     pub entries: usize,
     pub shape: Shape,
-    pub is_shallow: bool,
     pub is_connected: bool,
     /// Whether b [`is_uneven`], or is carried forward, so that x may span many decades.
     pub is_uneven: bool,
@@ -84,11 +85,15 @@ impl Strategy {
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
         let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => {
+            Shape::Diffusive => &[Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)],
+            Shape::Shallow => {
                 &[Lowered(Single), Lowered(Double), Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)]
             }
+            Shape::Network => {
+                &[Plain, Bicgstab(Single), Bicgstab(Double), Multigrid(Single), Multigrid(Double), Rescaled]
+            }
             Shape::Drifting => &[Bicgstab(Double), Rescaled, Multigrid(Double)],
-            Shape::Mixing => &[Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
+            Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
         };
         let slow = [CheapElimination, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {
@@ -102,15 +107,16 @@ impl Strategy {
         };
         routes.retain(|route| match route {
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
-            Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
-            Lowered(Double) => facts.is_shallow,
+            Lowered(Single) => facts.entries >= TUNING.least_lowered_single_entries,
+            Plain => facts.entries >= TUNING.least_plain_row * facts.states,
             DenseElimination => facts.states <= TUNING.small_component && self.crowd > TUNING.small_system,
             // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
             PlanarElimination => self.is_cut,
             Rescaled | PatientRescaled => facts.is_uneven && facts.is_connected,
             CheapElimination => {
                 facts.states <= TUNING.modest_component
-                    || facts.shape == Shape::Diffusive && facts.entries <= TUNING.few_neighbours * facts.states
+                    || !matches!(facts.shape, Shape::Mixing | Shape::Drifting)
+                        && facts.entries <= TUNING.few_neighbours * facts.states
             }
             // What is left of a cut component has its whole's last resorts still to come.
             Hubs | Elimination | GaussSeidel => !self.is_cut,
@@ -128,6 +134,9 @@ impl Strategy {
         let across = facts.states.isqrt().clamp(150, 1_200);
         // Each round gains ten decades or so, and values can span 330.
         let (total, each, grace, rounds) = match route {
+            Plain => (usize::MAX, 20, 6, if facts.is_uneven { 2 } else { 3 }),
+            // What looks like a network from one state may be a long tube, which is for multigrid.
+            Bicgstab(_) if facts.shape == Shape::Network => (usize::MAX, 40, 10, 5),
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),
             Lowered(Single) => (usize::MAX, 50, 12, 8),
@@ -149,7 +158,7 @@ impl Strategy {
     /// One error from those of all the routes, with what to try next.
     pub fn refusal(&self, states: usize, mut failures: Vec<(Route, Error)>) -> Error {
         if failures.len() > 1 {
-            failures.retain(|(route, _)| !matches!(route, Bicgstab(_) | Lowered(_) | Multigrid(_) | Rescaled));
+            failures.retain(|(route, _)| !matches!(route, Plain | Bicgstab(_) | Lowered(_) | Multigrid(_) | Rescaled));
         }
         let is_limit = failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);
         let told = failures.iter().map(|(_, error)| error.message()).reduce(|all, next| message![all, "; ", next]);
@@ -178,6 +187,7 @@ impl Route {
     pub fn name(self) -> &'static str {
         match self {
             DenseElimination | QuickElimination | CheapElimination | PlanarElimination | Elimination => "elimination",
+            Plain => "plain bicgstab",
             Bicgstab(Single) => "bicgstab with sweeps in f32",
             Bicgstab(Double) | PatientBicgstab => "bicgstab with sweeps",
             Lowered(Single) => "bicgstab with lowered pivots in f32",

@@ -25,9 +25,9 @@ fn rows(size: usize, edges: impl IntoIterator<Item = (usize, usize, f64)>) -> Cs
     rows
 }
 
-/// One component, and two targets after it.
-fn random_chain(random: &mut Rng, live: usize, doublings: i32) -> Csr<f64> {
-    let others = Vec::from_iter((0..2 * live).map(|_| (random.usize(..live), random.usize(..live))));
+/// One component, which is a ring with about `chords` more moves from each state, and two targets after it.
+fn random_chain(random: &mut Rng, live: usize, chords: usize, doublings: i32) -> Csr<f64> {
+    let others = Vec::from_iter((0..chords * live).map(|_| (random.usize(..live), random.usize(..live))));
     let pairs = (0..live).map(|from| (from, (from + 1) % live)).chain(others).chain([(0, live), (5, live + 1)]);
     let mut weight = || f64::from(random.u8(1..16)) * 2f64.powi(random.i32(0..=doublings));
     rows(live + 2, pairs.unique().map(|(from, to)| (from, to, weight())))
@@ -65,10 +65,10 @@ fn solve<W: Scalar, N: Number>(weights: &Csr<W>, ask: Ask, forced: Option<Route>
 }
 
 /// How many of the systems each route answered. Every answer is within its bound, and that within the tolerance.
-fn answered(routes: &[Route], seed: u64, chains: usize, doublings: i32) -> Vec<usize> {
+fn answered(routes: &[Route], seed: u64, chains: usize, chords: usize, doublings: i32) -> Vec<usize> {
     let (mut random, mut counts) = (Rng::with_seed(seed), vec![0; routes.len()]);
     for index in 0..chains {
-        let weights = random_chain(&mut random, 17 + 14 * index, doublings);
+        let weights = random_chain(&mut random, 17 + 14 * index, chords, doublings);
         for ask in [Ask::Time, Ask::Chance, Ask::Visits] {
             let (truth, _) = solve::<_, Fraction>(&weights, ask, None, 0.0).unwrap();
             for (&route, count) in routes.iter().zip(&mut counts) {
@@ -108,14 +108,21 @@ const ROUTES: [Route; 14] = [
 
 #[test]
 fn every_route_proves_mild_chains() {
-    let counts = answered(&ROUTES, 1, 6, 0);
+    let counts = answered(&ROUTES, 1, 6, 2, 0);
     assert!(counts.iter().all(|&count| count >= 16), "{counts:?}");
+}
+
+/// It is given too few iterations for the short rows of the other tests.
+#[test]
+fn plain_bicgstab_proves_long_rows_and_gives_no_false_bound_on_stiff_ones() {
+    assert_eq!(answered(&[Plain], 5, 3, 40, 0), [9]);
+    assert!(answered(&[Plain], 6, 2, 40, 12)[0] > 0);
 }
 
 #[test]
 fn no_route_gives_a_false_bound_on_stiff_chains() {
     for (seed, doublings) in [(2, 12), (3, 40), (4, 120)] {
-        let counts = answered(&ROUTES, seed, 5, doublings);
+        let counts = answered(&ROUTES, seed, 5, 2, doublings);
         assert!(
             counts[..2] == [15, 15] && (doublings > 12 || counts[..12].iter().all(|&count| count > 0)),
             "{counts:?}"

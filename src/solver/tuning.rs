@@ -25,8 +25,10 @@ tuning! {
     long_row: usize = 100,
     /// Up to this size, a component that resists iteration is looked at for elimination before anything slower is tried.
     modest_component: usize = 10_000,
-    /// So is diffusion of any size with at most this many transitions from a state, as on a line or a tree.
+    /// So is diffusion of any size with at most this many transitions from a state.
     few_neighbours: usize = 3,
+    /// A tree has two on average. Up to this many, elimination goes first.
+    tree_neighbours: f64 = 2.1,
     /// The multiply-adds that count as cheap: some tens of milliseconds.
     cheap_work: f64 = 3e7,
     /// A component is like a plane if its transitions span at most this many times √n rows. Then a few seconds' work
@@ -56,8 +58,12 @@ tuning! {
 
     /// Diffusion that leaks this much at a step ends in some 1e5 steps or fewer. Multigrid is then not worth setting up.
     shallow_leak: f64 = 0.005,
-    /// Nor is it with this many transitions from a state, since so many dimensions are quickly crossed.
-    many_neighbours: usize = 10,
+    /// A neighbourhood of this many states grows by 1.3 with one more step in three dimensions, 1.6 in four and 2 in six.
+    neighbourhood: usize = 2_000,
+    /// From this growth plain sweeps do best: with no way out nearby, and with one.
+    network_growth: [f64; 2] = [1.55, 1.9],
+    /// A move with less than this share of the likeliest one's weight does not make a neighbour.
+    weak_move: f64 = 0.03,
 
     // Iteration.
 
@@ -73,6 +79,8 @@ tuning! {
     idle_rounds: usize = 2,
     /// A correction that misses its goal by less than this probably believed that it had met it.
     near_miss: f64 = 100.0,
+    /// Rows of this many entries mix in so few steps that setting up sweeps costs more than they save.
+    least_plain_row: usize = 40,
     /// A smaller component fits in the cache, so `f32` gains it little.
     least_single_entries: usize = 100_000,
     /// Lowered pivots lose more by each fresh start, so with them it pays later.

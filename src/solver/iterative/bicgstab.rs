@@ -40,7 +40,7 @@ pub trait Preconditioned<F>: Send + Sync {
     fn finish(&mut self, steps: &mut [F], x: &mut [f64]);
 }
 
-pub struct Bicgstab<F>(pub Box<dyn Preconditioned<F>>);
+pub struct Bicgstab<'a, F>(pub Box<dyn Preconditioned<F> + 'a>);
 
 /// x, its residual r, and what each pass over them learns on the way.
 struct Iterate<F> {
@@ -119,7 +119,7 @@ impl<F: Float> Distance<F> {
     }
 }
 
-impl<F: Float> Proposer for Bicgstab<F> {
+impl<F: Float> Proposer for Bicgstab<'_, F> {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let (system, mut r) = (&mut *self.0, zeros(b.len()));
         fill_from(&mut r, b, F::of);

@@ -1,19 +1,23 @@
 //! Methods that propose a solution. Nothing that they return is trusted: they can cost time, but cannot change a bound.
 
 mod bicgstab;
+mod drain;
 mod lu;
 pub mod magnitudes;
 mod monitor;
 mod multigrid;
+mod plain;
 pub mod refine;
 mod stationary;
 mod sweeps;
 
+pub use self::drain::Drain;
 pub use self::lu::Lu;
 pub use self::monitor::{Monitor, Patience, Trace};
 pub use self::multigrid::multigrid;
+pub use self::plain::plain;
 pub use self::stationary::{Stationary, Sweep};
-pub use self::sweeps::{Drain, swept};
+pub use self::sweeps::swept;
 use super::direct::{Effort, Factors};
 use super::stall::Stall;
 

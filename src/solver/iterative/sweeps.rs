@@ -3,29 +3,16 @@
 use itertools::izip;
 
 use super::bicgstab::{Bicgstab, Preconditioned};
+use super::drain::{Balance, Drain};
 use super::{Precision, Proposer};
 use crate::parallel::{CHUNK, fill_from};
 use crate::simd::{Float, LANES, vectorized};
 use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
-use crate::solver::kernels::vectors::{dots, mix, padded, sum, zeros};
+use crate::solver::kernels::vectors::{dots, mix, padded, zeros};
 use crate::solver::proof::equations::Equations;
-use crate::solver::shape::mean_leak;
 use crate::solver::tuning::TUNING;
-
-/// What is done about the constant vector, which is the slowest error of a chain that leaks little.
-#[derive(Clone, Copy)]
-pub enum Drain<'a> {
-    /// Each step begins with the constant that balances its input, if the chain's own leak is small.
-    Leak,
-    /// The same on a closed class, with a vanishing leak in proportion to this clock. The constant is then the long-run
-    /// average, and is left out of the result.
-    Clock(&'a [f64]),
-    /// The pivots are lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
-    /// They are this chain's, and serve its transpose too.
-    Pivots(&'a Equations<'a>),
-}
 
 /// BiCGSTAB with sweeps.
 pub fn swept(equations: &Equations<'_>, precision: Precision, drain: Drain<'_>) -> Box<dyn Proposer> {
@@ -40,10 +27,7 @@ struct Swept<F> {
     operator: Operator<F>,
     /// D over the pivots, unless they are the same.
     diagonal: Option<Vec<F>>,
-    /// The image of the constant vector, and its sum.
-    drain: Option<(Vec<F>, f64)>,
-    /// The constant vector's entry in the result: 1, or 0 on a closed class.
-    constant: f64,
+    balance: Balance<F>,
     spare: Vec<F>,
 }
 
@@ -54,30 +38,15 @@ impl<F: Float> Swept<F> {
         let cut = if let Drain::Pivots(chain) = drain { Cut::twisted(&chain.rows) } else { Cut::loose(&rows) };
         let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain, &cut)) } else { None };
         let pivots = lowered.as_deref().unwrap_or(diagonal);
-        let mut swept = Self {
-            operator: Operator::new(&rows, pivots, &cut),
+        let operator = Operator::new(&rows, pivots, &cut);
+        Self {
             diagonal: lowered.as_ref().map(|pivots| {
                 padded(size.next_multiple_of(LANES), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot))
             }),
-            drain: None,
-            constant: if matches!(drain, Drain::Clock(_)) { 0.0 } else { 1.0 },
+            balance: Balance::new(equations, drain, |image| operator.sweep(Forward, None, image)),
+            operator,
             spare: zeros(size),
-        };
-        let mut drain = match drain {
-            Drain::Clock(clock) => padded(size, |row| clock[row] / diagonal[row]),
-            Drain::Leak if equations.is_a_chain() && mean_leak(&rows) < TUNING.slow_leak => {
-                padded(size, |row| rows.leak(row) / diagonal[row])
-            }
-            _ => return swept,
-        };
-        swept.prepare(&mut drain);
-        let total = sum(&drain);
-        swept.drain = (total > F::EPSILON * 1e3 * swept.constant).then_some((drain, total));
-        swept
-    }
-
-    fn constant_for(&self, step: &[F]) -> f64 {
-        self.drain.as_ref().map_or(0.0, |(_, drained)| sum(step) / drained)
+        }
     }
 }
 
@@ -116,7 +85,7 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
     ///
     /// All that is done to a block is done while it is in the cache.
     fn apply(&mut self, input: &[F], t: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
-        let (constant, drain) = (self.constant_for(input), self.drain.as_ref().map(|(drain, _)| drain));
+        let (constant, drain) = (self.balance.constant_for(input), self.balance.image());
         self.operator.in_order(Back, t, &mut self.spare, &|block, t, s| {
             let (rows, at) = (&block.rows, block.start());
             let v = &input[at..];
@@ -154,10 +123,8 @@ impl<F: Float> Preconditioned<F> for Swept<F> {
 
     /// The constants were left out of the steps, whose digits they would have drowned.
     fn finish(&mut self, steps: &mut [F], x: &mut [f64]) {
-        let constant = self.constant_for(steps);
-        self.drain.iter().for_each(|(drain, _)| mix(steps, 1.0, [(-constant, drain)]));
+        let constant = self.balance.take_from(steps) * self.balance.unit;
         self.operator.sweep(Back, Some(steps), &mut self.spare);
-        let (swept, constant) = (&self.spare, constant * self.constant);
-        fill_from(x, swept, |value| value.into() + constant);
+        fill_from(x, &self.spare, |value| value.into() + constant);
     }
 }

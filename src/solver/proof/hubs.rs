@@ -8,6 +8,7 @@ use super::rounding::of_disturbed_rows;
 use super::{RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Wide};
+use crate::solver::batch::Grain;
 use crate::sparse::Csr;
 
 type Entry = Bounded<Wide>;
@@ -51,7 +52,7 @@ impl Hubs {
                 row.insert(0, weight.value);
             }
             if end < size - 1 {
-                chances.insert(0, tabulated(size - 1, |state| x[state].clone()));
+                chances.insert(0, tabulated(Grain::new(size - 1, 0), |state| x[state].clone()));
             }
         }
         Ok(Self { states, chances, rows, rows_error, share, tolerance })
@@ -64,7 +65,7 @@ impl Hubs {
         pieces.solve_rest(&mut before, Some(&RightSide::Each(&|state| Entry::exact(b(state)))), self.share)?;
         let earned = |hub: usize| gather(&before, Entry::exact(b(hub)), pieces.weights().row(hub));
         let at_hubs = self.on_hubs(pieces, &earned, false)?;
-        Ok(tabulated(size - 1, |state| {
+        Ok(tabulated(Grain::new(size - 1, 0), |state| {
             let terms = at_hubs.iter().enumerate().map(|(hub, x)| x.times(&self.chance(hub, state)));
             terms.fold(before[state].clone(), |sum, term| sum.plus(&term))
         }))
@@ -82,7 +83,7 @@ impl Hubs {
         self.states.iter().zip(&at_hubs).for_each(|(&hub, value)| send(&mut x, value, pieces.weights().row(hub)));
         pieces.solve_rest(&mut x, None, self.share)?;
         self.states.iter().zip(at_hubs).for_each(|(&hub, value)| x[hub] = value);
-        Ok(tabulated(size - 1, |state| x[state].clone()))
+        Ok(tabulated(Grain::new(size - 1, 0), |state| x[state].clone()))
     }
 
     fn chance(&self, hub: usize, state: usize) -> Entry {

@@ -4,7 +4,8 @@
 use super::{RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Scalar};
-use crate::parallel::{in_chunks, larger, repeated};
+use crate::parallel::{larger, repeated};
+use crate::solver::batch::Grain;
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -76,9 +77,9 @@ pub fn right_hand_side<W: Scalar, N: Number>(
     x: &[Bounded<N>],
     b: Option<&RightSide<'_, N>>,
 ) -> Solution<N> {
-    let (part, Some(b)) = (*part, b) else { return tabulated(part.size(), |row| x[part.state(row)].clone()) };
+    let (part, Some(b)) = (*part, b) else { return tabulated(Grain::of(&part), |row| x[part.state(row)].clone()) };
     tabulated(
-        part.size(),
+        Grain::of(&part),
         #[inline(always)]
         move |row| {
             let own = b.at(part.weights, part.state(row));
@@ -98,13 +99,13 @@ pub fn sole_exit<W: Scalar, N: Number>(part: &Part<'_, W>, b: &RightSide<'_, N>)
             (*exit.get_or_insert(to) == to).then_some(())?;
         }
     }
-    Some((exit?, tabulated(part.size(), |row| b.at(part.weights, part.state(row)))))
+    Some((exit?, tabulated(Grain::of(part), |row| b.at(part.weights, part.state(row)))))
 }
 
-/// The values of `entry(0..count)`, and their worst error.
-pub fn tabulated<N: Number>(count: usize, entry: impl Fn(usize) -> Bounded<N> + Sync) -> Solution<N> {
-    let mut values = repeated(N::zero(), count);
-    let errors = in_chunks(&mut values, |first, chunk| {
+/// The values of `entry` on some rows, and their worst error.
+pub fn tabulated<N: Number>(grain: Grain, entry: impl Fn(usize) -> Bounded<N> + Sync) -> Solution<N> {
+    let mut values = repeated(N::zero(), grain.rows);
+    let errors = grain.in_chunks(&mut values, |first, chunk| {
         let mut worst = 0.0;
         for (row, slot) in (first..).zip(chunk) {
             let Bounded { value, error } = entry(row);

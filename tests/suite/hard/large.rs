@@ -57,14 +57,51 @@ fn a_large_well_mixed_chain_is_iterated_in_single_precision() {
 
 /// Long rows are shared among threads a few at a time, and the last few are a ragged chunk.
 #[test]
-fn a_well_mixed_chain_with_long_rows_is_iterated_in_short_chunks() {
+fn a_well_mixed_chain_with_long_rows_is_iterated_with_no_set_up() {
     for (n, length) in [(9_001, 60), (1_003, 700)] {
         let mut random = Rng::with_seed(6);
         let steps = |state: usize| if state == n { 0 } else { 1_000 + (state % 7) as i64 };
         let inner = iproduct!(0..n, 0..length).map(|(from, _)| (from, random.usize(..n), 1.0));
         let edges = inner.chain((0..n).map(|from| (from, n, 8.0))).collect();
-        check_planted(&planted(edges, steps), steps, n, "bicgstab with sweeps in f32");
+        check_planted(&planted(edges, steps), steps, n, "plain bicgstab");
     }
+}
+
+/// Links both ways with the same weight, and a faint way out of each of the `n` states.
+fn undirected(n: usize, links: impl Iterator<Item = (usize, usize)>) -> Edges {
+    let mut random = Rng::with_seed(7);
+    let both = links.flat_map(|(a, b)| {
+        let weight = f64::from(random.u32(10..90));
+        [(a, b, weight), (b, a, weight)]
+    });
+    both.chain((0..n).map(|from| (from, n, 1.0))).collect()
+}
+
+#[test]
+fn a_walk_on_a_random_network_is_swept_though_it_is_reversible() {
+    let (n, mut random) = (20_011, Rng::with_seed(8));
+    let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
+    let links = (0..n).flat_map(|from| [(from, (from + 1) % n), (from, random.usize(..n)), (from, random.usize(..n))]);
+    check_planted(&planted(undirected(n, links), steps), steps, n, "bicgstab with sweeps in f32");
+}
+
+#[test]
+fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
+    let (n, mut random) = (120_011, Rng::with_seed(10));
+    let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state.min(n - state) / 100) as i64 };
+    let links = iproduct!(0..n, 0..4).map(|(from, _)| (from, (from + 1 + random.usize(..750)) % n));
+    let mut edges = undirected(n, links);
+    edges.iter_mut().filter(|edge| edge.1 < n).for_each(|edge| edge.2 *= 1e3);
+    check_planted(&planted(edges, steps), steps, n, "bicgstab with multigrid");
+    assert!(journal::said(n).iter().any(|line| line.contains("sweeps in f32 gave up")));
+}
+
+#[test]
+fn a_walk_on_a_large_tree_is_eliminated() {
+    let (n, mut random) = (30_011, Rng::with_seed(9));
+    let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
+    let links = (1..n).map(|child| (child, random.usize(..child)));
+    check_planted(&planted(undirected(n, links), steps), steps, n, "elimination");
 }
 
 #[test]
@@ -159,22 +196,26 @@ fn components_side_by_side_are_solved_at_once() {
 }
 
 /// A walk that goes up twice as often as down, with shuffled numbers, and each row scaled by up to 2^±`doublings`.
-/// Returns the state at each height too.
+/// A triangle hangs from each height, so that it is no tree. It is entered 2/3 times for each move along the line, for
+/// three steps each time. Returns the state at each height too.
 fn shuffled_line(n: usize, doublings: i32) -> (Chain, Vec<usize>) {
-    let (mut at, mut random) = ((0..=n).collect_vec(), Rng::with_seed(5));
-    random.shuffle(&mut at[..n]);
-    let edges = (0..n).flat_map(|height| {
-        let scale = 2f64.powi(random.i32(-doublings..=doublings));
-        [(at[height], at[height.saturating_sub(1)], scale), (at[height], at[height + 1], 2.0 * scale)]
-    });
-    (chain(edges), at)
+    let (mut at, mut random) = ((0..=3 * n).collect_vec(), Rng::with_seed(5));
+    random.shuffle(&mut at[..3 * n]);
+    at.swap(n, 3 * n);
+    let scales = Vec::from_iter((0..3 * n).map(|_| 2f64.powi(random.i32(-doublings..=doublings))));
+    let line = (0..n).flat_map(|height| [(height, height.saturating_sub(1), 1.0), (height, height + 1, 2.0)]);
+    let triangles = (0..n).flat_map(|height| [height, n + 1 + height, 2 * n + 1 + height].into_iter().permutations(2));
+    let edges = line.chain(triangles.map(|pair| (pair[0], pair[1], 1.0)));
+    (chain(edges.map(|(from, to, weight)| (at[from], at[to], weight * scales[at[from]]))), at)
 }
 
 #[test]
 fn rows_whose_scales_differ_past_the_range_of_floats_do_not_break_multigrid() {
+    journal::open();
     let (line, at) = shuffled_line(2_503, 960);
     let report = solve(&line, &[Expected], &[at[1_000]]);
-    assert_within(floats(&report.expected)[0], 3.0 * 1_503.0, report.error_bound);
+    assert!(journal::said(3 * 2_503).iter().any(|line| line.contains("multigrid")));
+    assert_within(floats(&report.expected)[0], 9.0 * 1_503.0, report.error_bound);
 }
 
 #[test]
@@ -183,7 +224,7 @@ fn a_long_shuffled_line_that_resists_iteration_is_eliminated_before_it_is_cut() 
     let (line, at) = shuffled_line(12_007, 0);
     let report = solve(&line, &[Visits], &[at[6_000]]);
     let visits = report.visits.unwrap().remove(0).into_iter().find(|entry| entry.0 == at[7_000]).unwrap();
-    assert_within(visits.1.to_f64(), 3.0, report.error_bound);
-    let said = journal::said(12_007).join("\n");
-    assert!(said.contains("elimination proved") && !said.contains("cut at"), "{said}");
+    assert_within(visits.1.to_f64(), 5.0, report.error_bound);
+    let said = journal::said(3 * 12_007).join("\n");
+    assert!(said.contains("bicgstab") && said.contains("elimination proved") && !said.contains("cut at"), "{said}");
 }
