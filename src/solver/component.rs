@@ -11,7 +11,7 @@ use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
-use super::shape::{Shape, is_like_a_tree, is_planar};
+use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow};
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
@@ -73,6 +73,7 @@ impl Component {
             states: part.size(),
             entries: part.entries(),
             shape: self.shape.within(&part.of_floats()),
+            is_shallow: self.shape.is_diffusion() && is_shallow(&part.of_floats()),
             is_connected: self.is_connected,
             is_uneven,
         };
@@ -140,7 +141,7 @@ impl Component {
         let is_dense_cheap = (part.size() as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
         let may_be_cheap = || is_dense_cheap || part.entries() <= TUNING.long_row * part.size();
         self.elimination.is_banded(part)
-            || (strategy.crowd <= TUNING.small_system && may_be_cheap() || is_like_a_tree(part))
+            || (strategy.crowd <= TUNING.small_system && may_be_cheap() || is_a_deep_tree(part))
                 && self.elimination.cost::<_, f64>(part) <= TUNING.cheap_work
     }
 

@@ -86,7 +86,8 @@ pub fn quick_average(
     let shape = Some(arrange(weights, &mut order)).filter(|&shape| shape != Shape::Diffusive).unwrap_or(Shape::Mixing);
     let place = places(weights.rows(), &order);
     let part = Part::new(weights, &order, &place, &(0..states));
-    let facts = Facts { states, entries: part.entries(), shape, is_connected: true, is_uneven: false };
+    let facts =
+        Facts { states, entries: part.entries(), shape, is_shallow: false, is_connected: true, is_uneven: false };
     on_the_pool(states, || {
         let [(b, of_b), (clock, of_clock)] = sides.map(|side| tabulated(Grain::of(&part), |row| side(part.state(row))));
         let inherited = of_b + of_clock;

@@ -10,8 +10,6 @@ pub enum Shape {
     /// Most moves are about as likely to be undone at once. Error spreads like heat, which sweeps remove slowly and
     /// multigrid quickly.
     Diffusive,
-    /// Diffusion with a way out nearby.
-    Shallow,
     /// Diffusion in so many dimensions that all is a few steps away. Merging states leaves nearly every transition.
     Network,
     /// Most of the flow runs one way along a few transitions, which the states' numbers do not follow.
@@ -48,18 +46,24 @@ impl Shape {
         }
     }
 
-    /// Tells the kinds of diffusion apart, which needs to know where the part ends.
+    /// Tells a network from other diffusion, which needs to know where the part ends.
     pub fn within(self, part: &Part<'_>) -> Self {
-        if self != Self::Diffusive {
-            return self;
-        }
-        let is_shallow = mean_leak(part) >= TUNING.shallow_leak;
-        match growth(part) >= TUNING.network_growth[usize::from(is_shallow)] {
-            true => Self::Network,
-            false if is_shallow => Self::Shallow,
-            false => self,
-        }
+        let is_network = || growth(part) >= TUNING.network_growth[usize::from(is_leaky(part))];
+        if self == Self::Diffusive && is_network() { Self::Network } else { self }
     }
+
+    pub fn is_diffusion(self) -> bool {
+        matches!(self, Self::Diffusive | Self::Network)
+    }
+}
+
+/// Whether diffusion has not far to go: a way out is near, or each step has many ways to go.
+pub fn is_shallow(part: &Part<'_>) -> bool {
+    is_leaky(part) || part.entries() >= TUNING.many_neighbours * part.size()
+}
+
+fn is_leaky(part: &Part<'_>) -> bool {
+    mean_leak(part) >= TUNING.shallow_leak
 }
 
 /// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
@@ -69,12 +73,14 @@ pub fn is_planar(part: &Part<'_>) -> bool {
         <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
-/// Whether the transitions go both ways, and are hardly more than a tree has. Elimination then fills in next to nothing.
-pub fn is_like_a_tree(part: &Part<'_>) -> bool {
+/// Whether the transitions go both ways, are hardly more than a tree has, and seldom lead out. Iteration is then slow,
+/// and elimination fills in next to nothing.
+pub fn is_a_deep_tree(part: &Part<'_>) -> bool {
     let goes_back = |row: usize| part.inner(row).all(|(to, _)| part.inner(to).any(|(back, _)| back == row));
     let most = (TUNING.tree_neighbours * part.size() as f64) as usize;
     // Each row may also have a loop and an exit.
     part.entries() <= most + 2 * part.size()
+        && !is_leaky(part)
         && sample(part.size()).all(goes_back)
         && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
 }

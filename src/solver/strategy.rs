@@ -52,6 +52,7 @@ pub struct Facts {
     pub states: usize,
     pub entries: usize,
     pub shape: Shape,
+    pub is_shallow: bool,
     pub is_connected: bool,
     /// Whether b [`is_uneven`], or is carried forward, so that x may span many decades.
     pub is_uneven: bool,
@@ -84,13 +85,12 @@ impl Strategy {
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
+        let lowered: &[Route] = if facts.is_shallow { &[Lowered(Single), Lowered(Double)] } else { &[] };
+        let multigrid = &[Multigrid(Single), Multigrid(Double)];
         let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => &[Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)],
-            Shape::Shallow => {
-                &[Lowered(Single), Lowered(Double), Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)]
-            }
+            Shape::Diffusive => &[lowered, multigrid, &[Rescaled, Bicgstab(Double)]].concat(),
             Shape::Network => {
-                &[Plain, Bicgstab(Single), Bicgstab(Double), Multigrid(Single), Multigrid(Double), Rescaled]
+                &[&[Plain, Bicgstab(Single)], lowered, &[Bicgstab(Double)], multigrid, &[Rescaled]].concat()
             }
             Shape::Drifting => &[Bicgstab(Double), Rescaled, Multigrid(Double)],
             Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
@@ -115,8 +115,7 @@ impl Strategy {
             Rescaled | PatientRescaled => facts.is_uneven && facts.is_connected,
             CheapElimination => {
                 facts.states <= TUNING.modest_component
-                    || !matches!(facts.shape, Shape::Mixing | Shape::Drifting)
-                        && facts.entries <= TUNING.few_neighbours * facts.states
+                    || facts.shape.is_diffusion() && facts.entries <= TUNING.few_neighbours * facts.states
             }
             // What is left of a cut component has its whole's last resorts still to come.
             Hubs | Elimination | GaussSeidel => !self.is_cut,
@@ -135,7 +134,7 @@ impl Strategy {
         // Each round gains ten decades or so, and values can span 330.
         let (total, each, grace, rounds) = match route {
             Plain => (usize::MAX, 20, 6, if facts.is_uneven { 2 } else { 3 }),
-            // What looks like a network from one state may be a long tube, which is for multigrid.
+            // What looks like a network from one state may be a long tube, which sweeps cross slowly.
             Bicgstab(_) if facts.shape == Shape::Network => (usize::MAX, 40, 10, 5),
             Bicgstab(Single) => (usize::MAX, 20, 6, 5),
             Multigrid(Single) => (usize::MAX, 20, 6, 8),

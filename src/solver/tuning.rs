@@ -58,6 +58,8 @@ tuning! {
 
     /// Diffusion that leaks this much at a step ends in some 1e5 steps or fewer. Multigrid is then not worth setting up.
     shallow_leak: f64 = 0.005,
+    /// Nor is it with this many transitions from a state.
+    many_neighbours: usize = 10,
     /// A neighbourhood of this many states grows by 1.3 with one more step in three dimensions, 1.6 in four and 2 in six.
     neighbourhood: usize = 2_000,
     /// From this growth plain sweeps do best: with no way out nearby, and with one.

@@ -1,6 +1,7 @@
 //! The symbolic phase: an order of elimination, and a forecast of its fill and work, before any arithmetic.
 
 use feral_amd::{CscPattern, amd_order};
+use itertools::Itertools;
 
 use crate::solver::part::Part;
 use crate::solver::tuning::TUNING;
@@ -39,20 +40,24 @@ impl Symbolic {
         Self::forecast(part, (0..part.size() as u32).collect(), most)
     }
 
-    /// Approximate minimum degree, unless L would have more than `most_fill` entries.
+    /// Leaves first, and then approximate minimum degree, unless L would have more than `most_fill` entries.
     pub fn fill_reducing<W>(part: &Part<'_, W>, most_fill: usize) -> Option<Self> {
         let both_ways = edges(part).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
-        let neighbours = Csr::grouped(part.size(), (), both_ways);
-        let (mut offsets, mut rows, mut row) = (vec![0], Vec::new(), Vec::new());
-        for index in 0..part.size() {
-            row.extend(neighbours.columns_of(index).iter().map(|&to| to as i32));
-            row.sort_unstable();
-            row.dedup();
-            rows.append(&mut row);
+        let neighbours = distinct(&Csr::grouped(part.size(), (), both_ways));
+        let (mut order, core) = pruned(&neighbours);
+        let mut place = vec![-1; part.size()];
+        (0..).zip(&core).for_each(|(at, &row)| place[row as usize] = at);
+        let (mut offsets, mut rows) = (vec![0], Vec::new());
+        for &row in &core {
+            rows.extend(neighbours.row(row as usize).map(|(to, ())| place[to]).filter(|&at| at >= 0));
             offsets.push(rows.len() as i32);
         }
-        let order = amd_order(&CscPattern::new(part.size(), &offsets, &rows)?).ok()?;
-        Self::forecast(part, order.into_iter().map(|row| row as u32).collect(), most_fill)
+        drop(neighbours);
+        if !core.is_empty() {
+            let rest = amd_order(&CscPattern::new(core.len(), &offsets, &rows)?).ok()?;
+            order.extend(rest.into_iter().map(|at| core[at as usize]));
+        }
+        Self::forecast(part, order, most_fill)
     }
 
     fn forecast<W>(part: &Part<'_, W>, order: Vec<u32>, most_fill: usize) -> Option<Self> {
@@ -128,4 +133,42 @@ impl Symbolic {
 
 fn edges<W>(part: &Part<'_, W>) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..part.size()).flat_map(|from| part.inner(from).map(move |(to, _)| (from, to)))
+}
+
+/// Each row sorted, with no column twice.
+fn distinct(pattern: &Csr<()>) -> Csr<()> {
+    let mut rows = Csr::with_capacity(pattern.rows(), pattern.entries() / 2);
+    for row in 0..pattern.rows() {
+        pattern.columns_of(row).iter().sorted_unstable().dedup().for_each(|&to| rows.push(to, ()));
+        rows.end_row();
+    }
+    rows
+}
+
+/// The rows that can go one by one as leaves, which fills in nothing, and the others. Minimum degree would go through a
+/// row's neighbours again for each of its leaves.
+fn pruned(neighbours: &Csr<()>) -> (Vec<u32>, Vec<u32>) {
+    let mut degrees = Vec::from_iter((0..neighbours.rows()).map(|row| neighbours.span(row).len() as u32));
+    let rows = 0..neighbours.rows() as u32;
+    let (mut leaves, mut at) = (Vec::from_iter(rows.clone().filter(|&row| degrees[row as usize] <= 1)), 0);
+    while let Some(&leaf) = leaves.get(at) {
+        for (to, ()) in neighbours.row(leaf as usize) {
+            degrees[to] -= 1;
+            leaves.extend((degrees[to] == 1).then_some(to as u32));
+        }
+        at += 1;
+    }
+    (leaves, rows.filter(|&row| degrees[row as usize] > 1).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn branches_are_pruned_from_their_tips_and_a_cycle_is_left() {
+        let links = [(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (3, 5), (6, 0), (1, 0)];
+        let both_ways = links.into_iter().flat_map(|(a, b)| [(a, b as u32, ()), (b, a as u32, ())]);
+        assert_eq!(pruned(&distinct(&Csr::grouped(7, (), both_ways))), (vec![4, 5, 6, 3], vec![0, 1, 2]));
+    }
 }

@@ -77,7 +77,7 @@ pub fn right_hand_side<W: Scalar, N: Number>(
     x: &[Bounded<N>],
     b: Option<&RightSide<'_, N>>,
 ) -> Solution<N> {
-    let (part, Some(b)) = (*part, b) else { return tabulated(Grain::of(&part), |row| x[part.state(row)].clone()) };
+    let (part, Some(b)) = (*part, b) else { return tabulated(Grain::of(part), |row| x[part.state(row)].clone()) };
     tabulated(
         Grain::of(&part),
         #[inline(always)]

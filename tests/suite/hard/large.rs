@@ -67,11 +67,11 @@ fn a_well_mixed_chain_with_long_rows_is_iterated_with_no_set_up() {
     }
 }
 
-/// Links both ways with the same weight, and a faint way out of each of the `n` states.
-fn undirected(n: usize, links: impl Iterator<Item = (usize, usize)>) -> Edges {
+/// Links both ways with the same weight, of 10 to 90 times `strength`, and a way out of each of the `n` states.
+fn undirected(n: usize, strength: f64, links: impl Iterator<Item = (usize, usize)>) -> Edges {
     let mut random = Rng::with_seed(7);
     let both = links.flat_map(|(a, b)| {
-        let weight = f64::from(random.u32(10..90));
+        let weight = strength * f64::from(random.u32(10..90));
         [(a, b, weight), (b, a, weight)]
     });
     both.chain((0..n).map(|from| (from, n, 1.0))).collect()
@@ -82,7 +82,7 @@ fn a_walk_on_a_random_network_is_swept_though_it_is_reversible() {
     let (n, mut random) = (20_011, Rng::with_seed(8));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
     let links = (0..n).flat_map(|from| [(from, (from + 1) % n), (from, random.usize(..n)), (from, random.usize(..n))]);
-    check_planted(&planted(undirected(n, links), steps), steps, n, "bicgstab with sweeps in f32");
+    check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "bicgstab with sweeps in f32");
 }
 
 #[test]
@@ -90,18 +90,19 @@ fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
     let (n, mut random) = (120_011, Rng::with_seed(10));
     let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state.min(n - state) / 100) as i64 };
     let links = iproduct!(0..n, 0..4).map(|(from, _)| (from, (from + 1 + random.usize(..750)) % n));
-    let mut edges = undirected(n, links);
-    edges.iter_mut().filter(|edge| edge.1 < n).for_each(|edge| edge.2 *= 1e3);
-    check_planted(&planted(edges, steps), steps, n, "bicgstab with multigrid");
+    check_planted(&planted(undirected(n, 1e3, links), steps), steps, n, "bicgstab with multigrid");
     assert!(journal::said(n).iter().any(|line| line.contains("sweeps in f32 gave up")));
 }
 
 #[test]
-fn a_walk_on_a_large_tree_is_eliminated() {
+fn a_walk_on_a_large_tree_is_eliminated_unless_it_soon_ends() {
     let (n, mut random) = (30_011, Rng::with_seed(9));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
-    let links = (1..n).map(|child| (child, random.usize(..child)));
-    check_planted(&planted(undirected(n, links), steps), steps, n, "elimination");
+    for (strength, route) in [(10.0, "elimination"), (1.0, "bicgstab with lowered pivots")] {
+        let links = (1..n).map(|child| (child, random.usize(..child)));
+        check_planted(&planted(undirected(n, strength, links), steps), steps, n, route);
+        journal::said(n);
+    }
 }
 
 #[test]
