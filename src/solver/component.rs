@@ -226,7 +226,7 @@ impl Component {
                 return system.solve(guess, values, demand.tolerance, &mut |claim, x| refiner.refine(claim, x));
             }
             Route::Plain => {
-                unswept = plain(&equations, Drain::Leak);
+                unswept = plain(&equations);
                 &mut unswept
             }
             Route::Elimination => {

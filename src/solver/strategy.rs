@@ -85,13 +85,20 @@ impl Strategy {
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
-        let lowered: &[Route] = if facts.is_shallow { &[Lowered(Single), Lowered(Double)] } else { &[] };
-        let multigrid = &[Multigrid(Single), Multigrid(Double)];
         let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => &[lowered, multigrid, &[Rescaled, Bicgstab(Double)]].concat(),
-            Shape::Network => {
-                &[&[Plain, Bicgstab(Single)], lowered, &[Bicgstab(Double)], multigrid, &[Rescaled]].concat()
+            Shape::Diffusive => {
+                &[Lowered(Single), Lowered(Double), Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)]
             }
+            Shape::Network => &[
+                Plain,
+                Bicgstab(Single),
+                Lowered(Single),
+                Lowered(Double),
+                Bicgstab(Double),
+                Multigrid(Single),
+                Multigrid(Double),
+                Rescaled,
+            ],
             Shape::Drifting => &[Bicgstab(Double), Rescaled, Multigrid(Double)],
             Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
         };
@@ -107,7 +114,8 @@ impl Strategy {
         };
         routes.retain(|route| match route {
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
-            Lowered(Single) => facts.entries >= TUNING.least_lowered_single_entries,
+            Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
+            Lowered(Double) => facts.is_shallow,
             Plain => facts.entries >= TUNING.least_plain_row * facts.states,
             DenseElimination => facts.states <= TUNING.small_component && self.crowd > TUNING.small_system,
             // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.

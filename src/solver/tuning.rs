@@ -62,7 +62,7 @@ tuning! {
     many_neighbours: usize = 10,
     /// A neighbourhood of this many states grows by 1.3 with one more step in three dimensions, 1.6 in four and 2 in six.
     neighbourhood: usize = 2_000,
-    /// From this growth plain sweeps do best: with no way out nearby, and with one.
+    /// From this growth sweeps go first: with no way out nearby, and with one.
     network_growth: [f64; 2] = [1.55, 1.9],
     /// A move with less than this share of the likeliest one's weight does not make a neighbour.
     weak_move: f64 = 0.03,

@@ -3,7 +3,7 @@
 use feral_amd::{CscPattern, amd_order};
 use itertools::Itertools;
 
-use crate::solver::part::Part;
+use crate::solver::part::{Part, places};
 use crate::solver::tuning::TUNING;
 use crate::sparse::Csr;
 
@@ -45,11 +45,11 @@ impl Symbolic {
         let both_ways = edges(part).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
         let neighbours = distinct(&Csr::grouped(part.size(), (), both_ways));
         let (mut order, core) = pruned(&neighbours);
-        let mut place = vec![-1; part.size()];
-        (0..).zip(&core).for_each(|(at, &row)| place[row as usize] = at);
+        let place = places(part.size(), &core);
         let (mut offsets, mut rows) = (vec![0], Vec::new());
         for &row in &core {
-            rows.extend(neighbours.row(row as usize).map(|(to, ())| place[to]).filter(|&at| at >= 0));
+            let linked = neighbours.row(row as usize).map(|(to, ())| place[to] as usize);
+            rows.extend(linked.filter(|&at| at < core.len()).map(|at| at as i32));
             offsets.push(rows.len() as i32);
         }
         drop(neighbours);

@@ -14,8 +14,8 @@ use crate::solver::part::Part;
 use crate::solver::proof::equations::Equations;
 
 /// BiCGSTAB on the rows as they are.
-pub fn plain<'a>(equations: &Equations<'a>, drain: Drain<'_>) -> impl Proposer + use<'a> {
-    let balance = Balance::new(equations, drain, |_| {});
+pub fn plain<'a>(equations: &Equations<'a>) -> impl Proposer + use<'a> {
+    let balance = Balance::new(equations, Drain::Leak, |_| {});
     Bicgstab(Box::new(Plain { equations: *equations, balance, step: zeros(equations.size() + 1) }))
 }
 

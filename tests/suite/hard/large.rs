@@ -57,13 +57,14 @@ fn a_large_well_mixed_chain_is_iterated_in_single_precision() {
 
 /// Long rows are shared among threads a few at a time, and the last few are a ragged chunk.
 #[test]
-fn a_well_mixed_chain_with_long_rows_is_iterated_with_no_set_up() {
-    for (n, length) in [(9_001, 60), (1_003, 700)] {
+fn a_well_mixed_chain_with_long_rows_is_iterated_in_short_chunks() {
+    let (swept, plain) = ("bicgstab with sweeps in f32", "plain bicgstab");
+    for (n, length, route) in [(12_011, 37, swept), (9_001, 60, plain), (1_003, 700, plain)] {
         let mut random = Rng::with_seed(6);
         let steps = |state: usize| if state == n { 0 } else { 1_000 + (state % 7) as i64 };
         let inner = iproduct!(0..n, 0..length).map(|(from, _)| (from, random.usize(..n), 1.0));
         let edges = inner.chain((0..n).map(|from| (from, n, 8.0))).collect();
-        check_planted(&planted(edges, steps), steps, n, "plain bicgstab");
+        check_planted(&planted(edges, steps), steps, n, route);
     }
 }
 
