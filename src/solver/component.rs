@@ -4,7 +4,8 @@ use super::direct::{Dense, Effort, Elimination};
 use super::iterative::Precision::Double;
 use super::iterative::refine::Refiner;
 use super::iterative::{
-    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, magnitudes, multigrid, plain, swept,
+    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, conjugate, detailed_balance, magnitudes,
+    multigrid, plain, swept,
 };
 use super::part::Part;
 use super::proof::correction::solve_and_correct;
@@ -24,6 +25,7 @@ pub struct Component {
     shape: Shape,
     /// Whether every state reaches every other.
     is_connected: bool,
+    is_reversible: Option<bool>,
     /// The states as the survey found them, successors first.
     surveyed: Vec<u32>,
     pub trace: Trace,
@@ -113,6 +115,8 @@ impl Component {
                 Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
                     self.eliminate(task)
                 }
+                Route::Conjugate if !self.is_reversible(task) => continue,
+                Route::Retuned if self.is_reversible(task) => continue,
                 Route::Hubs => self.cut(task),
                 _ => self.iterate(route, task),
             };
@@ -135,6 +139,10 @@ impl Component {
             }
         }
         Err(task.strategy.refusal(states, failures))
+    }
+
+    fn is_reversible(&mut self, task: &Task<'_>) -> bool {
+        *self.is_reversible.get_or_insert_with(|| detailed_balance(&task.part).is_some())
     }
 
     fn is_quick_to_eliminate(&mut self, Task { part, strategy, .. }: &Task<'_>) -> bool {
@@ -255,14 +263,14 @@ fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
 
 /// `equations` are the chain's own, or their transpose.
 fn proposer(route: Route, chain: &Equations<'_>, equations: &Equations<'_>, surveyed: &[u32]) -> Box<dyn Proposer> {
-    let transpose = Some(equations).filter(|equations| !equations.is_a_chain());
     match route {
         Route::Bicgstab(precision) => swept(equations, precision, Drain::Leak),
         Route::Lowered(precision) => swept(equations, precision, Drain::Pivots(chain)),
-        Route::Multigrid(precision) => multigrid(chain, transpose, precision),
+        Route::Multigrid(precision) => multigrid(chain, equations, precision),
+        Route::Conjugate | Route::Retuned => conjugate(chain, equations),
         Route::GaussSeidel => {
             let mut order = Vec::from_iter(surveyed.iter().map(|&state| chain.rows.column(state as usize) as u32));
-            if transpose.is_some() {
+            if !equations.is_a_chain() {
                 order.reverse();
             }
             Box::new(Stationary::new(equations, Sweep::GaussSeidel(order)))

@@ -31,7 +31,13 @@ pub enum Route {
     Lowered(Precision),
     /// BiCGSTAB with sweeps and a unit for each state, for values that span many decades.
     Rescaled,
+    /// Conjugate gradients with multigrid, for a reversible chain.
+    Conjugate,
+    /// BiCGSTAB with multigrid.
     Multigrid(Precision),
+    /// Conjugate gradients with levels that are rebuilt until they settle, for nearly reversible diffusion on several
+    /// scales of time.
+    Retuned,
     /// Elimination of a modest or tree-like component with little fill.
     CheapElimination,
     /// Elimination of a component that is laid out like a plane, whose fill is moderate at any size.
@@ -85,24 +91,19 @@ impl Strategy {
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
-        let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => {
-                &[Lowered(Single), Lowered(Double), Multigrid(Single), Multigrid(Double), Rescaled, Bicgstab(Double)]
+        let lowered = [Lowered(Single), Lowered(Double)];
+        let levels = [Multigrid(Single), Conjugate, Multigrid(Double)];
+        let quick = &match facts.shape {
+            Shape::Diffusive => [&lowered[..], &levels, &[Rescaled, Bicgstab(Double)]].concat(),
+            Shape::Network => {
+                [&[Plain, Bicgstab(Single)], &lowered[..], &[Bicgstab(Double)], &levels, &[Rescaled]].concat()
             }
-            Shape::Network => &[
-                Plain,
-                Bicgstab(Single),
-                Lowered(Single),
-                Lowered(Double),
-                Bicgstab(Double),
-                Multigrid(Single),
-                Multigrid(Double),
-                Rescaled,
-            ],
-            Shape::Drifting => &[Bicgstab(Double), Rescaled, Multigrid(Double)],
-            Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Multigrid(Double)],
-        };
-        let slow = [CheapElimination, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
+            Shape::Drifting => vec![Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
+            Shape::Mixing => {
+                vec![Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)]
+            }
+        }[..];
+        let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {
             (Some(route), _) => return vec![route],
             (_, Method::GaussSeidel) => vec![GaussSeidel],
@@ -113,6 +114,8 @@ impl Strategy {
             _ => [&[DenseElimination, QuickElimination, PlanarElimination], quick, &slow].concat(),
         };
         routes.retain(|route| match route {
+            Conjugate if self.job.method == Method::Bicgstab => false,
+            Retuned => facts.shape.is_diffusion(),
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
             Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
             Lowered(Double) => facts.is_shallow,
@@ -151,6 +154,7 @@ impl Strategy {
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across / 3, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),
+            Conjugate | Retuned => (usize::MAX, 200, 30, 20),
             Multigrid(Double) => (usize::MAX, 400, 30, 80),
             PatientBicgstab => {
                 let total = sweeps / 3;
@@ -165,7 +169,9 @@ impl Strategy {
     /// One error from those of all the routes, with what to try next.
     pub fn refusal(&self, states: usize, mut failures: Vec<(Route, Error)>) -> Error {
         if failures.len() > 1 {
-            failures.retain(|(route, _)| !matches!(route, Plain | Bicgstab(_) | Lowered(_) | Multigrid(_) | Rescaled));
+            failures.retain(|(route, _)| {
+                !matches!(route, Plain | Bicgstab(_) | Lowered(_) | Conjugate | Multigrid(_) | Retuned | Rescaled)
+            });
         }
         let is_limit = failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);
         let told = failures.iter().map(|(_, error)| error.message()).reduce(|all, next| message![all, "; ", next]);
@@ -200,6 +206,8 @@ impl Route {
             Lowered(Single) => "bicgstab with lowered pivots in f32",
             Lowered(Double) => "bicgstab with lowered pivots",
             Rescaled | PatientRescaled => "rescaled bicgstab",
+            Conjugate => "conjugate gradients with multigrid",
+            Retuned => "conjugate gradients with retuned multigrid",
             Multigrid(Single) => "bicgstab with multigrid in f32",
             Multigrid(Double) => "bicgstab with multigrid",
             Hubs => "cutting at hubs",

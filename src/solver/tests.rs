@@ -89,7 +89,7 @@ fn answered(routes: &[Route], seed: u64, chains: usize, chords: usize, doublings
     counts
 }
 
-const ROUTES: [Route; 14] = [
+const ROUTES: [Route; 15] = [
     Elimination,
     Hubs,
     DenseElimination,
@@ -101,6 +101,7 @@ const ROUTES: [Route; 14] = [
     Rescaled,
     Multigrid(Single),
     Multigrid(Double),
+    Retuned,
     PatientBicgstab,
     GaussSeidel,
     Jacobi,
@@ -124,7 +125,7 @@ fn no_route_gives_a_false_bound_on_stiff_chains() {
     for (seed, doublings) in [(2, 12), (3, 40), (4, 120)] {
         let counts = answered(&ROUTES, seed, 5, 2, doublings);
         assert!(
-            counts[..2] == [15, 15] && (doublings > 12 || counts[..12].iter().all(|&count| count > 0)),
+            counts[..2] == [15, 15] && (doublings > 12 || counts[..13].iter().all(|&count| count > 0)),
             "{counts:?}"
         );
     }
@@ -265,6 +266,25 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
     let truth = |state: usize| factors(state).iter().product::<usize>() as f64;
     let [alone, together] = iterations_by_threads(&weights, Lowered(Double), &b, &truth);
     assert!(4 * together <= 5 * alone, "{alone} {together}");
+}
+
+/// Each axis is a hundred times slower than the last, and only the slowest leads out. Moves are tilted by where they are
+/// on the next axis, so there is no detailed balance.
+#[test]
+fn retuned_levels_make_a_swirl_on_three_scales_of_time_quick() {
+    let (side, size) = (37, 37 * 37 * 37);
+    let moves = iproduct!(0..size, [(1, 1e4), (side, 1e2), (side * side, 1.0)]).flat_map(|(from, (step, rate))| {
+        let (at, wall) = (from / step % side, if rate == 1.0 { size } else { from });
+        let tilt = f64::round(rate * (0.1 - 0.005 * (from / step / side % side) as f64));
+        let (down, up) = (if at > 0 { from - step } else { wall }, if at + 1 < side { from + step } else { wall });
+        [(from, down, rate - tilt), (from, up, rate + tilt)]
+    });
+    let (weights, parabola) = (rows(size + 1, moves), |height: usize| 100_000 * (1 + height) * (side - height));
+    let truth = |state: usize| if state == size { 0.0 } else { (parabola(state / side / side) + state % 5) as f64 };
+    let b =
+        |from: usize| Bounded::exact(weights.row(from).map(|(to, weight)| weight * (truth(from) - truth(to))).sum());
+    let counts = iterations_by_threads(&weights, Retuned, &b, &truth);
+    assert!(counts.iter().all(|&count| count <= 40), "{counts:?}");
 }
 
 /// The iterations on one thread and on two, where both answers are within their bounds. The last state is the target.

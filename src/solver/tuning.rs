@@ -127,9 +127,12 @@ tuning! {
     damping: f64 = 0.25,
     /// The sweeps toward local equilibrium on each level.
     settling_sweeps: usize = 4,
-    /// The levels are rebuilt until neighbours' occupancies change by less than this, in the mean of their log ratios.
-    settled_slope: f64 = 0.03,
-    most_retunings: usize = 8,
+    /// A chain counts as reversible if flows back and forth agree to this.
+    imbalance: f64 = 1e-5,
+    /// The levels are rebuilt up to so many times, until neighbours' occupancies change by less than so much in the mean
+    /// of their log ratios: for BiCGSTAB, and for conjugate gradients.
+    rough_tuning: (usize, f64) = (8, 0.03),
+    fine_tuning: (usize, f64) = (40, 1e-4),
 
     // Rare ends.
 

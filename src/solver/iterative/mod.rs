@@ -2,6 +2,7 @@
 
 mod bicgstab;
 mod drain;
+mod krylov;
 mod lu;
 pub mod magnitudes;
 mod monitor;
@@ -14,7 +15,7 @@ mod sweeps;
 pub use self::drain::Drain;
 pub use self::lu::Lu;
 pub use self::monitor::{Monitor, Patience, Trace};
-pub use self::multigrid::multigrid;
+pub use self::multigrid::{conjugate, detailed_balance, multigrid};
 pub use self::plain::plain;
 pub use self::stationary::{Stationary, Sweep};
 pub use self::sweeps::swept;
@@ -30,7 +31,7 @@ pub trait Proposer: Send + Sync {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall>;
 }
 
-/// The floats that BiCGSTAB runs in.
+/// The floats that a method runs in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
     Single,

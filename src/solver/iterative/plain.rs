@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::Proposer;
-use super::bicgstab::{Bicgstab, Preconditioned};
+use super::bicgstab::Bicgstab;
 use super::drain::{Balance, Drain};
+use super::krylov::Preconditioned;
 use crate::parallel::fill_from;
 use crate::simd::{Float, LANES, lanes, vectorized};
 use crate::solver::batch::Grain;

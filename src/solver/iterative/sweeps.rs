@@ -2,8 +2,9 @@
 
 use itertools::izip;
 
-use super::bicgstab::{Bicgstab, Preconditioned};
+use super::bicgstab::Bicgstab;
 use super::drain::{Balance, Drain};
+use super::krylov::Preconditioned;
 use super::{Precision, Proposer};
 use crate::parallel::{CHUNK, fill_from};
 use crate::simd::{Float, LANES, vectorized};

@@ -37,6 +37,26 @@ pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 3] {
     })
 }
 
+/// Σ `weights` × `one` × each of `others`.
+pub fn weighted_dots<F: Float, const N: usize>(weights: &[F], one: &[F], others: [&[F]; N]) -> [f64; N] {
+    summed(is_long(weights), weights.chunks(CHUNK), &|first, weights| {
+        vectorized!(|simd| others.map(|other| {
+            let mut sums = F::splat(simd, 0.0);
+            for (weights, one, other) in izip!(slices(weights), slices(&one[first..]), slices(&other[first..])) {
+                sums += F::load(simd, weights) * F::load(simd, one) * F::load(simd, other);
+            }
+            sums.reduce_sum().into()
+        }))
+    })
+}
+
+/// Adds up `work(first row, chunk of a, chunk of b)`. Several loops in it find their chunks in the cache.
+pub fn in_one_pass<F: Float>(a: &mut [F], b: &mut [F], work: &PairWork<'_, F>) -> [f64; 2] {
+    summed(is_long(a), a.chunks_mut(CHUNK).zip(b.chunks_mut(CHUNK)), &|first, (a, b)| work(first, a, b))
+}
+
+type PairWork<'a, F> = dyn Fn(usize, &mut [F], &mut [F]) -> [f64; 2] + Sync + 'a;
+
 /// Few terms are added in `F` before their sum goes into `f64`, since they may cancel.
 pub fn sum<F: Float>(values: &[F]) -> f64 {
     vectorized!(|simd| {

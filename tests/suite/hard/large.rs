@@ -91,7 +91,7 @@ fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
     let (n, mut random) = (120_011, Rng::with_seed(10));
     let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state.min(n - state) / 100) as i64 };
     let links = iproduct!(0..n, 0..4).map(|(from, _)| (from, (from + 1 + random.usize(..750)) % n));
-    check_planted(&planted(undirected(n, 1e3, links), steps), steps, n, "bicgstab with multigrid");
+    check_planted(&planted(undirected(n, 1e3, links), steps), steps, n, "conjugate gradients with multigrid");
     assert!(journal::said(n).iter().any(|line| line.contains("sweeps in f32 gave up")));
 }
 
@@ -138,6 +138,21 @@ fn a_large_lattice_is_solved_by_multigrid() {
     });
     let steps = |state: usize| 2 * ((1 + state / around) * (height - state / around)) as i64;
     check_planted(&chain(edges), steps, n, "bicgstab with multigrid in f32");
+}
+
+/// Each axis is a hundred times slower than the last, and only the slowest leads out. Each row has a scale of its own.
+#[test]
+fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
+    let (side, n) = (37, 37 * 37 * 37);
+    let edges = iproduct!(0..n, [(1, 1e4), (side, 1e2), (side * side, 1.0)]).flat_map(|(from, (step, rate))| {
+        let (at, wall) = (from / step % side, if rate == 1.0 { n } else { from });
+        let ends = [if at > 0 { from - step } else { wall }, if at + 1 < side { from + step } else { wall }];
+        ends.map(|to| (from, to, rate * (8 + from % 3) as f64))
+    });
+    let parabola = |height: usize| 100_000 * (1 + height) * (side - height);
+    let steps = |state: usize| if state == n { 0 } else { (parabola(state / side / side) + state % 5) as i64 };
+    let edges = edges.filter(|edge| edge.0 != edge.1).collect();
+    check_planted(&planted(edges, steps), steps, n, "conjugate gradients with multigrid");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Builds a coarser chain by merging states that exchange much flow.
 
-use crate::parallel::{in_chunk_pairs, tabulate};
+use super::occupancy::settle;
+use crate::parallel::in_chunk_pairs;
 use crate::solver::part::Part;
 use crate::solver::proof::equations::{Equations, row_sums};
 use crate::solver::tuning::TUNING;
@@ -24,9 +25,7 @@ pub struct Coarsening {
 impl Coarsening {
     /// `occupancy` is a guess at the share of time spent in each state.
     pub fn new(fine: &Equations<'_>, mut occupancy: Vec<f64>) -> Self {
-        if !is_balanced(&fine.rows, &|row| occupancy[row]) {
-            settle(fine, &mut occupancy);
-        }
+        settle(fine, &mut occupancy);
         let (aggregate, count) = aggregates(fine, &occupancy);
         let weights = merged(&fine.rows, &occupancy, &aggregate, count);
         Self { aggregate, occupancy, diagonal: row_sums(&Part::whole(&weights)), weights }
@@ -34,39 +33,6 @@ impl Coarsening {
 
     pub fn coarse(&self) -> Equations<'_> {
         Equations::new(Part::whole(&self.weights), &self.diagonal)
-    }
-}
-
-/// Equal time in each state if that balances the flows, as with symmetric weights. Else equal numbers of visits.
-pub fn first_occupancy(chain: &Equations<'_>) -> Vec<f64> {
-    let is_even = is_balanced(&chain.rows, &|_| 1.0);
-    tabulate(chain.size(), |row| if is_even { 1.0 } else { chain.diagonal[row].recip() })
-}
-
-/// Whether a sample of the transitions carry as much flow back as forth.
-pub fn is_balanced(rows: &Part<'_>, occupancy: &dyn Fn(usize) -> f64) -> bool {
-    sample(rows.size()).all(|from| {
-        rows.inner(from).take(4).all(|(to, weight)| {
-            let back = rows.inner(to).find(|(next, _)| *next == from).map_or(0.0, |(_, weight)| *weight);
-            (occupancy(to) * back / (occupancy(from) * weight) - 1.0).abs() < 0.1
-        })
-    })
-}
-
-/// A few sweeps toward local equilibrium, so that rarely visited states do not speak for their aggregates.
-fn settle(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &mut [f64]) {
-    let mut inflow = vec![0.0; rows.size()];
-    // What leaks is put back where it left.
-    let send = |inflow: &mut [f64], from: usize, share: f64, last: usize| {
-        let ends = rows.row(from).map(|(to, weight)| (if to < rows.size() { to } else { from }, weight));
-        ends.filter(|(to, _)| *to <= last).for_each(|(to, weight)| inflow[to] += share * weight);
-    };
-    occupancy.iter().enumerate().for_each(|(from, &share)| send(&mut inflow, from, share, from));
-    for _ in 0..TUNING.settling_sweeps {
-        for (from, share) in occupancy.iter_mut().enumerate() {
-            *share = (std::mem::take(&mut inflow[from]) / diagonal[from]).max(*share * 1e-12);
-            send(&mut inflow, from, *share, usize::MAX);
-        }
     }
 }
 
@@ -115,6 +81,11 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
                 if pull > to_beat && pull >= own_strong.min(strong) {
                     (best, to_beat) = (at, 1.1 * pull);
                 }
+            }
+            // With so few ways to grow it is a line, and a line of eight is too long to share one value.
+            if size == 4 && candidates.iter().filter(|(_, pull, strong)| *pull >= own_strong.min(*strong)).count() <= 2
+            {
+                break;
             }
             let Some(chosen) = candidates.get_mut(best) else { break };
             (newest, chosen.1) = (chosen.0, -1.0);

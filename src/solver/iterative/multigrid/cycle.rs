@@ -7,11 +7,11 @@ use super::Hierarchy;
 use crate::parallel::{fill_from, tabulate};
 use crate::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::solver::direct::Dense;
-use crate::solver::iterative::bicgstab::Preconditioned;
+use crate::solver::iterative::krylov::Preconditioned;
 use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
-use crate::solver::kernels::vectors::{dots, mix, padded, zeros};
+use crate::solver::kernels::vectors::{dots, mix, padded, weighted_dots, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::tuning::TUNING;
@@ -65,11 +65,6 @@ impl<F: Float> Level<F> {
         let extra = if fresh_energy > 0.0 { pull / fresh_energy } else { 0.0 };
         mix(first, length - forth / energy * extra, [(extra, second)]);
     }
-}
-
-fn weighted_dots<F: Float>(weights: &[F], one: &[F], others: [&[F]; 2]) -> [f64; 2] {
-    let [first, second, _] = dots(&Vec::from_iter(izip!(weights, one).map(|(&a, &b)| a * b)), others[0], others[1]);
-    [first, second]
 }
 
 /// Sweeps forward, corrects from the level below, and sweeps back. Sets `x` to the result and `image` to (I − P) x.
@@ -151,11 +146,17 @@ impl<F: Float> Multigrid<F> {
         let bottom = Bottom { factors: hierarchy.coarsest, diagonal: fine.diagonal.to_vec(), transposed };
         Self { levels, bottom, step: zeros(top.size()) }
     }
+
+    /// A guess at the solution for `input`. `image` is set to the matrix times it.
+    pub fn cycle(&mut self, input: &[F], image: &mut [F]) -> &[F] {
+        cycle(&mut self.levels, &self.bottom, input, &mut self.step, image);
+        &self.step
+    }
 }
 
 impl<F: Float> Preconditioned<F> for Multigrid<F> {
     fn apply(&mut self, input: &[F], image: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3] {
-        cycle(&mut self.levels, &self.bottom, input, &mut self.step, image);
+        self.cycle(input, image);
         dots(image, shadow, other.unwrap_or(image))
     }
 

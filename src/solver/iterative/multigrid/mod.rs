@@ -4,10 +4,15 @@
 //! states, and is solved on a smaller chain with one state for each group.
 
 mod coarsen;
+mod conjugate;
 mod cycle;
+mod occupancy;
 
-use self::coarsen::{Coarsening, first_occupancy, is_balanced};
+use self::coarsen::Coarsening;
+use self::conjugate::Conjugate;
 use self::cycle::Multigrid;
+pub use self::occupancy::detailed_balance;
+use self::occupancy::{first_guess, slopes};
 use super::bicgstab::Bicgstab;
 use super::{Precision, Proposer};
 use crate::parallel::both;
@@ -18,46 +23,55 @@ use crate::solver::kernels::operator::Operator;
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::tuning::TUNING;
-use crate::sparse::sample;
 
-/// BiCGSTAB with multigrid, for `chain` or for its `transpose`. In `f64`, which is for the harder chains, the levels are
-/// built several times, each from what the last ones found of where the chain spends its time.
-pub fn multigrid(chain: &Equations<'_>, transpose: Option<&Equations<'_>>, precision: Precision) -> Box<dyn Proposer> {
-    let build = || {
-        let mut occupancy = first_occupancy(chain);
-        let is_final = precision == Precision::Single || is_balanced(&chain.rows, &|row| occupancy[row]);
-        for _ in 0..if is_final { 0 } else { TUNING.most_retunings } {
-            let before = slopes(chain, &occupancy);
-            occupancy = Hierarchy::new(chain, occupancy).occupancy();
-            let moved = slopes(chain, &occupancy).iter().zip(&before).map(|(new, old)| (new - old).abs()).sum::<f64>();
-            if moved <= TUNING.settled_slope * before.len() as f64 || crate::pool::check().is_err() {
-                break;
-            }
-        }
-        let hierarchy = Hierarchy::new(chain, occupancy);
-        let sizes = || Vec::from_iter(hierarchy.levels.iter().map(|level| level.coarse().size()));
-        log::info!("{} states: multigrid levels of {:?}", chain.size(), sizes());
-        hierarchy
-    };
+/// BiCGSTAB with multigrid, for `top`, which is `chain` or its transpose. `f64` is for the harder chains.
+pub fn multigrid(chain: &Equations<'_>, top: &Equations<'_>, precision: Precision) -> Box<dyn Proposer> {
+    fn in_floats<F: Float>(top: &Equations<'_>, (operator, levels): (Operator<F>, Hierarchy)) -> Box<dyn Proposer> {
+        Box::new(Bicgstab::<F>(Box::new(Multigrid::new(top, operator, levels))))
+    }
     match precision {
-        Precision::Single => in_floats::<f32>(transpose.unwrap_or(chain), &build),
-        Precision::Double => in_floats::<f64>(transpose.unwrap_or(chain), &build),
+        Precision::Single => in_floats::<f32>(top, set_up(chain, top, &|| first_guess(chain))),
+        Precision::Double => in_floats::<f64>(top, set_up(chain, top, &|| tuned(chain, TUNING.rough_tuning))),
     }
 }
 
-/// The log ratio of the occupancies across a sample of the transitions. Only such ratios matter to an aggregate.
-fn slopes(chain: &Equations<'_>, occupancy: &[f64]) -> Vec<f64> {
-    let of = |from: usize| chain.rows.inner(from).take(8).map(move |(to, _)| (occupancy[to] / occupancy[from]).ln());
-    sample(chain.size()).flat_map(of).collect()
+/// Conjugate gradients with multigrid. They need the occupancies to several digits.
+pub fn conjugate(chain: &Equations<'_>, top: &Equations<'_>) -> Box<dyn Proposer> {
+    let (operator, levels) = set_up(chain, top, &|| tuned(chain, TUNING.fine_tuning));
+    Box::new(Conjugate::new(top, operator, levels))
 }
 
-fn in_floats<F: Float>(top: &Equations<'_>, build: &(dyn Fn() -> Hierarchy + Sync)) -> Box<dyn Proposer> {
+fn set_up<F: Float>(
+    chain: &Equations<'_>,
+    top: &Equations<'_>,
+    occupancy: &(dyn Fn() -> Vec<f64> + Sync),
+) -> (Operator<F>, Hierarchy) {
     let (mut hierarchy, mut operator) = (None, None);
-    both(top.size(), &mut || hierarchy = Some(build()), &mut || {
+    both(top.size(), &mut || hierarchy = Some(Hierarchy::new(chain, occupancy())), &mut || {
         operator = Some(Operator::new(&top.rows, top.diagonal, &Cut::loose(&top.rows)))
     });
-    let (hierarchy, operator) = hierarchy.zip(operator).expect("both have run");
-    Box::new(Bicgstab::<F>(Box::new(Multigrid::new(top, operator, hierarchy))))
+    let (operator, hierarchy) = operator.zip(hierarchy).expect("both have run");
+    let sizes = || Vec::from_iter(hierarchy.levels.iter().map(|level| level.coarse().size()));
+    log::info!("{} states: multigrid levels of {:?}", chain.size(), sizes());
+    (operator, hierarchy)
+}
+
+/// The occupancies of a reversible chain. For another the levels are built up to `most` times, each from what the last
+/// ones found of where it spends its time.
+fn tuned(chain: &Equations<'_>, (most, settled): (usize, f64)) -> Vec<f64> {
+    if let Some(occupancy) = detailed_balance(&chain.rows) {
+        return occupancy;
+    }
+    let mut occupancy = first_guess(chain);
+    for _ in 0..most {
+        let before = slopes(chain, &occupancy);
+        occupancy = Hierarchy::new(chain, occupancy).occupancy();
+        let moved = slopes(chain, &occupancy).iter().zip(&before).map(|(new, old)| (new - old).abs()).sum::<f64>();
+        if moved <= settled * before.len() as f64 || crate::pool::check().is_err() {
+            break;
+        }
+    }
+    occupancy
 }
 
 /// The ever smaller chains under one.

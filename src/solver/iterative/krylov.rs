@@ -1,0 +1,113 @@
+//! What BiCGSTAB and conjugate gradients share: the system that they work on, and when to stop.
+
+use super::{Goal, Monitor};
+use crate::parallel::{fill_from, in_chunk_pairs};
+use crate::simd::Float;
+use crate::solver::kernels::vectors::{dots, largest_product, zeros};
+use crate::solver::stall::Stall;
+use crate::solver::tuning::TUNING;
+
+/// A system S (I − P) x = S b, with a preconditioner.
+pub trait Preconditioned<F>: Send + Sync {
+    /// Replaces b by S b.
+    fn prepare(&mut self, _b: &mut [F]) {}
+
+    /// S⁻¹ r, or near it.
+    fn residual<'a>(&'a mut self, r: &'a [F]) -> &'a [F] {
+        r
+    }
+
+    /// Makes a step, which is a guess at the solution for `input`, and sets `image` to the matrix times it. Returns the
+    /// image's [`dots`] with `shadow` and with `other`, or with itself, which are quickest to take while it is at hand.
+    fn apply(&mut self, input: &[F], image: &mut [F], shadow: &[F], other: Option<&[F]>) -> [f64; 3];
+
+    /// The last step, unless the input stands for it.
+    fn step(&self) -> Option<&[F]> {
+        None
+    }
+
+    /// Whether the residual is itself a good step. The last one then needs no image, and is free.
+    fn has_free_step(&self) -> bool {
+        false
+    }
+
+    /// If not, the passes between steps keep to one thread too, so that the vectors stay in its cache.
+    fn is_threaded(&self) -> bool {
+        true
+    }
+
+    /// x, from the sum of the steps.
+    fn finish(&mut self, steps: &mut [F], x: &mut [f64]);
+}
+
+/// x and its residual r.
+pub struct Iterate<F> {
+    pub x: Vec<F>,
+    pub r: Vec<F>,
+    pub x_norm: f64,
+    pub r_norm: f64,
+}
+
+impl<F: Float> Iterate<F> {
+    /// x = 0, and how far that is from the goal. `b` is overwritten.
+    pub fn start(system: &mut dyn Preconditioned<F>, b: &mut [f64], goal: Goal<'_>) -> (Self, Distance<F>) {
+        let (norm, mut r) = (|r: &[F]| dots(r, r, r)[0].sqrt(), zeros(b.len()));
+        fill_from(&mut r, b, F::of);
+        let b_norm = norm(&r);
+        system.prepare(&mut r);
+        let at = Self { x: zeros(b.len()), x_norm: 0.0, r_norm: norm(&r), r };
+        let distance = Distance::new(&at, b, b_norm, goal);
+        (at, distance)
+    }
+}
+
+/// Tells from the residual's norm how far off the goal is. Now and then a look at the rows themselves corrects it.
+pub struct Distance<F> {
+    /// One over each row's goal.
+    strictness: Vec<F>,
+    /// The norm at which the goal should be met, and that at which to look again.
+    aim: f64,
+    next_look: f64,
+    peak: f64,
+    steps: f64,
+    /// The residual that rounding leaves, for each unit of x, and the most that is bearable.
+    rounding: f64,
+    most_noise: f64,
+}
+
+impl<F: Float> Distance<F> {
+    /// `b` has been copied, and lends its room.
+    fn new(at: &Iterate<F>, b: &mut [f64], b_norm: f64, goal: Goal<'_>) -> Self {
+        let mut strictness = zeros(b.len());
+        in_chunk_pairs(b, &mut strictness, |first, room, out| {
+            goal(first, room);
+            out.iter_mut().zip(room).for_each(|(out, value)| *out = F::of(*value));
+        });
+        let most_noise = if F::EPSILON > f64::EPSILON { TUNING.most_noise } else { TUNING.most_double_noise };
+        // The sweep that gives x magnifies its rounding about as the other one magnified b.
+        let (rounding, most_noise) = (F::EPSILON * at.r_norm / b_norm, most_noise * at.r_norm);
+        Self { strictness, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, rounding, most_noise }
+    }
+
+    /// By what factor the residual has yet to fall.
+    pub fn of(
+        &mut self,
+        at: &Iterate<F>,
+        system: &mut dyn Preconditioned<F>,
+        monitor: &mut Monitor,
+    ) -> Result<f64, Stall> {
+        // A free last step is taken to gain most of what the others did.
+        (self.peak, self.steps) = (self.peak.max(at.r_norm), self.steps + 1.0);
+        let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(4.0);
+        let left = if system.has_free_step() { 1.5 * at.r_norm / usual_gain() } else { at.r_norm };
+        if at.r_norm <= self.next_look || left <= self.aim {
+            let excess = largest_product(system.residual(&at.r), &self.strictness);
+            monitor.record_excess(excess);
+            (self.aim, self.next_look) = (at.r_norm / excess, at.r_norm / TUNING.look_every);
+        }
+        match self.rounding * at.x_norm {
+            noise if noise > self.most_noise => Err(Stall::Stiff),
+            noise => Ok(left / self.aim.max(0.5 * noise).max(f64::MIN_POSITIVE)),
+        }
+    }
+}
