@@ -168,7 +168,7 @@ impl Component {
         }
         let solve = |x: &mut [f64]| factors.solve(x, false, &mut Effort::default()).unwrap_or(f64::INFINITY);
         if let Values::Narrow(b) = &mut task.values
-            && !task.facts.is_uneven
+            && !(transposed || task.facts.is_uneven)
             && factors.error > tolerance
             && let Some(error) = solve_and_correct(task.part, b, tolerance, &solve)
         {
@@ -207,6 +207,10 @@ impl Component {
     fn propose_and_prove(&mut self, route: Route, task: &mut Task<'_>, monitor: &mut Monitor) -> Result<f64, Stall> {
         let Task { part, values, demand, .. } = task;
         let (size, transposed) = (part.size(), demand.transposed);
+        // Setting up can take seconds. Factors take no iteration.
+        if monitor.is_spent() && !matches!(route, Route::Elimination | Route::Lu) {
+            return Err(Stall::Spent);
+        }
         if self.diagonal.is_empty() {
             self.diagonal = row_sums(part);
         }

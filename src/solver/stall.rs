@@ -7,11 +7,13 @@ use crate::message::{Setting, message};
 pub enum Stall {
     /// The iterations are used up.
     Spent,
+    /// One correction took all that its route allows for one.
+    Lengthy,
     /// At its rate of progress it would need about this many iterations.
     Slow(f64),
     /// Corrections no longer shrink the residual.
     Stiff,
-    /// The values are too far apart for one vector of floats.
+    /// The values are too far apart for one vector of floats, or for the corrections allowed: each gains some decades.
     Range,
     Cancelled,
 }
@@ -21,6 +23,7 @@ impl Stall {
     pub fn error(self, method: &str, iterations: usize, bound: f64) -> Error {
         let why = match self {
             Self::Spent => message!["that is all it is allowed (", Setting::MaxIterations, ")"],
+            Self::Lengthy => "it converges too slowly".into(),
             Self::Slow(needed) if needed < 1e15 => format!("at this rate it would need about {needed:.0e}").into(),
             Self::Slow(_) => "it makes no progress".into(),
             Self::Stiff => "the chain is too stiff for its corrections to help".into(),

@@ -66,7 +66,7 @@ impl Monitor {
     /// Asks leave for one more iteration.
     pub fn step(&mut self) -> Result<(), Stall> {
         if self.is_spent() {
-            return Err(Stall::Spent);
+            return Err(if self.trace.iterations >= self.patience.total { Stall::Spent } else { Stall::Lengthy });
         }
         self.trace.iterations += 1;
         crate::pool::check().map_err(|_| Stall::Cancelled)
@@ -100,5 +100,22 @@ impl Monitor {
         } else {
             Ok(())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_total_is_blamed_on_the_users_limit() {
+        let third_step = |total: usize, each: usize| {
+            let mut monitor = Monitor::new(Patience { total, each, grace: 0, rounds: 1 });
+            [(); 3].map(|()| monitor.step())[2]
+        };
+        assert_eq!(
+            [third_step(3, 3), third_step(2, 2), third_step(9, 2)],
+            [Ok(()), Err(Stall::Spent), Err(Stall::Lengthy)]
+        );
     }
 }

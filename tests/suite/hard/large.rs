@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use kumquat::Measure::{Expected, Visits};
-use kumquat::{Chain, Options};
+use kumquat::{Chain, Method, Options};
 
 use super::journal;
 use crate::support::{Edges, assert_all_within, assert_within, chain, floats, question, solve};
@@ -138,6 +138,19 @@ fn a_large_lattice_is_solved_by_multigrid() {
     });
     let steps = |state: usize| 2 * ((1 + state / around) * (height - state / around)) as i64;
     check_planted(&chain(edges), steps, n, "bicgstab with multigrid in f32");
+}
+
+#[test]
+fn no_levels_are_built_once_the_iterations_are_used_up() {
+    let (n, mut random) = (30_013, Rng::with_seed(12));
+    let links = iproduct!(0..n, 0..3).map(|(from, _)| (from, random.usize(..n)));
+    let mut options = Options::using(Method::Bicgstab);
+    options.max_iterations = Some(1);
+    journal::open();
+    let error = chain(undirected(n, 1e3, links)).solve(&question(&[Expected], &[]), &options).unwrap_err();
+    assert!(error.to_string().contains("--max-iterations"), "{error}");
+    let said = journal::said(n).join("\n");
+    assert!(said.contains("bicgstab with multigrid gave up") && !said.contains("multigrid levels"), "{said}");
 }
 
 /// Each axis is a hundred times slower than the last, and only the slowest leads out. Each row has a scale of its own.
