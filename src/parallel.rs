@@ -1,4 +1,4 @@
-//! Loops over rows, and the one place that decides whether a loop is worth threads.
+//! Loops over rows, on threads where there are enough of them.
 
 use std::ops::Range;
 use std::sync::Mutex;

@@ -86,6 +86,12 @@ impl<T: Clone> Csr<T> {
 }
 
 impl<T: Number> Csr<T> {
+    /// For a square matrix.
+    pub fn transposed(&self) -> Self {
+        let entries = |from: usize| self.row(from).map(move |(to, value)| (to, from as u32, value.clone()));
+        Self::grouped(self.rows(), T::zero(), (0..self.rows()).flat_map(entries))
+    }
+
     /// Sorts each row, adds up repeated columns and drops zeros, in place.
     pub fn tidy(&mut self) {
         let sorted = |row: usize| self.columns_of(row).is_sorted_by(|a, b| a < b);

@@ -48,10 +48,7 @@ impl Lack {
 
 /// The matrix the other way round, with a run for each row that has as many places as any number of the file.
 fn transposed<W: Number>(check: &RowCheck<'_, W>) -> (Csr<W>, Vec<Run>) {
-    let weights = check.weights;
-    let entries =
-        (0..weights.rows()).flat_map(|from| weights.row(from).map(move |(to, w)| (to, from as u32, w.clone())));
-    let other = Csr::grouped(weights.rows(), W::zero(), entries);
+    let other = check.weights.transposed();
     let places = check.runs.iter().map(|run| run.places).max().unwrap_or(UNROUNDED);
     let run = |row: usize| Run { row: row as u32, length: other.span(row).len() as u32, line: NO_LINE as u32, places };
     let runs = (0..other.rows()).map(run).collect();

@@ -44,7 +44,12 @@ impl<N: Number> Bounded<N> {
     pub fn total(terms: impl Iterator<Item = Self>) -> Self {
         let (values, errors): (Vec<N>, Vec<f64>) = terms.map(|term| (term.value, term.error)).unzip();
         let (value, units) = N::total(values.iter());
-        let error = errors.into_iter().fold(0.0, f64::max) + units as f64 * N::UNIT;
+        Self::new(value, errors.into_iter().fold(0.0, f64::max) + units as f64 * N::UNIT)
+    }
+
+    /// A result whose zero is a true one, and not an underflow.
+    #[inline(always)]
+    pub fn new(value: N, error: f64) -> Self {
         if value.is_zero() { Self { value, error } } else { Self::positive(value, error) }
     }
 

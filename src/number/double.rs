@@ -34,6 +34,16 @@ fn ordered_sum(larger: f64, smaller: f64) -> Double {
 }
 
 impl Double {
+    /// Compensated: n terms of one sign leave a relative error of n²u².
+    #[inline]
+    pub fn sum(terms: impl Iterator<Item = f64>) -> Self {
+        let (sum, lost) = terms.fold((0.0, 0.0), |(sum, lost), term| {
+            let next = two_sum(sum, term);
+            (next.high, lost + next.low)
+        });
+        two_sum(sum, lost)
+    }
+
     /// Exact for a power of two, short of underflow.
     #[inline(always)]
     pub fn scaled(self, factor: f64) -> Self {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::IBig;
 
-use super::wide::{STEP, power_of_two};
+use super::wide::STEP;
 use super::{Double, Fraction, Number, Wide};
 
 const BITS: i64 = 384;
@@ -83,7 +83,7 @@ impl Number for Long {
         let top = i128::try_from(shifted(&self.digits, 120 - BITS)).expect("the digits are normalised");
         let (high, exponent) = (top as f64, self.exponent + BITS - 120);
         let digits = Double::from(high) + (top - high as i128) as f64;
-        Wide::new(digits.scaled(power_of_two(exponent.rem_euclid(STEP))), exponent.div_euclid(STEP))
+        Wide::from_binary(digits, exponent)
     }
 
     fn is_zero(&self) -> bool {

@@ -18,7 +18,7 @@ pub use double::Double;
 pub use fraction::Fraction;
 pub use long::Long;
 pub use value::Value;
-pub use wide::Wide;
+pub use wide::{STEP, Wide, power_of_two};
 
 /// The arithmetic that the solvers need.
 pub trait Number: Clone + PartialOrd + Send + Sync + fmt::Debug + 'static {
@@ -163,11 +163,7 @@ impl Number for f64 {
     /// Compensated: the error is u + n²u², under two units for any row that can be stored.
     #[inline]
     fn total<'a>(terms: impl Iterator<Item = &'a Self>) -> (Self, usize) {
-        let (sum, lost) = terms.fold((0.0, 0.0), |(sum, lost), &term| {
-            let next = double::two_sum(sum, term);
-            (next.high, lost + next.low)
-        });
-        (sum + lost, 2)
+        (Double::sum(terms.copied()).high, 2)
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ const BOTTOM: f64 = power_of_two(-STEP / 2);
 const ZERO: Wide = Wide { digits: Double { high: 0.0, low: 0.0 }, scale: i64::MIN / 4 };
 
 /// 2^exponent, for the exponent of a normal `f64`.
+#[inline(always)]
 pub const fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
 }
@@ -30,6 +31,11 @@ impl Wide {
     #[inline(always)]
     pub fn new(digits: Double, scale: i64) -> Self {
         if (BOTTOM..TOP).contains(&digits.high.abs()) { Self { digits, scale } } else { Self::rescaled(digits, scale) }
+    }
+
+    /// `digits × 2^exponent`.
+    pub fn from_binary(digits: Double, exponent: i64) -> Self {
+        Self::new(digits.scaled(power_of_two(exponent.rem_euclid(STEP))), exponent.div_euclid(STEP))
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use super::part::{Part, places};
 use super::proof::Rhs;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::propagation::{send, tabulated};
-use super::shape::{Shape, arrange, by_number};
+use super::shape::{Shape, arrange};
 use super::strategy::{Facts, Route, Strategy};
 use super::system::System;
 use super::tuning::TUNING;
@@ -20,26 +20,26 @@ use crate::options::Method;
 use crate::parallel::on_the_pool;
 use crate::sparse::Csr;
 
-/// Some closed classes, each with one state made absorbing. The visits between returns to it are the class's shares.
+/// Some closed classes, each with a renewal state made absorbing. The visits between returns to it are the shares.
 pub struct Returns {
     /// The first state of each class, by which the same classes are known again.
     pub firsts: Vec<u32>,
-    pivots: Vec<usize>,
+    renewals: Vec<usize>,
     pub system: System,
 }
 
 impl Returns {
     pub fn new<W: Scalar>(weights: &Csr<W>, classes: &[&[u32]], strategy: Strategy) -> Result<Self> {
-        let mut pivots = Vec::from_iter(classes.iter().map(|class| class[0] as usize));
+        let mut renewals = Vec::from_iter(classes.iter().map(|class| class[0] as usize));
         if !W::EXACT {
-            choose_pivots(same_ref(weights), classes, &mut pivots)?;
+            choose_renewals(same_ref(weights), classes, &mut renewals)?;
         }
         let members = Vec::from_iter(classes.iter().copied().flatten().map(|&state| state as usize));
-        let system = System::new(Survey::new(weights, &pivots, &members).sure, strategy);
-        Ok(Self { firsts: classes.iter().map(|class| class[0]).collect(), pivots, system })
+        let system = System::new(Survey::new(weights, &renewals, &members).sure, strategy);
+        Ok(Self { firsts: classes.iter().map(|class| class[0]).collect(), renewals, system })
     }
 
-    /// Sets `y`, which is zero on entry, to a solution of yᵀ (D − W) = 0 that is 1 at each pivot.
+    /// Sets `y`, which is zero on entry, to a solution of yᵀ (D − W) = 0 that is 1 at each renewal state.
     pub fn balance<W: Scalar, N: Number>(
         &mut self,
         weights: &Csr<W>,
@@ -47,30 +47,28 @@ impl Returns {
         tolerance: f64,
     ) -> Result<()> {
         let one = Bounded::exact(N::one());
-        self.pivots.iter().for_each(|&pivot| send(y, &one, weights.row(pivot)));
+        self.renewals.iter().for_each(|&renewal| send(y, &one, weights.row(renewal)));
         self.system.solve(weights, y, None, tolerance, false)?;
-        self.pivots.iter().for_each(|&pivot| y[pivot] = one.clone());
+        self.renewals.iter().for_each(|&renewal| y[renewal] = one.clone());
         Ok(())
     }
 }
 
 /// A large class gets a likely state: returns to a rare one would be a stiff problem. Elimination does not mind.
-fn choose_pivots(weights: &Csr<f64>, classes: &[&[u32]], pivots: &mut [usize]) -> Result<()> {
+fn choose_renewals(weights: &Csr<f64>, classes: &[&[u32]], renewals: &mut [usize]) -> Result<()> {
     let mut place = Vec::new();
-    for (class, pivot) in classes.iter().zip(pivots).filter(|(class, _)| class.len() > TUNING.small_system) {
-        let mut order = class.to_vec();
-        by_number(&mut order, weights.rows());
+    for (class, renewal) in classes.iter().zip(renewals).filter(|(class, _)| class.len() > TUNING.small_system) {
         place.resize(weights.rows(), u32::MAX);
         // A closed class never looks at another's places.
-        (0..).zip(&order).for_each(|(at, &state)| place[state as usize] = at);
-        let part = Part::new(weights, &order, &place, &(0..order.len()));
-        let flows = wells::flows(&Equations::new(part, &row_sums(&part)), TUNING.pivot_rounds)?;
-        *pivot = part.state(wells::busiest(&flows));
+        (0..).zip(*class).for_each(|(at, &state)| place[state as usize] = at);
+        let part = Part::new(weights, class, &place, &(0..class.len()));
+        let flows = wells::flows(&Equations::new(part, &row_sums(&part)), TUNING.renewal_rounds)?;
+        *renewal = part.state(wells::busiest(&flows));
     }
     Ok(())
 }
 
-/// The average on one class by Odoni's bounds, which take one solve and no pivot. `None` leaves it to the shares.
+/// The average on one class by Odoni's bounds, which take one solve. `None` leaves it to the shares.
 pub fn quick_average(
     weights: &Csr<f64>,
     class: &[u32],
@@ -79,7 +77,7 @@ pub fn quick_average(
     (strategy, trace): (&Strategy, &mut Trace),
 ) -> Option<Bounded<f64>> {
     let states = class.len();
-    let is_worthwhile = states > TUNING.small_system.max(weights.rows() / 64);
+    let is_worthwhile = states > TUNING.small_system.max(weights.rows() / TUNING.most_marks);
     (is_worthwhile && matches!(strategy.job.method, Method::Auto | Method::Bicgstab)).then_some(())?;
     let mut order = class.to_vec();
     // Multigrid has no form for a closed class, so a diffusive one gets sweeps too.

@@ -96,6 +96,11 @@ impl<'a, W> Part<'a, W> {
         !self.exits_at_ends || columns.first().is_some_and(is_outside) || columns.last().is_some_and(is_outside)
     }
 
+    /// How many rows away a row's farthest move within the part goes.
+    pub fn reach(&self, row: usize) -> usize {
+        self.inner(row).map(|(to, _)| to.abs_diff(row)).max().unwrap_or(0)
+    }
+
     /// The first state, if the others count up from it.
     pub fn first_state(&self) -> Option<usize> {
         self.listed.is_none().then_some(self.first as usize)

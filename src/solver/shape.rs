@@ -21,12 +21,9 @@ pub enum Shape {
 impl Shape {
     /// Judges by a sample of the rows.
     pub fn of<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Self {
-        let moves = |from: usize| {
-            weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()))
-        };
+        let moves = |from: usize| moves(weights, from);
         let total = |from: usize| moves(from).map(|(_, weight)| weight).sum::<f64>();
-        // A long row would cost more than the sample is worth.
-        let is_short = |state: usize| weights.span(state).len() <= 64;
+        let is_short = |state: usize| weights.span(state).len() <= TUNING.longest_sampled_row;
         let (mut reversible, mut dominant, mut reach, mut count) = (0.0, 0.0, 0, 0);
         for from in sample(states.len()).map(|at| states[at] as usize).filter(|&from| is_short(from)) {
             let (outflow, mut likeliest, mut farthest) = (total(from), 0.0f64, 0);
@@ -57,6 +54,10 @@ impl Shape {
     }
 }
 
+fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (usize, f64)> {
+    weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()))
+}
+
 /// Whether diffusion has not far to go: a way out is near, or each step has many ways to go.
 pub fn is_shallow(part: &Part<'_>) -> bool {
     is_leaky(part) || part.entries() >= TUNING.many_neighbours * part.size()
@@ -68,8 +69,7 @@ fn is_leaky(part: &Part<'_>) -> bool {
 
 /// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
 pub fn is_planar(part: &Part<'_>) -> bool {
-    let reach = |row: usize| part.inner(row).map(|(to, _)| to.abs_diff(row)).max().unwrap_or(0);
-    sample(part.size()).map(reach).sum::<usize>()
+    sample(part.size()).map(|row| part.reach(row)).sum::<usize>()
         <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
@@ -119,8 +119,7 @@ pub fn mean_chance(part: &Part<'_>, is_counted: &dyn Fn(usize, usize) -> bool) -
 pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
     by_number(states, weights.rows());
     let shape = if states.len() > TUNING.small_system { Shape::of(weights, states) } else { Shape::Mixing };
-    // The search needs a mark for every state of the chain.
-    if shape == Shape::Drifting && states.len() > weights.rows() / 64 {
+    if shape == Shape::Drifting && states.len() > weights.rows() / TUNING.most_marks {
         log::info!("{} states: ordered along their likeliest transitions", states.len());
         downstream_first(weights, states);
     }
@@ -143,9 +142,8 @@ pub fn by_number(states: &mut [u32], count: usize) {
 fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
     const UNSEEN: u32 = u32::MAX;
     let likely = |from: usize| {
-        let moves = weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()));
-        let least = 0.5 * moves.clone().map(|(_, weight)| weight).fold(0.0, f64::max);
-        moves.filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
+        let least = TUNING.likely_move * moves(weights, from).map(|(_, weight)| weight).fold(0.0, f64::max);
+        moves(weights, from).filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
     };
     let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
     states.iter().for_each(|&state| depth[state as usize] = UNSEEN);

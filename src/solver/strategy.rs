@@ -60,11 +60,11 @@ pub struct Facts {
     pub shape: Shape,
     pub is_shallow: bool,
     pub is_connected: bool,
-    /// Whether b [`is_uneven`], or is carried forward, so that x may span many decades.
+    /// Whether b [`is_uneven`], or the system is transposed, so that x may span many decades.
     pub is_uneven: bool,
 }
 
-/// Whether b has zeros among other entries, or spans very many decades.
+/// Whether b has zeros among other entries, or one that is very many decades from its first.
 pub fn is_uneven<N: Number>(b: &[N]) -> bool {
     let (first, spread) = (&b[0], N::from_f64(TUNING.even_spread));
     let most = first.times(&spread);
@@ -88,6 +88,8 @@ impl Strategy {
         Self { job, crowd: 0, is_cut: false, forced: None }
     }
 
+    /// Those that take work to judge, by a forecast of fill or by detailed balance, are judged by the component in their turn.
+    ///
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {

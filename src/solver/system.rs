@@ -9,9 +9,9 @@ use super::direct::{Dense, Effort};
 use super::iterative::Trace;
 use super::part::Part;
 use super::proof::propagation::{
-    SoleExit, bounded, inheriting, pass_through, right_hand_side, send, sole_exit, substitute,
+    SoleExit, inheriting, pass_through, record, record_before, right_hand_side, sole_exit, substitute,
 };
-use super::proof::{Demand, RightSide, Solution};
+use super::proof::{Demand, RightSide};
 use super::schedule::{Schedule, Stage};
 use super::strategy::{Strategy, is_uneven};
 use super::tuning::TUNING;
@@ -195,27 +195,4 @@ fn solve_singles<W: Scalar, N: Number>(
         }
     }
     Ok(())
-}
-
-/// Sets x on some states to their own total, and that of the exit which they all lead to.
-fn record_before<N: Number>(states: &[u32], (own, error): Solution<N>, exit: usize, x: &mut [Bounded<N>]) {
-    for (&state, own) in states.iter().zip(own) {
-        let Bounded { value, error } = bounded(own, error).plus(&x[exit]);
-        x[state as usize] = bounded(value, error);
-    }
-}
-
-/// Writes a part's solution into x, and in the transposed system passes its outflow on.
-fn record<W: Scalar, N: Number>(
-    part: &Part<'_, W>,
-    (values, error): Solution<N>,
-    x: &mut [Bounded<N>],
-    transposed: bool,
-) {
-    for (row, value) in values.into_iter().map(|value| bounded(value, error)).enumerate() {
-        if transposed {
-            send(x, &value, part.exits(row));
-        }
-        x[part.state(row)] = value;
-    }
 }

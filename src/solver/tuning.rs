@@ -1,4 +1,5 @@
-//! Every threshold that steers the solver. None can make a bound false: a poor one costs time, or an answer.
+//! The thresholds that steer the solver. Each route's patience is a table in `strategy`. None can make a bound false: a
+//! poor one costs time, or an answer.
 
 macro_rules! tuning {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $value:expr,)*) => {
@@ -55,8 +56,14 @@ tuning! {
     diffusive: f64 = 0.7,
     /// The mean chance of the likeliest move, above which it drifts.
     drifting: f64 = 0.4,
+    /// A longer row would cost more than the sample is worth.
+    longest_sampled_row: usize = 64,
+    /// Under drift, states are ordered along the moves that have this share of the likeliest one's weight.
+    likely_move: f64 = 0.5,
+    /// What needs a mark for every state of the chain is not worth it for a part that is so many times smaller.
+    most_marks: usize = 64,
 
-    /// Diffusion that leaks this much at a step ends in some 1e5 steps or fewer. Multigrid is then not worth setting up.
+    /// With this mean leak over its rows, a square or cube is at most 200 states across. Multigrid is then not worth setting up.
     shallow_leak: f64 = 0.005,
     /// Nor is it with this many transitions from a state.
     many_neighbours: usize = 10,
@@ -119,6 +126,8 @@ tuning! {
     coarsest: usize = 150,
     /// A flow is strong if it is this share of the largest flow from the quieter of its two ends.
     strong: f64 = 0.5,
+    /// A state that leaks this much joins no aggregate.
+    left_out_leak: f64 = 0.8,
     /// With fewer neighbours than this on average, states are merged by fours and not by eights.
     planar_neighbours: f64 = 5.3,
     /// A level is visited twice if it is this many times smaller than the one above.
@@ -140,7 +149,7 @@ tuning! {
     settled_flow: f64 = 0.1,
     /// The most sweeps, up and down, in search of hubs; and in search of a likely state of a closed class.
     hub_rounds: usize = 128,
-    pivot_rounds: usize = 16,
+    renewal_rounds: usize = 16,
     /// A well that is left less often than once in so many visits needs a hub of its own.
     well_depth: f64 = 1e6,
     /// Each hub costs a solve, and a vector.

@@ -5,7 +5,6 @@ use dashu_int::UBig;
 
 use super::stepper::Stepper;
 use super::vectors::Course;
-use super::walk::transposed;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Weight, Wide};
@@ -68,7 +67,7 @@ impl<N: Number> Powers<N> {
         entries.extend(ends.map(|_| (live, live as u32, N::one())));
         let mut step = Csr::grouped(live + usize::from(ends.is_some()), N::zero(), entries.into_iter());
         step.tidy();
-        let step = if is_forward { step } else { transposed(&step, N::zero()) };
+        let step = if is_forward { step } else { step.transposed() };
         let mut powers = Self { step, pace, levels: Vec::new(), tick_error: tick_error(stepper, N::UNIT), effort: 0.0 };
         let first = match pace {
             Some(_) => powers.by_rows(&|row| powers.within_a_tick(&powers.dense([(row, &N::one())]), &N::one()).now)?,

@@ -57,7 +57,7 @@ impl Track {
             }
         });
         (high.rows()..size).for_each(|_| high.end_row());
-        let oriented = |rows: Csr<f64>| if is_forward { transposed(&rows, 0.0) } else { rows };
+        let oriented = |rows: Csr<f64>| if is_forward { rows.transposed() } else { rows };
         let low = is_double
             .then(|| oriented(Csr { offsets: high.offsets.clone(), columns: high.columns.clone(), values: low }));
         let kernel = Kernel::new(&oriented(high), low.as_ref(), stay);
@@ -118,12 +118,6 @@ fn dot(states: &[u32], weights: &[Double], x: &[f64]) -> f64 {
     }
     let last = last_states.iter().zip(last_weights).map(|(&state, weight)| weight.high * x[state as usize]);
     (sums[0] + sums[1]) + (sums[2] + sums[3]) + last.sum::<f64>()
-}
-
-pub fn transposed<T: Clone>(rows: &Csr<T>, filler: T) -> Csr<T> {
-    let entries =
-        (0..rows.rows()).flat_map(|from| rows.row(from).map(move |(to, value)| (to, from as u32, value.clone())));
-    Csr::grouped(rows.rows(), filler, entries)
 }
 
 /// Each row over its largest entry, and those entries.

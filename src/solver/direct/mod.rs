@@ -79,7 +79,7 @@ impl Elimination {
     /// The time of a factorisation in `N`, in sparse multiply-adds. Finding an order for it is itself costly.
     pub fn cost<W: Sync, N: Number>(&mut self, part: &Part<'_, W>) -> f64 {
         if !self.is_banded(part) && self.plan.is_none() {
-            self.plan = Some(Symbolic::fill_reducing(part, TUNING.most_fill).map_or(Plan::TooMuchFill, Plan::Sparse));
+            self.plan = Some(Symbolic::fill_reducing(part).map_or(Plan::TooMuchFill, Plan::Sparse));
         }
         match &self.plan {
             Some(Plan::Band(reach)) => reach.work(),

@@ -32,7 +32,7 @@ impl Symbolic {
         let most = TUNING.widest_band * part.size();
         let mut width = 0;
         for row in 0..part.size() {
-            width += part.inner(row).map(|(to, _)| to.abs_diff(row)).max().unwrap_or(0);
+            width += part.reach(row);
             if width > most {
                 return None;
             }
@@ -40,8 +40,8 @@ impl Symbolic {
         Self::forecast(part, (0..part.size() as u32).collect(), most)
     }
 
-    /// Leaves first, and then approximate minimum degree, unless L would have more than `most_fill` entries.
-    pub fn fill_reducing<W>(part: &Part<'_, W>, most_fill: usize) -> Option<Self> {
+    /// Leaves first, and then approximate minimum degree, unless L would be past its limit.
+    pub fn fill_reducing<W>(part: &Part<'_, W>) -> Option<Self> {
         let both_ways = edges(part).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
         let neighbours = distinct(&Csr::grouped(part.size(), (), both_ways));
         let (mut order, core) = pruned(&neighbours);
@@ -57,13 +57,12 @@ impl Symbolic {
             let rest = amd_order(&CscPattern::new(core.len(), &offsets, &rows)?).ok()?;
             order.extend(rest.into_iter().map(|at| core[at as usize]));
         }
-        Self::forecast(part, order, most_fill)
+        Self::forecast(part, order, TUNING.most_fill)
     }
 
     fn forecast<W>(part: &Part<'_, W>, order: Vec<u32>, most_fill: usize) -> Option<Self> {
         let size = order.len();
-        let mut position = vec![0; size];
-        (0..).zip(&order).for_each(|(place, &row)| position[row as usize] = place);
+        let position = places(size, &order);
         let pairs = edges(part).map(|(from, to)| (position[from], position[to]));
         let earlier = Csr::grouped(size, (), pairs.map(|(a, b)| (a.max(b) as usize, a.min(b), ())));
         let (mut parent, mut counts, mut seen_by, mut fill) = (vec![NONE; size], vec![0u32; size], vec![NONE; size], 0);

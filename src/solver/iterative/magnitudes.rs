@@ -2,7 +2,7 @@
 //! with a long exponent. It never subtracts, so each entry has its own few digits.
 
 use super::Monitor;
-use crate::number::{Double, Number};
+use crate::number::{Double, Number, STEP};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::units::Values;
 use crate::solver::stall::Stall;
@@ -36,7 +36,7 @@ pub fn guess(
     let Equations { rows, diagonal, .. } = *equations;
     let own = Vec::from_iter((0..rows.size()).map(|row| match b.at(row).over(&diagonal[row].to_wide()) {
         own if own.is_zero() => ZERO,
-        own => size_of(own.in_units_of(own.scale()).high) + 256 * own.scale() * DOUBLING,
+        own => size_of(own.in_units_of(own.scale()).high) + STEP * own.scale() * DOUBLING,
     }));
     // While values leap, each row's unit is its largest term's. Later its own last value will do.
     let (mut x, mut is_leaping) = (own.clone(), true);

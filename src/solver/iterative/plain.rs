@@ -49,7 +49,7 @@ impl Preconditioned<f64> for Plain<'_> {
     }
 
     fn finish(&mut self, steps: &mut [f64], x: &mut [f64]) {
-        let constant = self.balance.take_from(steps) * self.balance.unit;
+        let constant = self.balance.take_from(steps);
         fill_from(x, steps, |value| value + constant);
     }
 }

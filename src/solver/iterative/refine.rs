@@ -46,13 +46,13 @@ impl<'a> Refiner<'a> {
     /// Corrects `x` until the claim holds.
     pub fn refine(&mut self, claim: &Claim<'_>, x: &mut Vec<Double>) -> Result<Finding, Stall> {
         let (follows_x, mut progress) = (matches!(claim.against, Reference::Flow), Progress::START);
-        let mut share = 0.5 * claim.share;
+        let mut aim = 0.5 * claim.delta;
         for round in 0.. {
             let finding = claim.examine(x, &mut self.change);
             if claim.is_final {
                 self.monitor.record(finding.ratio());
             }
-            if finding.ratio() <= claim.share {
+            if finding.ratio() <= claim.delta {
                 return Ok(finding);
             }
             if finding.is_noisy && !follows_x || round == self.monitor.patience.rounds {
@@ -60,17 +60,17 @@ impl<'a> Refiner<'a> {
             }
             let unit = finding.largest_change;
             progress.check(unit)?;
-            let depth = if follows_x { TUNING.deepest.max(0.1 * claim.share) } else { TUNING.deepest };
+            let depth = if follows_x { TUNING.deepest.max(0.1 * claim.delta) } else { TUNING.deepest };
             // A proposer judges rows by its own residual, which can hide what lax rows pass on to strict ones.
-            if round > 1 && !follows_x && finding.ratio() < TUNING.near_miss * claim.share {
-                share *= 0.25 * claim.share / finding.ratio();
+            if round > 1 && !follows_x && finding.ratio() < TUNING.near_miss * claim.delta {
+                aim *= 0.25 * claim.delta / finding.ratio();
             }
             let strictness = |first: usize, out: &mut [f64]| {
                 claim.references(first..first + out.len(), x, out);
                 izip!(out, &claim.equations.diagonal[first..])
-                    .for_each(|(q, diagonal)| *q = (diagonal * unit / (share * *q)).min(depth.recip()));
+                    .for_each(|(q, diagonal)| *q = (diagonal * unit / (aim * *q)).min(depth.recip()));
             };
-            self.monitor.begin_correction(claim.is_final.then_some(share));
+            self.monitor.begin_correction(claim.is_final.then_some(aim));
             self.propose(unit, &strictness)?;
             self.add_to(x, unit, claim.support);
         }

@@ -8,9 +8,9 @@ use super::krylov::Preconditioned;
 use super::{Precision, Proposer};
 use crate::parallel::{CHUNK, fill_from};
 use crate::simd::{Float, LANES, vectorized};
-use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
+use crate::solver::kernels::sections::Sections;
 use crate::solver::kernels::vectors::{dots, mix, padded, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::tuning::TUNING;
@@ -36,10 +36,11 @@ impl<F: Float> Swept<F> {
     fn new(equations: &Equations<'_>, drain: Drain<'_>) -> Self {
         let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
         // Lowered pivots lose half their gain by a loose cut.
-        let cut = if let Drain::Pivots(chain) = drain { Cut::twisted(&chain.rows) } else { Cut::loose(&rows) };
-        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain, &cut)) } else { None };
+        let sections =
+            if let Drain::Pivots(chain) = drain { Sections::twisted(&chain.rows) } else { Sections::loose(&rows) };
+        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain, &sections)) } else { None };
         let pivots = lowered.as_deref().unwrap_or(diagonal);
-        let operator = Operator::new(&rows, pivots, &cut);
+        let operator = Operator::new(&rows, pivots, &sections);
         Self {
             diagonal: lowered.as_ref().map(|pivots| {
                 padded(size.next_multiple_of(LANES), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot))
@@ -52,10 +53,10 @@ impl<F: Float> Swept<F> {
 }
 
 /// Each pivot less most of the fill that the sweeps leave out. In a chain it stays above its row's weight onward.
-fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>, cut: &Cut) -> Vec<f64> {
+fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>, sections: &Sections) -> Vec<f64> {
     let (mut pivots, mut onward) = (diagonal.to_vec(), vec![0.0; rows.size()]);
     // A row's turn in a forward sweep, and also the row that has that turn.
-    let turn = |row: usize| if cut.is_mirrored(row) { rows.size() - 1 + cut.section - row } else { row };
+    let turn = |row: usize| if sections.is_mirrored(row) { rows.size() - 1 + sections.section - row } else { row };
     for (now, row) in (0..rows.size()).map(turn).enumerate() {
         let (mut fill, mut later) = (0.0, 0.0);
         for (to, weight) in rows.inner(row) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::izip;
 
 use self::Way::{Back, Forward};
-use super::cut::Cut;
+use super::sections::Sections;
 use super::triangle::Triangle;
 use crate::parallel::{add, side_by_side, summed};
 use crate::simd::{Float, LANES, vectorized};
@@ -17,7 +17,7 @@ use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
 
 /// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what a
-/// [`Cut`] leaves out, or lies within a slice but not next to the diagonal.
+/// [`Sections`] leaves out, or lies within a slice but not next to the diagonal.
 pub struct Operator<F> {
     /// Each section's blocks in the order of a forward sweep, without those of the middle.
     sections: Vec<Vec<Block<F>>>,
@@ -49,7 +49,7 @@ pub struct Block<F> {
 type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
 
 impl<F: Float> Operator<F> {
-    pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Cut) -> Self {
+    pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
         let follows =
             [usize::MAX, 1].map(|step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent);
         let grain = Grain::of(part);
@@ -120,7 +120,14 @@ impl<F: Float> Operator<F> {
 
 impl<F: Float> Block<F> {
     #[inline(always)]
-    fn new(part: Part<'_>, pivots: &[f64], rows: Range<usize>, grain: Grain, cut: &Cut, follows: [bool; 2]) -> Self {
+    fn new(
+        part: Part<'_>,
+        pivots: &[f64],
+        rows: Range<usize>,
+        grain: Grain,
+        cut: &Sections,
+        follows: [bool; 2],
+    ) -> Self {
         let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
         let (start, length, size) = (columns.start, columns.len(), part.size());
         // Seen from a mirrored row, the rows of the other section have been passed, like those of higher numbers.
@@ -143,6 +150,7 @@ impl<F: Float> Block<F> {
                     let (inverse, mut below, mut above) = (pivot.recip(), 0, longest);
                     for (&column, weight) in izip!(columns, weights) {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
+                        // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.
                         let step = to.wrapping_sub(row).wrapping_add(1);
                         if step > 2 && to ^ row >= LANES && to < length {
                             let is_below = to.wrapping_sub(floor) < row - floor;
@@ -160,7 +168,7 @@ impl<F: Float> Block<F> {
                 upper.push(follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
             }
         }
-        // Copies have no spare room, and the first memory serves the next rows.
+        // `finished` copies to the exact size, which frees the larger buffers for the next block.
         Self { first: start, rows: own, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
     }
 
@@ -219,7 +227,7 @@ mod tests {
 
     /// With x = (I − L)⁻¹ b and y = (I − U)⁻¹ b, the rows' own products must give back b, but for R.
     /// Returns the entries of R.
-    fn check(size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Cut, sections: usize) -> usize {
+    fn check(size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Sections, sections: usize) -> usize {
         let weights = rows(size, distances);
         let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
         let diagonal = row_sums(&part);
@@ -246,7 +254,7 @@ mod tests {
         for is_baseline in [false, true] {
             IS_BASELINE.set(is_baseline);
             for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
-                check(size, distances, Cut::loose, 1);
+                check(size, distances, Sections::loose, 1);
             }
         }
     }
@@ -254,16 +262,16 @@ mod tests {
     #[test]
     fn rows_are_cut_among_threads_only_where_little_crosses() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
-            check(150_003, &[-400, -1, 1, 400], Cut::loose, 3);
-            check(150_003, &[1, 0, 0], Cut::loose, 1);
+            check(150_003, &[-400, -1, 1, 400], Sections::loose, 3);
+            check(150_003, &[1, 0, 0], Sections::loose, 1);
         });
     }
 
     #[test]
     fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
         rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
-            assert_eq!(check(150_003, &[-9_000, -40, -1, 1, 40, 5_000], Cut::twisted, 2), 1);
-            check(150_003, &[1, 0, 0], Cut::twisted, 1);
+            assert_eq!(check(150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
+            check(150_003, &[1, 0, 0], Sections::twisted, 1);
         });
     }
 }

@@ -59,7 +59,7 @@ pub enum Reference<'a> {
     Fixed(&'a [f64]),
 }
 
-/// That |b − A x̃| ≤ `share` × q in every row.
+/// That |b − A x̃| ≤ `delta` × q in every row.
 #[derive(Clone, Copy)]
 pub struct Claim<'a> {
     pub equations: Equations<'a>,
@@ -67,7 +67,7 @@ pub struct Claim<'a> {
     /// The rows from which b can be reached, if those are not all. On the others x is exactly 0.
     pub support: Option<&'a [bool]>,
     pub against: Reference<'a>,
-    pub share: f64,
+    pub delta: f64,
     /// Whether the ratio is the bound of the answer.
     pub is_final: bool,
 }
@@ -138,11 +138,11 @@ impl Claim<'_> {
         residuals: &mut Residuals,
         change: &mut [f64],
     ) -> Finding {
-        let (first, share) = (rows.start, self.share);
+        let (first, delta) = (rows.start, self.delta);
         let (mut b, mut q, mut ratios) = ([Double::default(); BATCH], [0.0; BATCH], [0.0; BATCH]);
         self.b.batch(rows.clone(), &mut b);
         self.references(rows.clone(), x, &mut q);
-        residuals.compute(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| share / 8.0 * q));
+        residuals.compute(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| delta / 8.0 * q));
         let Residuals { values, noises, .. } = residuals;
         for row in rows.clone().filter(|_| self.support.is_some()).filter(|&row| !self.covers(row)) {
             let is_zero = x.get(row).is_none_or(|x| *x == Double::default());
@@ -155,9 +155,9 @@ impl Claim<'_> {
                 izip!(&q, &self.equations.diagonal[rows], &*values, &*noises, &mut *change, &mut ratios)
             {
                 // Rows that are good already are left out, or their rounding would drown far smaller values.
-                *change = if value.abs() > share * q / 4.0 { value / diagonal } else { 0.0 };
+                *change = if value.abs() > delta * q / 4.0 { value / diagonal } else { 0.0 };
                 *ratio = if (0.0..f64::INFINITY).contains(&q) { (value.abs() + noise) / q } else { f64::INFINITY };
-                is_noisy |= noise > share * q / 2.0;
+                is_noisy |= noise > delta * q / 2.0;
             }
             Finding { ratio: largest_size(&ratios), is_noisy, largest_change: largest_size(change) }
         })
@@ -177,9 +177,9 @@ pub(super) fn certify(
     refine: Refine<'_>,
 ) -> Result<(Vec<Double>, f64), Stall> {
     let size = equations.size();
-    let claim = Claim { equations, b, support, against: Reference::RightHandSide, share: tolerance, is_final: false };
+    let claim = Claim { equations, b, support, against: Reference::RightHandSide, delta: tolerance, is_final: false };
     let mut ratio_of = |claim: Claim<'_>, x: &mut Vec<Double>| match refine(&claim, x)?.ratio {
-        ratio if ratio <= claim.share => Ok(ratio),
+        ratio if ratio <= claim.delta => Ok(ratio),
         _ => Err(Stall::Stiff),
     };
     if x.is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
@@ -190,17 +190,17 @@ pub(super) fn certify(
         }
     }
 
-    let mut share = tolerance.min(1e-3) * 1e-3;
+    let mut delta = tolerance.min(1e-3) * 1e-3;
     for _ in 0..3 {
-        ratio_of(Claim { against: Reference::Flow, share, ..claim }, &mut x)?;
+        ratio_of(Claim { against: Reference::Flow, delta, ..claim }, &mut x)?;
         x.resize(size, Double::default());
         let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, &x, row) } else { 0.0 });
         let mut y = Vec::new();
-        let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), share: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
+        let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), delta: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
         // A y ≥ slack × q, so A⁻¹q ≤ y / slack. This is the most by which the ratio to q is magnified in any value.
         let gain = |x: &[Double]| largest(size, |row| y[row].high / x[row].high.max(FLOOR)) / slack;
-        share = 0.5 * tolerance / gain(&x);
-        match ratio_of(Claim { against: Reference::Fixed(&q), share, ..claim }, &mut x).map(|ratio| ratio * gain(&x)) {
+        delta = 0.5 * tolerance / gain(&x);
+        match ratio_of(Claim { against: Reference::Fixed(&q), delta, ..claim }, &mut x).map(|ratio| ratio * gain(&x)) {
             Ok(bound) if bound <= tolerance => return Ok((x, bound)),
             // x̃ has moved so far that q no longer has its shape.
             Ok(_) | Err(Stall::Range) => {}
@@ -230,7 +230,7 @@ mod tests {
         let (diagonal, b) = (row_sums(&Part::whole(&weights)), &Side::of(&[2.0; 999]));
         let equations = Equations::new(Part::whole(&weights), &diagonal);
         let against = Reference::RightHandSide;
-        let claim = Claim { equations, b, support: None, against, share: 1e-22, is_final: true };
+        let claim = Claim { equations, b, support: None, against, delta: 1e-22, is_final: true };
         claim.examine(&Vec::from_iter((1..1000).map(steps)), &mut [0.0; 999]).ratio
     }
 

@@ -2,8 +2,7 @@
 
 use itertools::izip;
 
-use crate::number::Double;
-use crate::number::double::two_sum;
+use crate::number::{Double, power_of_two};
 use crate::solver::batch::{Batch, Grain};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
@@ -79,11 +78,7 @@ impl<'a> Equations<'a> {
             let sum = self.diagonal_low.map(|low| Double { high: self.diagonal[row], low: low[row] });
             let sum = sum.unwrap_or_else(|| {
                 diagonal_terms = diagonal_terms.max(self.rows.weights.span(self.rows.state(row)).len());
-                let (sum, lost) = self.rows.row(row).fold((0.0, 0.0), |(sum, lost), (_, &weight)| {
-                    let next = two_sum(sum, weight);
-                    (next.high, lost + next.low)
-                });
-                two_sum(sum, lost)
+                Double::sum(self.rows.row(row).map(|(_, &weight)| weight))
             });
             (shifted(sum.high, shift(row)), shifted(sum.low, shift(row)))
         };
@@ -136,12 +131,6 @@ impl Rewritten {
             underflow: self.underflow,
         }
     }
-}
-
-/// 2^exponent, for the exponent of a normal float.
-#[inline(always)]
-pub(super) fn power_of_two(exponent: i64) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
 /// `value` × 2^exponent: exact, unless it leaves the range of `f64`.

@@ -3,7 +3,7 @@
 //! With the hubs made absorbing, the rest is left quickly, so the chance of each way out can be proven entry by entry,
 //! however small. Those chances make a small chain on the hubs, which is eliminated. Nothing is ever subtracted.
 
-use super::propagation::{bounded, gather, send, tabulated};
+use super::propagation::{gather, send, tabulated};
 use super::rounding::of_disturbed_rows;
 use super::{RightSide, Solution};
 use crate::error::Result;
@@ -87,7 +87,7 @@ impl Hubs {
     }
 
     fn chance(&self, hub: usize, state: usize) -> Entry {
-        bounded(self.chances[hub].0[state], self.chances[hub].1)
+        Bounded::new(self.chances[hub].0[state], self.chances[hub].1)
     }
 
     fn on_hubs(&self, pieces: &dyn Pieces, b: &dyn Fn(usize) -> Entry, transposed: bool) -> Result<Vec<Entry>> {
@@ -95,6 +95,6 @@ impl Hubs {
             self.states.iter().map(|&hub| b(hub)).map(|b| (b.value, b.error)).unzip();
         let own = pieces.eliminate(&self.rows, &mut x, transposed)? + of_disturbed_rows(x.len(), self.rows_error);
         let error = errors.into_iter().fold(0.0, f64::max) + own;
-        Ok(x.into_iter().map(|value| bounded(value, error)).collect())
+        Ok(x.into_iter().map(|value| Bounded::new(value, error)).collect())
     }
 }

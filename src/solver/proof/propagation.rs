@@ -128,8 +128,25 @@ pub fn inheriting<N: Number>(
     solve(b).map(|(x, own)| (x, inherited + own))
 }
 
-/// One entry of a solution.
-#[inline(always)]
-pub fn bounded<N: Number>(value: N, error: f64) -> Bounded<N> {
-    if value.is_zero() { Bounded { value, error } } else { Bounded::positive(value, error) }
+/// Sets x on some states to their own total, and that of the exit which they all lead to.
+pub fn record_before<N: Number>(states: &[u32], (own, error): Solution<N>, exit: usize, x: &mut [Bounded<N>]) {
+    for (&state, own) in states.iter().zip(own) {
+        let Bounded { value, error } = Bounded::new(own, error).plus(&x[exit]);
+        x[state as usize] = Bounded::new(value, error);
+    }
+}
+
+/// Writes a part's solution into x, and in the transposed system passes its outflow on.
+pub fn record<W: Scalar, N: Number>(
+    part: &Part<'_, W>,
+    (values, error): Solution<N>,
+    x: &mut [Bounded<N>],
+    transposed: bool,
+) {
+    for (row, value) in values.into_iter().map(|value| Bounded::new(value, error)).enumerate() {
+        if transposed {
+            send(x, &value, part.exits(row));
+        }
+        x[part.state(row)] = value;
+    }
 }

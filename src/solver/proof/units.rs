@@ -3,8 +3,8 @@
 
 use super::Demand;
 use super::certificate::{FLOOR, Refine, Side, certify};
-use super::equations::{Equations, Rewritten, power_of_two};
-use crate::number::{Double, Number, Wide, log_error};
+use super::equations::{Equations, Rewritten};
+use crate::number::{Double, Number, STEP, Wide, log_error, power_of_two};
 use crate::parallel::{fill, fill_from, largest};
 use crate::solver::stall::Stall;
 
@@ -78,7 +78,7 @@ pub fn solve_in_one_unit(
     let floored = demand.floored && heavy == 0;
     let scale = if floored { top.min(0) } else { top } - 1 + heavy;
     let scaled = match &*b {
-        Values::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-256 * scale), ..Side::of(b) },
+        Values::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-STEP * scale), ..Side::of(b) },
         _ => side(size, &|row| b.at(row).in_units_of(scale)),
     };
     let (x, bound) = certify(equations, &scaled, support, Vec::new(), relative(demand.tolerance), refine)?;
@@ -94,7 +94,7 @@ pub fn solve_in_one_unit(
         && !has_floor
     {
         // The same as below, but quicker. What underflows stays above zero, so that it shows as out of range.
-        fill_from(out, &x, |x| (x.high * power_of_two(256 * scale)).max(f64::MIN_POSITIVE));
+        fill_from(out, &x, |x| (x.high * power_of_two(STEP * scale)).max(f64::MIN_POSITIVE));
         return Ok(log_error(bound) + f64::UNIT);
     }
     Ok(log_error(bound) + b.set(|row| Wide::new(if is_floor(row) { FLOOR.into() } else { x[row] }, scale)))
@@ -136,5 +136,5 @@ impl Rescaled {
 }
 
 fn wide_power(exponent: i64) -> Wide {
-    Wide::new(power_of_two(exponent.rem_euclid(256)).into(), exponent.div_euclid(256))
+    Wide::from_binary(1.0.into(), exponent)
 }

@@ -45,7 +45,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
             let leak = rows.leak(state);
             *peak = occupancy[state]
                 * rows.inner(state).fold(leak, |most, (_, &weight)| if weight > most { weight } else { most });
-            *aggregate = if leak > 0.8 * diagonal[state] { LEFT_OUT } else { FREE };
+            *aggregate = if leak > TUNING.left_out_leak * diagonal[state] { LEFT_OUT } else { FREE };
         }
     });
     // Boxes two states wide: squares on a plane, and cubes where states have more neighbours.

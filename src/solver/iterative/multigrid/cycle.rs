@@ -8,9 +8,9 @@ use crate::parallel::{fill_from, tabulate};
 use crate::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::solver::direct::Dense;
 use crate::solver::iterative::krylov::Preconditioned;
-use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
+use crate::solver::kernels::sections::Sections;
 use crate::solver::kernels::vectors::{dots, mix, padded, weighted_dots, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
@@ -118,7 +118,7 @@ impl<F: Float> Multigrid<F> {
             let operator = top_operator.take().unwrap_or_else(|| {
                 let transpose = transposed.then(|| fine.transposed());
                 let rows = transpose.as_ref().map_or(fine, |transpose| transpose.equations()).rows;
-                Operator::new(&rows, fine.diagonal, &Cut::loose(&rows))
+                Operator::new(&rows, fine.diagonal, &Sections::loose(&rows))
             });
             // The occupancies weight the equations; in the transposed system they weight the unknowns.
             let share = |state: usize| {

@@ -18,8 +18,8 @@ use super::{Precision, Proposer};
 use crate::parallel::both;
 use crate::simd::Float;
 use crate::solver::direct::{Dense, Effort};
-use crate::solver::kernels::cut::Cut;
 use crate::solver::kernels::operator::Operator;
+use crate::solver::kernels::sections::Sections;
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::tuning::TUNING;
@@ -48,7 +48,7 @@ fn set_up<F: Float>(
 ) -> (Operator<F>, Hierarchy) {
     let (mut hierarchy, mut operator) = (None, None);
     both(top.size(), &mut || hierarchy = Some(Hierarchy::new(chain, occupancy())), &mut || {
-        operator = Some(Operator::new(&top.rows, top.diagonal, &Cut::loose(&top.rows)))
+        operator = Some(Operator::new(&top.rows, top.diagonal, &Sections::loose(&top.rows)))
     });
     let (operator, hierarchy) = operator.zip(hierarchy).expect("both have run");
     let sizes = || Vec::from_iter(hierarchy.levels.iter().map(|level| level.coarse().size()));

@@ -9,14 +9,14 @@ use crate::solver::tuning::TUNING;
 use crate::sparse::sample;
 
 /// The rows are cut into *sections*, one for each thread.
-pub struct Cut {
+pub struct Sections {
     /// The rows in each section but the last.
     pub section: usize,
     /// In a twisted cut, the rows about the cut, which one thread takes after both sections. Else empty.
     pub middle: Range<usize>,
 }
 
-impl Cut {
+impl Sections {
     /// What crosses between the sections is not swept, so there are several only if that is little.
     pub fn loose(part: &Part<'_>) -> Self {
         let cuts_little = |&section: &usize| {
