@@ -3,7 +3,7 @@
 use super::batch::Grain;
 use super::direct::Elimination;
 use super::iterative::refine::Refiner;
-use super::iterative::{Drain, Monitor, Trace, swept};
+use super::iterative::{Drain, Monitor, Trace, detailed_balance, swept};
 use super::part::{Part, places};
 use super::proof::Rhs;
 use super::proof::equations::{Equations, row_sums};
@@ -62,7 +62,12 @@ fn choose_renewals(weights: &Csr<f64>, classes: &[&[u32]], renewals: &mut [usize
         // A closed class never looks at another's places.
         (0..).zip(*class).for_each(|(at, &state)| place[state as usize] = at);
         let part = Part::new(weights, class, &place, &(0..class.len()));
-        let flows = wells::flows(&Equations::new(part, &row_sums(&part)), TUNING.renewal_rounds)?;
+        let diagonal = row_sums(&part);
+        // A few sweeps do not see a drift that is far slower than the other moves.
+        let flows = match detailed_balance(&part) {
+            Some(shares) => shares.iter().zip(&diagonal).map(|(share, outflow)| share * outflow).collect(),
+            None => wells::flows(&Equations::new(part, &diagonal), TUNING.renewal_rounds)?,
+        };
         *renewal = part.state(wells::busiest(&flows));
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
-use kumquat::Measure::{Expected, Visits};
+use kumquat::Measure::{Expected, LongRun, Visits};
 use kumquat::{Chain, Method, Options};
 
 use super::journal;
@@ -166,6 +166,30 @@ fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
     let steps = |state: usize| if state == n { 0 } else { (parabola(state / side / side) + state % 5) as i64 };
     let edges = edges.filter(|edge| edge.0 != edge.1).collect();
     check_planted(&planted(edges, steps), steps, n, "conjugate gradients with multigrid");
+}
+
+/// A cube with uneven links and scattered numbers. Along one slow axis each place is 64 times rarer than the last.
+#[test]
+fn a_slow_drift_does_not_hide_the_likely_states_of_a_reversible_class() {
+    let (side, n, mut random) = (31, 31 * 31 * 31, Rng::with_seed(13));
+    let (number, mut edges) = (|place: usize| place * 7_919 % n, Edges::new());
+    for (from, (step, up, down)) in iproduct!(0..n, [(1, 1e6, 1e6), (side, 1.0, 1.0), (side * side, 1.0, 64.0)]) {
+        if from / step % side + 1 < side {
+            let (a, b, strength) = (number(from), number(from + step), f64::from(random.u32(8..12)));
+            edges.extend([(a, b, strength * up), (b, a, strength * down)]);
+        }
+    }
+    // Loops bring every row to the same total.
+    let mut loops = vec![3e7; n];
+    edges.iter().for_each(|&(from, _, weight)| loops[from] -= weight);
+    edges.extend(loops.into_iter().enumerate().map(|(state, weight)| (state, state, weight)));
+    journal::open();
+    let report = solve(&chain(edges), &[LongRun], &[0]);
+    let by_state = report.long_run.unwrap().remove(0);
+    let shares = Vec::from_iter((0..n).map(|place| by_state[number(place)].1.to_f64()));
+    let truths = (0..n).map(|place| 63.0 / (side * side) as f64 / 64f64.powi(1 + (place / side / side) as i32));
+    assert_all_within(&shares, truths, report.error_bound + f64::EPSILON);
+    assert_eq!(journal::routes(n - 1), ["conjugate gradients with multigrid"]);
 }
 
 #[test]
