@@ -88,23 +88,36 @@ impl Strategy {
         Self { job, crowd: 0, is_cut: false, forced: None }
     }
 
-    /// Those that take work to judge, by a forecast of fill or by detailed balance, are judged by the component in their turn.
+    /// The routes to try, in order. The component skips some more in their turn, by a forecast of fill or by detailed
+    /// balance, which take work to find.
     ///
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
-        let lowered = [Lowered(Single), Lowered(Double)];
-        let levels = [Multigrid(Single), Conjugate, Multigrid(Double)];
-        let quick = &match facts.shape {
-            Shape::Diffusive => [&lowered[..], &levels, &[Rescaled, Bicgstab(Double)]].concat(),
-            Shape::Network => {
-                [&[Plain, Bicgstab(Single)], &lowered[..], &[Bicgstab(Double)], &levels, &[Rescaled]].concat()
-            }
-            Shape::Drifting => vec![Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
-            Shape::Mixing => {
-                vec![Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)]
-            }
-        }[..];
+        let quick: &[Route] = match facts.shape {
+            Shape::Diffusive => &[
+                Lowered(Single),
+                Lowered(Double),
+                Multigrid(Single),
+                Conjugate,
+                Multigrid(Double),
+                Rescaled,
+                Bicgstab(Double),
+            ],
+            Shape::Network => &[
+                Plain,
+                Bicgstab(Single),
+                Lowered(Single),
+                Lowered(Double),
+                Bicgstab(Double),
+                Multigrid(Single),
+                Conjugate,
+                Multigrid(Double),
+                Rescaled,
+            ],
+            Shape::Drifting => &[Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
+            Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
+        };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {
             (Some(route), _) => return vec![route],

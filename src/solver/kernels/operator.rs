@@ -16,8 +16,8 @@ use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
 
-/// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what a
-/// [`Sections`] leaves out, or lies within a slice but not next to the diagonal.
+/// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what the
+/// [`Sections`] leave out, or lies within a slice but not next to the diagonal.
 pub struct Operator<F> {
     /// Each section's blocks in the order of a forward sweep, without those of the middle.
     sections: Vec<Vec<Block<F>>>,

@@ -75,17 +75,17 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
                     mark => candidates[(mark - CANDIDATE) as usize].1 += flow,
                 }
             }
+            let is_strong = |&(_, pull, strong): &(usize, f64, f64)| pull >= own_strong.min(strong);
+            // With so few ways to grow it is a line, and a line of eight is too long to share one value.
+            if size == 4 && candidates.iter().copied().filter(is_strong).count() <= 2 {
+                break;
+            }
             // The margin keeps rounding from breaking ties, which go to the earliest found.
             let (mut best, mut to_beat) = (usize::MAX, 0.0);
-            for (at, &(_, pull, strong)) in candidates.iter().enumerate() {
-                if pull > to_beat && pull >= own_strong.min(strong) {
+            for (at, candidate @ &(_, pull, _)) in candidates.iter().enumerate() {
+                if pull > to_beat && is_strong(candidate) {
                     (best, to_beat) = (at, 1.1 * pull);
                 }
-            }
-            // With so few ways to grow it is a line, and a line of eight is too long to share one value.
-            if size == 4 && candidates.iter().filter(|(_, pull, strong)| *pull >= own_strong.min(*strong)).count() <= 2
-            {
-                break;
             }
             let Some(chosen) = candidates.get_mut(best) else { break };
             (newest, chosen.1) = (chosen.0, -1.0);
