@@ -28,7 +28,10 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
     }
     if marks.is_none() {
         (!has_closed_end(graph, fate, pivot)).then_some(())?;
-        both(graph.rows(), &mut || search(&[pivot]), &mut || returns = Some(returning(graph, fate, pivot)));
+        let mostly_goes_up = 4 * ups > 5 * downs;
+        both(graph.rows(), &mut || search(&[pivot]), &mut || {
+            returns = Some(returning(graph, fate, pivot, mostly_goes_up))
+        });
     }
     let mut is_reached = reached?;
     let entered = stops.iter().filter(|&&stop| std::mem::take(&mut is_reached[stop]));
@@ -165,15 +168,15 @@ fn has_closed_end(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> bool {
 }
 
 /// Marks states that lead to `pivot`: all of them if a few sweeps are enough.
-fn returning(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> Vec<bool> {
+fn returning(graph: &Graph<'_>, fate: &[Fate], pivot: usize, mostly_goes_up: bool) -> Vec<bool> {
     let (mut returns, last) = (vec![false; graph.rows()], graph.rows() - 1);
     let (mut left, mut recent) = (fate.iter().filter(|&&fate| fate == Fate::Unseen).count() - 1, [0; 2]);
     returns[pivot] = true;
     for sweep in 0..MOST_SWEEPS {
         let mut found = 0;
-        // Little before the pivot can be found until what follows it has been.
-        for count in if sweep == 0 { pivot } else { 0 }..last + 1 {
-            let state = if sweep % 2 == 0 { count } else { last - count };
+        // Marks spread against the transitions. Going up, little before the pivot is found until what follows it has been.
+        for count in if sweep == 0 && !mostly_goes_up { pivot } else { 0 }..last + 1 {
+            let state = if sweep % 2 == usize::from(mostly_goes_up) { count } else { last - count };
             if !returns[state] && fate[state] == Fate::Unseen {
                 let does = graph.columns_of(state).iter().fold(false, |any, &to| any | returns[to as usize]);
                 (returns[state], found) = (does, found + usize::from(does));
