@@ -4,14 +4,15 @@ use super::direct::{Dense, Effort, Elimination};
 use super::iterative::Precision::Double;
 use super::iterative::refine::Refiner;
 use super::iterative::{
-    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, conjugate, detailed_balance, magnitudes,
-    multigrid, plain, swept,
+    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, conjugate, lowered, magnitudes, multigrid, plain,
+    swept,
 };
 use super::part::Part;
 use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
+use super::reversible::detailed_balance;
 use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow};
 use super::split::Split;
 use super::stall::Stall;
@@ -269,7 +270,7 @@ fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
 fn proposer(route: Route, chain: &Equations<'_>, equations: &Equations<'_>, surveyed: &[u32]) -> Box<dyn Proposer> {
     match route {
         Route::Bicgstab(precision) => swept(equations, precision, Drain::Leak),
-        Route::Lowered(precision) => swept(equations, precision, Drain::Pivots(chain)),
+        Route::Lowered(precision) => lowered(chain, equations, precision),
         Route::Multigrid(precision) => multigrid(chain, equations, precision),
         Route::Conjugate | Route::Retuned => conjugate(chain, equations),
         Route::GaussSeidel => {

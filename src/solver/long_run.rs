@@ -3,11 +3,12 @@
 use super::batch::Grain;
 use super::direct::Elimination;
 use super::iterative::refine::Refiner;
-use super::iterative::{Drain, Monitor, Trace, detailed_balance, swept};
+use super::iterative::{Drain, Monitor, Trace, swept};
 use super::part::{Part, places};
-use super::proof::Rhs;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::propagation::{send, tabulated};
+use super::proof::{Form, Rhs};
+use super::reversible::detailed_balance;
 use super::shape::{Shape, arrange};
 use super::strategy::{Facts, Route, Strategy};
 use super::system::System;
@@ -48,7 +49,7 @@ impl Returns {
     ) -> Result<()> {
         let one = Bounded::exact(N::one());
         self.renewals.iter().for_each(|&renewal| send(y, &one, weights.row(renewal)));
-        self.system.solve(weights, y, None, tolerance, false)?;
+        self.system.solve(weights, y, Form::Transposed, tolerance, false)?;
         self.renewals.iter().for_each(|&renewal| y[renewal] = one.clone());
         Ok(())
     }

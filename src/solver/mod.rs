@@ -12,6 +12,7 @@ mod tuning;
 mod batch;
 
 mod proof;
+mod reversible;
 mod shape;
 
 mod kernels;

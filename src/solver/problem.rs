@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
-use super::proof::{Rhs, RightSide};
+use super::proof::{Form, Rhs, RightSide};
 use super::shape::by_number;
 use super::strategy::{Job, Strategy};
 use super::system::System;
@@ -79,13 +79,13 @@ impl<'a, W: Scalar> Problem<'a, W> {
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {
-        self.systems[index(fate)].solve(&self.weights, x, Some(b), tolerance, floored)
+        self.systems[index(fate)].solve(&self.weights, x, Form::Direct(b), tolerance, floored)
     }
 
     /// The transposed system, in place. On entry `x` holds what enters each state. On return it holds the solution on
     /// the states of this fate, and all that flows out of them has been added to the others.
     pub fn solve_transposed<N: Number>(&mut self, fate: Fate, x: &mut [Bounded<N>], tolerance: f64) -> Result<()> {
-        self.systems[index(fate)].solve(&self.weights, x, None, tolerance, false)
+        self.systems[index(fate)].solve(&self.weights, x, Form::Transposed, tolerance, false)
     }
 
     /// The classes that a walk can enter and never leave, each ascending, in the order of their first states. Targets

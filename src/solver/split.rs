@@ -6,7 +6,7 @@ use super::part::Part;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::hubs::{Hubs, Pieces};
 use super::proof::units::Values;
-use super::proof::{Demand, RightSide, Solution};
+use super::proof::{Demand, Form, Solution};
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use super::tuning::TUNING;
@@ -68,8 +68,8 @@ impl Pieces for Rest {
         &self.weights
     }
 
-    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], b: Option<&RightSide<'_, Wide>>, tolerance: f64) -> Result<()> {
-        self.system.solve(&self.weights, x, b, tolerance, false)
+    fn solve_rest(&mut self, x: &mut [Bounded<Wide>], form: Form<'_, Wide>, tolerance: f64) -> Result<()> {
+        self.system.solve(&self.weights, x, form, tolerance, false)
     }
 
     fn eliminate(&self, rows: &[Vec<Wide>], b: &mut [Wide], transposed: bool) -> Result<f64> {

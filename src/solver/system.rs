@@ -11,7 +11,7 @@ use super::part::Part;
 use super::proof::propagation::{
     SoleExit, inheriting, pass_through, record, record_before, right_hand_side, sole_exit, substitute,
 };
-use super::proof::{Demand, RightSide};
+use super::proof::{Demand, Form, RightSide};
 use super::schedule::{Schedule, Stage};
 use super::strategy::{Strategy, is_uneven};
 use super::tuning::TUNING;
@@ -73,36 +73,32 @@ impl System {
         self.components().for_each(|component| into.append(std::mem::take(&mut component.trace)));
     }
 
-    /// Fills in `x` on this system's states. Its other entries are the boundary values. The large components together
-    /// add at most `tolerance` to the log error.
-    ///
-    /// Without a `b` it is the transposed system, in place. On entry `x` holds what enters each state. On return, all
-    /// that flows out of this system's states has been added to the others.
+    /// Fills in `x` on this system's states. The large components together add at most `tolerance` to the log error.
     pub fn solve<W: Scalar, N: Number>(
         &mut self,
         weights: &Csr<W>,
         x: &mut [Bounded<N>],
-        b: Option<&RightSide<'_, N>>,
+        form: Form<'_, N>,
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {
         self.make_schedule(weights);
         self.begin()?;
-        let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: b.is_none(), floored };
-        let early = b.map_or(Vec::new(), |b| self.solve_early(weights, b, demand));
+        let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: matches!(form, Form::Transposed), floored };
+        let early = if let Form::Direct(b) = form { self.solve_early(weights, b, demand) } else { Vec::new() };
         // A path meets at most one component of each stage, and those solved early count as one.
         let left = if early.iter().any(Option::is_some) { 0.5 * tolerance } else { tolerance };
         demand.tolerance = left / self.schedule.large().count().max(1) as f64;
         let Self { schedule: Schedule { order, place, stages }, strategy, effort, .. } = self;
         let (part, mut tiny) = (|range: &Range<usize>| Part::new(weights, order, place, range), Dense::default());
         let (mut stages, mut early) = (stages.iter_mut(), early.into_iter());
-        while let Some(stage) = if b.is_some() { stages.next() } else { stages.next_back() } {
+        while let Some(stage) = if demand.transposed { stages.next_back() } else { stages.next() } {
             crate::pool::check()?;
             match stage {
-                Stage::Singles(range) => solve_singles(weights, &order[range.clone()], x, b, effort)?,
+                Stage::Singles(range) => solve_singles(weights, &order[range.clone()], x, &form, effort)?,
                 Stage::Tiny(range) => {
                     let part = part(range);
-                    let solution = inheriting(right_hand_side(&part, x, b), |mut values| {
+                    let solution = inheriting(right_hand_side(&part, x, &form), |mut values| {
                         tiny.load(&part);
                         tiny.solve_once(&mut values, demand.transposed, effort).map(|error| (values, error))
                     });
@@ -119,7 +115,7 @@ impl System {
                     let solve = |(range, component): &mut (Range<usize>, Component), effort: &mut Effort| {
                         let part = part(range);
                         let own = |values| component.solve(&part, values, demand, strategy, effort);
-                        Ok((part, on_the_pool(part.size(), || inheriting(right_hand_side(&part, x, b), own))?))
+                        Ok((part, on_the_pool(part.size(), || inheriting(right_hand_side(&part, x, &form), own))?))
                     };
                     let solved: Vec<Result<_>> = if N::EXACT {
                         parts.into_iter().map(|part| solve(part, effort).map(Ok)).collect::<Result<_>>()?
@@ -175,14 +171,14 @@ fn solve_singles<W: Scalar, N: Number>(
     weights: &Csr<W>,
     states: &[u32],
     x: &mut [Bounded<N>],
-    b: Option<&RightSide<'_, N>>,
+    form: &Form<'_, N>,
     effort: &mut Effort,
 ) -> Result<()> {
     let mut chunks = states.chunks(CHUNK);
-    while let Some(chunk) = if b.is_some() { chunks.next() } else { chunks.next_back() } {
+    while let Some(chunk) = if let Form::Transposed = form { chunks.next_back() } else { chunks.next() } {
         crate::pool::check()?;
         let states = chunk.iter().map(|&state| state as usize);
-        if let Some(b) = b {
+        if let Form::Direct(b) = form {
             for state in states {
                 x[state] = substitute(weights, state, b, x);
                 effort.charge(&x[state].value, weights.span(state).len() + 1, 0.0)?;

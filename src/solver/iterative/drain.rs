@@ -6,7 +6,7 @@ use crate::solver::proof::equations::Equations;
 use crate::solver::shape::mean_leak;
 use crate::solver::tuning::TUNING;
 
-/// What is done about it.
+/// Where the chain loses it.
 #[derive(Clone, Copy)]
 pub enum Drain<'a> {
     /// Each step begins with the constant that balances its input, if the chain's own leak is small.
@@ -14,9 +14,6 @@ pub enum Drain<'a> {
     /// The same on a closed class, with a vanishing leak in proportion to this clock. The constant is then the long-run
     /// average, and is left out of the result.
     Clock(&'a [f64]),
-    /// The pivots are lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
-    /// They are this chain's, and serve its transpose too.
-    Pivots(&'a Equations<'a>),
 }
 
 /// Finds the constant whose image has the same sum as a step.
@@ -28,6 +25,8 @@ pub(super) struct Balance<F> {
 }
 
 impl<F: Float> Balance<F> {
+    pub const NONE: Self = Self { drain: None, unit: 1.0 };
+
     /// `prepare` does to the image what is done to a right-hand side.
     pub fn new(equations: &Equations<'_>, drain: Drain<'_>, prepare: impl FnOnce(&mut [F])) -> Self {
         let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
@@ -36,7 +35,7 @@ impl<F: Float> Balance<F> {
             Drain::Leak if equations.is_a_chain() && mean_leak(&rows) < TUNING.slow_leak => {
                 (padded(size, |row| rows.leak(row) / diagonal[row]), 1.0)
             }
-            _ => return Self { drain: None, unit: 1.0 },
+            Drain::Leak => return Self::NONE,
         };
         prepare(&mut image);
         let total = sum(&image);

@@ -15,10 +15,10 @@ mod sweeps;
 pub use self::drain::Drain;
 pub use self::lu::Lu;
 pub use self::monitor::{Monitor, Patience, Trace};
-pub use self::multigrid::{conjugate, detailed_balance, multigrid};
+pub use self::multigrid::{conjugate, multigrid};
 pub use self::plain::plain;
 pub use self::stationary::{Stationary, Sweep};
-pub use self::sweeps::swept;
+pub use self::sweeps::{lowered, swept};
 use super::direct::{Effort, Factors};
 use super::stall::Stall;
 

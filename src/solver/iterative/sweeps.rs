@@ -7,7 +7,7 @@ use super::drain::{Balance, Drain};
 use super::krylov::Preconditioned;
 use super::{Precision, Proposer};
 use crate::parallel::{CHUNK, fill_from};
-use crate::simd::{Float, LANES, vectorized};
+use crate::simd::{Float, vectorized};
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
 use crate::solver::kernels::sections::Sections;
@@ -18,8 +18,17 @@ use crate::solver::tuning::TUNING;
 /// BiCGSTAB with sweeps.
 pub fn swept(equations: &Equations<'_>, precision: Precision, drain: Drain<'_>) -> Box<dyn Proposer> {
     match precision {
-        Precision::Single => Box::new(Bicgstab::<f32>(Box::new(Swept::new(equations, drain)))),
-        Precision::Double => Box::new(Bicgstab::<f64>(Box::new(Swept::new(equations, drain)))),
+        Precision::Single => Swept::<f32>::balanced(equations, drain),
+        Precision::Double => Swept::<f64>::balanced(equations, drain),
+    }
+}
+
+/// The same with the pivots lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
+/// `equations` are the chain's own, or their transpose.
+pub fn lowered(chain: &Equations<'_>, equations: &Equations<'_>, precision: Precision) -> Box<dyn Proposer> {
+    match precision {
+        Precision::Single => Swept::<f32>::lowered(chain, equations),
+        Precision::Double => Swept::<f64>::lowered(chain, equations),
     }
 }
 
@@ -33,22 +42,19 @@ struct Swept<F> {
 }
 
 impl<F: Float> Swept<F> {
-    fn new(equations: &Equations<'_>, drain: Drain<'_>) -> Self {
-        let (Equations { rows, diagonal, .. }, size) = (*equations, equations.size());
-        // Lowered pivots lose half their gain by a loose cut.
-        let sections =
-            if let Drain::Pivots(chain) = drain { Sections::twisted(&chain.rows) } else { Sections::loose(&rows) };
-        let lowered = if let Drain::Pivots(chain) = drain { Some(lowered_pivots(chain, &sections)) } else { None };
-        let pivots = lowered.as_deref().unwrap_or(diagonal);
-        let operator = Operator::new(&rows, pivots, &sections);
-        Self {
-            diagonal: lowered.as_ref().map(|pivots| {
-                padded(size.next_multiple_of(LANES), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot))
-            }),
-            balance: Balance::new(equations, drain, |image| operator.sweep(Forward, None, image)),
-            operator,
-            spare: zeros(size),
-        }
+    fn balanced(equations: &Equations<'_>, drain: Drain<'_>) -> Box<dyn Proposer> {
+        let operator = Operator::new(&equations.rows, equations.diagonal, &Sections::loose(&equations.rows));
+        let balance = Balance::new(equations, drain, |image| operator.sweep(Forward, None, image));
+        Box::new(Bicgstab(Box::new(Self { operator, diagonal: None, balance, spare: zeros(equations.size()) })))
+    }
+
+    fn lowered(chain: &Equations<'_>, Equations { rows, diagonal, .. }: &Equations<'_>) -> Box<dyn Proposer> {
+        // They would lose half their gain by a loose cut.
+        let sections = Sections::twisted(&chain.rows);
+        let pivots = lowered_pivots(chain, &sections);
+        let (operator, spare) = (Operator::new(rows, &pivots, &sections), zeros(rows.size()));
+        let diagonal = Some(padded(spare.len(), |row| pivots.get(row).map_or(1.0, |pivot| diagonal[row] / pivot)));
+        Box::new(Bicgstab(Box::new(Self { operator, diagonal, balance: Balance::NONE, spare })))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::propagation::{gather, send, tabulated};
 use super::rounding::of_disturbed_rows;
-use super::{RightSide, Solution};
+use super::{Form, RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Wide};
 use crate::solver::batch::Grain;
@@ -16,8 +16,8 @@ type Entry = Bounded<Wide>;
 /// Proven solves for a chain whose last state stands for all that is outside it.
 pub trait Pieces {
     fn weights(&self) -> &Csr<f64>;
-    /// Fills in x on the states that are neither hubs nor outside. Without a `b`, it is the transposed system, in place.
-    fn solve_rest(&mut self, x: &mut [Entry], b: Option<&RightSide<'_, Wide>>, tolerance: f64) -> Result<()>;
+    /// Fills in x on the states that are neither hubs nor outside.
+    fn solve_rest(&mut self, x: &mut [Entry], form: Form<'_, Wide>, tolerance: f64) -> Result<()>;
     /// Solves a small chain for `b`, in place, and returns the log error. Each row's last weight is its leak.
     fn eliminate(&self, rows: &[Vec<Wide>], b: &mut [Wide], transposed: bool) -> Result<f64>;
 }
@@ -44,7 +44,7 @@ impl Hubs {
         for &end in std::iter::once(&(size - 1)).chain(states.iter().rev()) {
             let mut x = vec![Entry::zero(); size];
             x[end] = Entry::exact(Wide::one());
-            pieces.solve_rest(&mut x, Some(&RightSide::Zeros), share)?;
+            pieces.solve_rest(&mut x, Form::Direct(&RightSide::Zeros), share)?;
             for (row, &hub) in rows.iter_mut().zip(&states) {
                 // A way back to the same hub is a loop, and no part of the system.
                 let weight = gather(&x, Entry::zero(), pieces.weights().row(hub).filter(|_| hub != end));
@@ -62,7 +62,7 @@ impl Hubs {
     pub fn solve(&self, pieces: &mut dyn Pieces, b: &(dyn Fn(usize) -> Wide + Sync)) -> Result<Solution<Wide>> {
         let size = pieces.weights().rows();
         let mut before = vec![Entry::zero(); size];
-        pieces.solve_rest(&mut before, Some(&RightSide::Each(&|state| Entry::exact(b(state)))), self.share)?;
+        pieces.solve_rest(&mut before, Form::Direct(&RightSide::Each(&|state| Entry::exact(b(state)))), self.share)?;
         let earned = |hub: usize| gather(&before, Entry::exact(b(hub)), pieces.weights().row(hub));
         let at_hubs = self.on_hubs(pieces, &earned, false)?;
         Ok(tabulated(Grain::new(size - 1, 0), |state| {
@@ -81,7 +81,7 @@ impl Hubs {
         };
         let at_hubs = self.on_hubs(pieces, &arriving, true)?;
         self.states.iter().zip(&at_hubs).for_each(|(&hub, value)| send(&mut x, value, pieces.weights().row(hub)));
-        pieces.solve_rest(&mut x, None, self.share)?;
+        pieces.solve_rest(&mut x, Form::Transposed, self.share)?;
         self.states.iter().zip(at_hubs).for_each(|(&hub, value)| x[hub] = value);
         Ok(tabulated(Grain::new(size - 1, 0), |state| x[state].clone()))
     }

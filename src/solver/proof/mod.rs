@@ -50,6 +50,14 @@ impl<N: Number> RightSide<'_, N> {
     }
 }
 
+/// Which of the two systems is solved.
+pub enum Form<'a, N> {
+    /// A x = b. Outside the states that are solved, x holds the boundary values.
+    Direct(&'a RightSide<'a, N>),
+    /// Aᵀ x = b, in place: x holds what enters each state, and what leaves the solved states is added to the others.
+    Transposed,
+}
+
 /// x, and the log error of its every entry.
 pub type Solution<N> = (Vec<N>, f64);
 

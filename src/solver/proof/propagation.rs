@@ -1,7 +1,7 @@
 //! How errors pass along the transitions. A⁻¹ ≥ 0, so the worst error in a right-hand side passes to x unchanged, and
 //! the solve adds its own.
 
-use super::{RightSide, Solution};
+use super::{Form, RightSide, Solution};
 use crate::error::Result;
 use crate::number::{Bounded, Number, Scalar};
 use crate::parallel::{larger, repeated};
@@ -71,13 +71,11 @@ pub fn gather<'a, W: Scalar, N: Number>(
     onward.fold(start, |sum, (to, weight)| sum.plus(&x[to].times(&Bounded::exact(weight.lift()))))
 }
 
-/// A part's right-hand side, with its worst error: `b` and the known x outside, or what has flowed in if there is no `b`.
-pub fn right_hand_side<W: Scalar, N: Number>(
-    part: &Part<'_, W>,
-    x: &[Bounded<N>],
-    b: Option<&RightSide<'_, N>>,
-) -> Solution<N> {
-    let (part, Some(b)) = (*part, b) else { return tabulated(Grain::of(part), |row| x[part.state(row)].clone()) };
+/// A part's right-hand side, with its worst error: b and the known x outside, or for the transpose what has flowed in.
+pub fn right_hand_side<W: Scalar, N: Number>(part: &Part<'_, W>, x: &[Bounded<N>], form: &Form<'_, N>) -> Solution<N> {
+    let (part, &Form::Direct(b)) = (*part, form) else {
+        return tabulated(Grain::of(part), |row| x[part.state(row)].clone());
+    };
     tabulated(
         Grain::of(&part),
         #[inline(always)]

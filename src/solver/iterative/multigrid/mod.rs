@@ -11,7 +11,6 @@ mod occupancy;
 use self::coarsen::Coarsening;
 use self::conjugate::Conjugate;
 use self::cycle::Multigrid;
-pub use self::occupancy::detailed_balance;
 use self::occupancy::{first_guess, slopes};
 use super::bicgstab::Bicgstab;
 use super::{Precision, Proposer};
@@ -22,6 +21,7 @@ use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::sections::Sections;
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
+use crate::solver::reversible::detailed_balance;
 use crate::solver::tuning::TUNING;
 
 /// BiCGSTAB with multigrid, for `top`, which is `chain` or its transpose. `f64` is for the harder chains.
