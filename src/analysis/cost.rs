@@ -1,9 +1,10 @@
 //! The expected total of a payoff until a target, discounted or not.
 
-use super::earnings::{Earnings, Side};
+use super::earnings::Earnings;
 use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::report::Totals;
+use crate::chain::Side;
 use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::message::{Setting, message};
@@ -37,7 +38,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
     /// On the inquiry that [`Inquiry::discounted`] gave, if the earnings have a discount.
     pub fn cost(&mut self, earnings: &Earnings<'_, W>) -> Measured<Totals> {
         let (mut totals, ledger) = in_enough_precision!(self.cost_in(earnings))?;
-        if totals.net.contains(&Value::Infinite) && earnings.has(Side::Losses) {
+        if totals.net.contains(&Value::Infinite) && earnings.costs.has(Side::Losses) {
             let losing: Vec<usize> =
                 self.live_states().filter(|&state| !earnings.at::<W>(state, Side::Losses).is_zero()).collect();
             let to_a_loss = Problem::new(
@@ -78,7 +79,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         share: f64,
     ) -> Result<[Vec<Bounded<N>>; 2]> {
         let growth = earnings.growth();
-        let mut total = |side| match earnings.has(side) {
+        let mut total = |side| match earnings.costs.has(side) {
             true => self.total(&RightSide::Each(&|state| earnings.at(state, side).times(&growth)), share),
             false => Ok(Vec::new()),
         };

@@ -1,6 +1,6 @@
-//! A payoff as right-hand sides. Gains and losses are kept apart, so that nothing is ever negative.
+//! A payoff as right-hand sides.
 
-use crate::chain::{Chain, Costs, Time};
+use crate::chain::{Chain, Costs, Side, Time};
 use crate::number::{Bounded, Number, Weight};
 
 /// One payoff, and how it is counted.
@@ -14,34 +14,7 @@ pub struct Earnings<'a, W> {
     pub half_cycle: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Gains,
-    Losses,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Gains, Self::Losses];
-
-    /// The part of a payoff that is on this side, as a number that is not negative.
-    fn of<W: Weight, N: Number>(self, payoff: Option<&W>) -> Bounded<N> {
-        match payoff {
-            Some(payoff) if self == Self::Gains && *payoff > W::zero() => Bounded::exact(payoff.lift()),
-            Some(payoff) if self == Self::Losses && *payoff < W::zero() => {
-                Bounded::exact(W::zero().minus(payoff).lift())
-            }
-            _ => Bounded::zero(),
-        }
-    }
-}
-
 impl<W: Weight> Earnings<'_, W> {
-    pub fn has(&self, side: Side) -> bool {
-        let Costs { per_time, per_jump, on_transition } = self.costs;
-        let is_on_side = |payoff: &W| if side == Side::Gains { *payoff > W::zero() } else { *payoff < W::zero() };
-        [per_time, per_jump, on_transition].into_iter().flatten().any(is_on_side)
-    }
-
     /// What a step's payoff is divided by, for each step that it is later.
     pub fn growth<N: Number>(&self) -> Bounded<N> {
         match self.discount.filter(|_| self.chain.time == Time::Discrete) {

@@ -2,10 +2,11 @@
 //!
 //! A walk ends up in a target or a closed class, and within a class the shares do not depend on where it entered.
 
-use super::earnings::{Earnings, Side};
+use super::earnings::Earnings;
 use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::report::{ByState, Totals};
+use crate::chain::Side;
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Weight};
@@ -77,7 +78,7 @@ impl<W: Weight> Inquiry<'_, W> {
         side: Side,
     ) -> Result<Vec<Bounded<N>>> {
         let (chain, mut x) = (self.chain, self.problem.zeros());
-        if classes.is_empty() || !earnings.has(side) {
+        if classes.is_empty() || !earnings.costs.has(side) {
             return Ok(x);
         }
         let averages = self.problem.averages(

@@ -1,9 +1,9 @@
 //! How an answer moves with each weight: its derivative by the weight's logarithm is the flow along that transition,
 //! times how much better the transition is than the state's others.
 
-use super::earnings::{Earnings, Side};
+use super::earnings::Earnings;
 use super::inquiry::Inquiry;
-use crate::chain::Time;
+use crate::chain::{Side, Time};
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Weight, Wide, relative_error};

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::earnings::{Earnings, Side};
+use super::earnings::Earnings;
 use super::inquiry::{Inquiry, in_full_precision};
 use super::ledger::Ledger;
 use super::question::Measure;
 use super::report::{ByState, Snapshot, Totals};
+use crate::chain::Side;
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::number::{Bounded, Number, Value, Weight};
@@ -36,7 +37,7 @@ impl<N: Number> Values<N> {
     ) -> Vec<[Option<usize>; 2]> {
         let mut push = |earnings: &Earnings<'_, W>, side| {
             let rate = |&state: &usize| (state, stepper.per_time(state, &earnings.at(state, side)));
-            earnings.has(side).then(|| self.push(Wanted::Total, stepper.live().iter().map(rate).collect()))
+            earnings.costs.has(side).then(|| self.push(Wanted::Total, stepper.live().iter().map(rate).collect()))
         };
         payoffs.iter().map(|earnings| Side::BOTH.map(|side| push(earnings, side))).collect()
     }

@@ -5,6 +5,7 @@ mod bytes;
 mod convert;
 mod mix;
 mod payoffs;
+mod side;
 
 use std::borrow::Cow;
 
@@ -15,6 +16,7 @@ pub(crate) use self::builder::Builder;
 pub use self::mix::Mix;
 pub(crate) use self::payoffs::COST;
 pub use self::payoffs::{Costs, Payoffs};
+pub use self::side::Side;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::names::{NameSet, Names};

@@ -1,8 +1,8 @@
-//! Expected rewards. Gains and losses are worked out apart, so that nothing in a proof is negative.
+//! Expected rewards.
 
 use super::numerics::{Both, Engine, Request, Rows, unit};
 use super::paths::is_sure;
-use crate::chain::{Costs, Time};
+use crate::chain::{Costs, Side, Time};
 use crate::error::Result;
 use crate::graph::Fate;
 use crate::language::syntax::Arithmetic;
@@ -10,31 +10,24 @@ use crate::language::terms::{Horizon, Known};
 use crate::number::{Bounded, Number, Weight};
 use crate::transient::{Stepper, Vectors, Wanted};
 
-/// The gains of a reward structure, or its losses. Without a structure, the time.
-struct Side<'a, W> {
+/// One side of a reward structure. Without a structure, the time.
+struct Reward<'a, W> {
     costs: Option<&'a Costs<W>>,
-    is_loss: bool,
+    side: Side,
 }
 
-impl<W: Weight> Side<'_, W> {
-    fn part<M: Number>(&self, amount: Option<&W>) -> Bounded<M> {
-        let amount: M = amount.map_or_else(M::zero, W::lift);
-        let amount = if self.is_loss { M::zero().minus(&amount) } else { amount };
-        Bounded::exact(if amount > M::zero() { amount } else { M::zero() })
-    }
-
+impl<W: Weight> Reward<'_, W> {
     fn of_state<M: Number>(&self, state: usize) -> Bounded<M> {
-        self.costs.map_or_else(|| unit(true), |costs| self.part(costs.per_time.get(state)))
+        self.costs.map_or_else(|| unit(true), |costs| self.side.of(costs.per_time.get(state)))
     }
 }
 
 impl<W: Weight, N: Number> Engine<'_, W, N> {
     pub fn reward(&self, horizon: Horizon, request: Request<'_>) -> Result<Rows<Known>> {
         let costs = request.reward.and_then(|name| self.chain.rewards.get(name));
-        let mut rows = self.side(&Side { costs, is_loss: false }, horizon, request)?;
-        let amounts = costs.iter().flat_map(|costs| [&costs.per_time, &costs.per_jump, &costs.on_transition]);
-        if amounts.flatten().any(|amount| *amount < W::zero()) {
-            let losses = self.side(&Side { costs, is_loss: true }, horizon, request)?;
+        let mut rows = self.side(&Reward { costs, side: Side::Gains }, horizon, request)?;
+        if costs.is_some_and(|costs| costs.has(Side::Losses)) {
+            let losses = self.side(&Reward { costs, side: Side::Losses }, horizon, request)?;
             for (net, loss) in rows.iter_mut().flatten().zip(losses.iter().flatten()) {
                 // A goal that may be missed makes the reward infinite, whatever its signs.
                 if !(matches!(horizon, Horizon::Reaching(_)) && *net == Known::INFINITE) {
@@ -46,27 +39,27 @@ impl<W: Weight, N: Number> Engine<'_, W, N> {
     }
 
     /// What a state earns in a step, or in a unit of time, its jumps included.
-    fn rate<M: Number>(&self, side: &Side<'_, W>, state: usize) -> Bounded<M> {
-        let (weights, mut rate) = (&self.chain.weights, side.of_state::<M>(state));
-        let Some(costs) = side.costs else { return rate };
+    fn rate<M: Number>(&self, reward: &Reward<'_, W>, state: usize) -> Bounded<M> {
+        let (weights, mut rate) = (&self.chain.weights, reward.of_state::<M>(state));
+        let Some(costs) = reward.costs else { return rate };
         if !costs.per_jump.is_empty() {
             let jumps = if self.chain.time() == Time::Discrete { unit(true) } else { self.chain.jumps(state) };
-            rate = rate.plus(&jumps.times(&side.part(costs.per_jump.get(state))));
+            rate = rate.plus(&jumps.times(&reward.side.of(costs.per_jump.get(state))));
         }
         if !costs.on_transition.is_empty() {
             let earned = |at: usize| {
-                Bounded::exact(weights.values[at].lift::<M>()).times(&side.part(costs.on_transition.get(at)))
+                Bounded::exact(weights.values[at].lift::<M>()).times(&reward.side.of(costs.on_transition.get(at)))
             };
             rate = rate.plus(&Bounded::total(weights.span(state).map(earned)).over(&self.chain.clock(state)));
         }
         rate
     }
 
-    fn side(&self, side: &Side<'_, W>, horizon: Horizon, request: Request<'_>) -> Result<Rows<Known>> {
-        let rate: Both<'_, N> = (&|state| self.rate(side, state), &|state| self.rate(side, state));
+    fn side(&self, reward: &Reward<'_, W>, horizon: Horizon, request: Request<'_>) -> Result<Rows<Known>> {
+        let rate: Both<'_, N> = (&|state| self.rate(reward, state), &|state| self.rate(reward, state));
         let row = match horizon {
             Horizon::Within(_) => return self.by_time(rate.1, Wanted::Total, request),
-            Horizon::At(_) => return self.by_time(&|state| side.of_state(state), Wanted::Now, request),
+            Horizon::At(_) => return self.by_time(&|state| reward.of_state(state), Wanted::Now, request),
             Horizon::LongRun => {
                 self.long_run(request, rate)?.into_iter().map(|average| self.known(average, request)).collect()
             }
