@@ -1,5 +1,8 @@
 //! What kind of chain a large component is, and the order in which to sweep it.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::part::Part;
 use super::tuning::TUNING;
 use crate::number::Scalar;
@@ -12,7 +15,7 @@ pub enum Shape {
     Diffusive,
     /// Diffusion in so many dimensions that all is a few steps away. Merging states leaves nearly every transition.
     Network,
-    /// Most of the flow runs one way along a few transitions, which the states' numbers do not follow.
+    /// Most of the flow runs one way along a few transitions, which neither fan out nor follow the states' numbers.
     Drifting,
     #[default]
     Mixing,
@@ -24,19 +27,24 @@ impl Shape {
         let moves = |from: usize| moves(weights, from);
         let total = |from: usize| moves(from).map(|(_, weight)| weight).sum::<f64>();
         let is_short = |state: usize| weights.span(state).len() <= TUNING.longest_sampled_row;
-        let (mut reversible, mut dominant, mut reach, mut count) = (0.0, 0.0, 0, 0);
+        let (mut reversible, mut dominant, mut upward, mut reach, mut count) = (0.0, 0.0, 0.0, 0, 0);
         for from in sample(states.len()).map(|at| states[at] as usize).filter(|&from| is_short(from)) {
             let (outflow, mut likeliest, mut farthest) = (total(from), 0.0f64, 0);
             for (to, weight) in moves(from) {
                 let back = moves(to).take_while(|_| is_short(to)).find(|(next, _)| *next == from);
                 reversible += back.map_or(0.0, |(_, back)| (weight / outflow).min(2.0 * back / total(to)));
+                upward += if to > from { weight / outflow } else { -weight / outflow };
                 (likeliest, farthest) = (likeliest.max(weight / outflow), farthest.max(to.abs_diff(from)));
             }
             (dominant, reach, count) = (dominant + likeliest, reach + farthest, count + 1);
         }
         if reversible > TUNING.diffusive * count as f64 {
             Self::Diffusive
-        } else if dominant > TUNING.drifting * count as f64 && reach > TUNING.widest_band * count {
+        } else if dominant > TUNING.drifting * count as f64
+            && reach > TUNING.widest_band * count
+            && f64::abs(upward) < TUNING.in_order * count as f64
+            && growth(&Part::whole(weights), states.len(), |at| states[at] as usize) < TUNING.fanning_out
+        {
             Self::Drifting
         } else {
             Self::Mixing
@@ -45,7 +53,7 @@ impl Shape {
 
     /// Tells a network from other diffusion, which needs to know where the part ends.
     pub fn within(self, part: &Part<'_>) -> Self {
-        let is_network = || growth(part) >= TUNING.network_growth[usize::from(is_leaky(part))];
+        let is_network = || growth(part, part.size(), |row| row) >= TUNING.network_growth[usize::from(is_leaky(part))];
         if self == Self::Diffusive && is_network() { Self::Network } else { self }
     }
 
@@ -85,16 +93,16 @@ pub fn is_a_deep_tree(part: &Part<'_>) -> bool {
         && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
 }
 
-/// The factor by which one more step enlarges the neighbourhood of a state. It is near 1 in few dimensions.
-fn growth(part: &Part<'_>) -> f64 {
-    let (inside, origin) = (TUNING.neighbourhood.min(part.size() / 16).max(1), part.size() * 5 / 13);
-    let (mut is_seen, mut seen) = (vec![false; part.size()], vec![origin]);
-    is_seen[origin] = true;
+/// The factor by which one more step enlarges the neighbourhood of one of `count` rows, up to about 2. It is near 1 in few
+/// dimensions.
+fn growth<W: Scalar>(part: &Part<'_, W>, count: usize, row: impl Fn(usize) -> usize) -> f64 {
+    let inside = TUNING.neighbourhood.min(count / 16).max(1);
+    let mut seen = IndexSet::<_, FxBuildHasher>::from_iter([row(count * 5 / 13)]);
     for at in 0..inside {
-        let Some(&row) = seen.get(at) else { break };
-        let least = TUNING.weak_move * part.inner(row).fold(0.0, |most, (_, weight)| weight.max(most));
-        let onward = part.inner(row).filter(|(_, weight)| **weight >= least).map(|(to, _)| to);
-        seen.extend(onward.filter(|&to| !std::mem::replace(&mut is_seen[to], true)));
+        let Some(&row) = seen.get_index(at).filter(|_| seen.len() < 2 * inside) else { break };
+        let moves = part.inner(row).map(|(to, weight)| (to, weight.nearest_f64()));
+        let least = TUNING.weak_move * moves.clone().fold(0.0, |most, (_, weight)| weight.max(most));
+        seen.extend(moves.filter(|(_, weight)| *weight >= least).map(|(to, _)| to));
     }
     seen.len() as f64 / inside as f64
 }
@@ -171,4 +179,34 @@ fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
     let by_depth =
         Csr::grouped(states.len() + 1, (), states.iter().map(|&state| (depth[state as usize] as usize, state, ())));
     states.copy_from_slice(&by_depth.columns);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIDE: usize = 80;
+    const SIZE: usize = SIDE * SIDE;
+
+    /// Each state has two moves, of weights 3 and 1. State i is numbered i × `stride`.
+    fn is_reordered(stride: usize, mut onward: impl FnMut(usize) -> [usize; 2]) -> bool {
+        let number = |state: usize| state * stride % SIZE;
+        let moves = (0..SIZE).flat_map(|from| onward(from).into_iter().zip([3.0, 1.0]).map(move |to| (from, to)));
+        let moves = Vec::from_iter(moves.map(|(from, (to, weight))| (number(from), number(to) as u32, weight)));
+        let mut states = Vec::from_iter(0..SIZE as u32);
+        arrange(&Csr::grouped(SIZE, 0.0, moves.into_iter()), &mut states);
+        !states.is_sorted()
+    }
+
+    #[test]
+    fn a_flow_is_reordered_only_if_its_numbers_do_not_follow_it() {
+        let strides = [1, SIZE - 1, 3_011];
+        assert_eq!(strides.map(|stride| is_reordered(stride, |from| [from + 1, from + SIDE])), [false, false, true]);
+    }
+
+    #[test]
+    fn a_flow_that_fans_out_is_not_reordered() {
+        let mut random = fastrand::Rng::with_seed(1);
+        assert!(!is_reordered(3_011, |from| [from + 1, random.usize(..SIZE)]));
+    }
 }

@@ -56,6 +56,10 @@ tuning! {
     diffusive: f64 = 0.7,
     /// The mean chance of the likeliest move, above which it drifts.
     drifting: f64 = 0.4,
+    /// Unless steps go to higher numbers, or to lower, more often by this margin: sweeps then follow the flow as it is.
+    in_order: f64 = 0.8,
+    /// Or unless a neighbourhood grows by this much with one more step: the flow then mixes, and no order follows it.
+    fanning_out: f64 = 1.6,
     /// A longer row would cost more than the sample is worth.
     longest_sampled_row: usize = 64,
     /// Under drift, states are ordered along the moves that have this share of the likeliest one's weight.
