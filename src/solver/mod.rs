@@ -16,6 +16,7 @@ mod reversible;
 mod shape;
 
 mod kernels;
+mod order;
 
 mod direct;
 mod iterative;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
+use super::order::by_number;
 use super::proof::{Form, Rhs, RightSide};
-use super::shape::by_number;
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use crate::error::Result;

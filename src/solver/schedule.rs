@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::component::Component;
+use super::order::arrange;
 use super::part::{counts_up, places};
-use super::shape::{Shape, arrange};
+use super::shape::Shape;
 use super::tuning::TUNING;
 use crate::graph::Components;
 use crate::number::Scalar;

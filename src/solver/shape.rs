@@ -1,4 +1,4 @@
-//! What kind of chain a large component is, and the order in which to sweep it.
+//! What kind of chain a large component is.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -62,8 +62,22 @@ impl Shape {
     }
 }
 
-fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (usize, f64)> {
+pub fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (usize, f64)> {
     weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()))
+}
+
+/// Whether some ascending states lie in few dimensions, yet neighbours' numbers are far apart. With few neighbours
+/// each they are more of a tree than a lattice, and gain nothing by another order.
+pub fn is_scattered<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
+    let (numbers, mut far, mut all) = (states[0] as usize..states[states.len() - 1] as usize + 1, 0, 0);
+    for from in sample(states.len()).map(|at| states[at] as usize) {
+        for (to, _) in moves(weights, from).take(TUNING.longest_sampled_row).filter(|(to, _)| numbers.contains(to)) {
+            (far, all) = (far + usize::from(to.abs_diff(from) > numbers.len() / TUNING.far_step), all + 1);
+        }
+    }
+    2 * far > all
+        && all > TUNING.few_neighbours * sample(states.len()).len()
+        && growth(&Part::whole(weights), states.len(), |at| states[at] as usize) < TUNING.network_growth[1]
 }
 
 /// Whether diffusion has not far to go: a way out is near, or each step has many ways to go.
@@ -88,7 +102,7 @@ pub fn is_a_deep_tree(part: &Part<'_>) -> bool {
     let most = (TUNING.tree_neighbours * part.size() as f64) as usize;
     // Each row may also have a loop and an exit.
     part.entries() <= most + 2 * part.size()
-        && !is_leaky(part)
+        && mean_leak(part) < TUNING.tree_leak
         && sample(part.size()).all(goes_back)
         && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
 }
@@ -120,93 +134,4 @@ pub fn mean_chance(part: &Part<'_>, is_counted: &dyn Fn(usize, usize) -> bool) -
         some / all
     };
     sample(part.size()).map(chance).sum::<f64>() / sample(part.size()).len().max(1) as f64
-}
-
-/// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Under drift it
-/// is better to follow the flow: one sweep then carries a value all the way.
-pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
-    by_number(states, weights.rows());
-    let shape = if states.len() > TUNING.small_system { Shape::of(weights, states) } else { Shape::Mixing };
-    if shape == Shape::Drifting && states.len() > weights.rows() / TUNING.most_marks {
-        log::info!("{} states: ordered along their likeliest transitions", states.len());
-        downstream_first(weights, states);
-    }
-    shape
-}
-
-/// Sorts some of `count` states.
-pub fn by_number(states: &mut [u32], count: usize) {
-    // A sort sees at once that they ascend or descend already.
-    if states.len() < count / 16 || states.is_sorted() || states.is_sorted_by(|a, b| a > b) {
-        return states.sort_unstable();
-    }
-    let mut is_member = vec![false; count];
-    states.iter().for_each(|&state| is_member[state as usize] = true);
-    let members = (0..).zip(is_member).filter(|(_, is_member)| *is_member);
-    states.iter_mut().zip(members).for_each(|(slot, (state, _))| *slot = state);
-}
-
-/// Sorts by the longest way down the likely transitions. A depth-first search cuts their cycles.
-fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
-    const UNSEEN: u32 = u32::MAX;
-    let likely = |from: usize| {
-        let least = TUNING.likely_move * moves(weights, from).map(|(_, weight)| weight).fold(0.0, f64::max);
-        moves(weights, from).filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
-    };
-    let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
-    states.iter().for_each(|&state| depth[state as usize] = UNSEEN);
-    for root in states.iter().map(|&state| state as usize) {
-        if depth[root] == UNSEEN {
-            depth[root] = 0;
-            path.push((root, likely(root), 0));
-        }
-        while let Some((state, onward, deepest)) = path.last_mut() {
-            match onward.next() {
-                Some(to) if depth[to] == UNSEEN => {
-                    depth[to] = 0;
-                    path.push((to, likely(to), 0));
-                }
-                Some(to) => *deepest = depth[to].max(*deepest),
-                None => {
-                    let own = *deepest + 1;
-                    depth[*state] = own;
-                    path.pop();
-                    path.last_mut().into_iter().for_each(|parent| parent.2 = own.max(parent.2));
-                }
-            }
-        }
-    }
-    let by_depth =
-        Csr::grouped(states.len() + 1, (), states.iter().map(|&state| (depth[state as usize] as usize, state, ())));
-    states.copy_from_slice(&by_depth.columns);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SIDE: usize = 80;
-    const SIZE: usize = SIDE * SIDE;
-
-    /// Each state has two moves, of weights 3 and 1. State i is numbered i × `stride`.
-    fn is_reordered(stride: usize, mut onward: impl FnMut(usize) -> [usize; 2]) -> bool {
-        let number = |state: usize| state * stride % SIZE;
-        let moves = (0..SIZE).flat_map(|from| onward(from).into_iter().zip([3.0, 1.0]).map(move |to| (from, to)));
-        let moves = Vec::from_iter(moves.map(|(from, (to, weight))| (number(from), number(to) as u32, weight)));
-        let mut states = Vec::from_iter(0..SIZE as u32);
-        arrange(&Csr::grouped(SIZE, 0.0, moves.into_iter()), &mut states);
-        !states.is_sorted()
-    }
-
-    #[test]
-    fn a_flow_is_reordered_only_if_its_numbers_do_not_follow_it() {
-        let strides = [1, SIZE - 1, 3_011];
-        assert_eq!(strides.map(|stride| is_reordered(stride, |from| [from + 1, from + SIDE])), [false, false, true]);
-    }
-
-    #[test]
-    fn a_flow_that_fans_out_is_not_reordered() {
-        let mut random = fastrand::Rng::with_seed(1);
-        assert!(!is_reordered(3_011, |from| [from + 1, random.usize(..SIZE)]));
-    }
 }

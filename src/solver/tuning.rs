@@ -30,6 +30,8 @@ tuning! {
     few_neighbours: usize = 3,
     /// A tree has two on average. Up to this many, elimination goes first.
     tree_neighbours: f64 = 2.1,
+    /// Unless a step leaks this much on average, when some ten iterations do.
+    tree_leak: f64 = 0.1,
     /// The multiply-adds that count as cheap: some tens of milliseconds.
     cheap_work: f64 = 3e7,
     /// A component is like a plane if its transitions span at most this many times √n rows. Then a few seconds' work
@@ -64,6 +66,8 @@ tuning! {
     longest_sampled_row: usize = 64,
     /// Under drift, states are ordered along the moves that have this share of the likeliest one's weight.
     likely_move: f64 = 0.5,
+    /// States are scattered if most steps span more than their range of numbers over this. At random, three in four do.
+    far_step: usize = 8,
     /// What needs a mark for every state of the chain is not worth it for a part that is so many times smaller.
     most_marks: usize = 64,
 

@@ -87,6 +87,18 @@ fn a_walk_on_a_random_network_is_swept_though_it_is_reversible() {
 }
 
 #[test]
+fn a_lattice_is_put_back_in_order_only_if_its_numbers_are_scattered() {
+    let (side, n) = (23, 23 * 23 * 23);
+    let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
+    for stride in [1, 4_657] {
+        let pairs = iproduct!(0..n, [1, side, side * side]).filter(|(from, step)| from / step % side + 1 < side);
+        let links = pairs.map(|(from, step)| (from * stride % n, (from + step) * stride % n));
+        check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "conjugate gradients with multigrid");
+        assert_eq!(journal::said(n).iter().any(|line| line.contains("ordered breadth first")), stride > 1);
+    }
+}
+
+#[test]
 fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
     let (n, mut random) = (120_011, Rng::with_seed(10));
     let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state.min(n - state) / 100) as i64 };
@@ -99,9 +111,10 @@ fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
 fn a_walk_on_a_large_tree_is_eliminated_unless_it_soon_ends() {
     let (n, mut random) = (30_011, Rng::with_seed(9));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
-    for (strength, route) in [(10.0, "elimination"), (1.0, "bicgstab with lowered pivots")] {
-        let links = (1..n).map(|child| (child, random.usize(..child)));
-        check_planted(&planted(undirected(n, strength, links), steps), steps, n, route);
+    for (exit, route) in [(1.0, "elimination"), (40.0, "bicgstab with sweeps in f32")] {
+        let mut edges = undirected(n, 1.0, (1..n).map(|child| (child, random.usize(..child))));
+        edges.iter_mut().filter(|edge| edge.1 == n).for_each(|edge| edge.2 = exit);
+        check_planted(&planted(edges, steps), steps, n, route);
         journal::said(n);
     }
 }
