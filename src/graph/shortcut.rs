@@ -174,7 +174,7 @@ fn returning(graph: &Graph<'_>, fate: &[Fate], pivot: usize, mostly_goes_up: boo
     returns[pivot] = true;
     for sweep in 0..MOST_SWEEPS {
         let mut found = 0;
-        // Marks spread against the transitions. Going up, little before the pivot is found until what follows it has been.
+        // Marks spread against the transitions. A first sweep upward would find little before the pivot.
         for count in if sweep == 0 && !mostly_goes_up { pivot } else { 0 }..last + 1 {
             let state = if sweep % 2 == usize::from(mostly_goes_up) { count } else { last - count };
             if !returns[state] && fate[state] == Fate::Unseen {

@@ -1,6 +1,6 @@
 //! The order in which a large component is swept.
 
-use super::shape::{Shape, is_scattered, moves};
+use super::shape::{Shape, has_winding_path, is_scattered, likely_moves, moves};
 use super::tuning::TUNING;
 use crate::number::Scalar;
 use crate::sparse::Csr;
@@ -14,8 +14,13 @@ pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
     match shape {
         _ if states.len() <= weights.rows() / TUNING.most_marks => {}
         Shape::Drifting => {
+            let depths = depths(weights, states);
+            if !has_winding_path(weights, states) && !is_better(weights, states, &depths) {
+                return Shape::Mixing;
+            }
             log::info!("{} states: ordered along their likeliest transitions", states.len());
-            downstream_first(weights, states);
+            let by_depth = states.iter().map(|&state| (depths[state as usize] as usize, state, ()));
+            states.copy_from_slice(&Csr::grouped(states.len() + 1, (), by_depth).columns);
         }
         Shape::Diffusive if is_scattered(weights, states) => {
             log::info!("{} states: ordered breadth first", states.len());
@@ -55,13 +60,23 @@ fn breadth_first<W>(weights: &Csr<W>, states: &mut [u32]) {
     states.copy_from_slice(&sorted);
 }
 
-/// Sorts by the longest way down the likely transitions. A depth-first search cuts their cycles.
-fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
+/// Whether far less of the flow goes against the order of the `depths` than against that of the numbers, either way.
+fn is_better<W: Scalar>(weights: &Csr<W>, states: &[u32], depths: &[u32]) -> bool {
+    let (mut by_number, mut by_depth) = ([0.0; 2], [0.0; 2]);
+    for from in states.iter().map(|&state| state as usize) {
+        let inverse = moves(weights, from).map(|(_, weight)| weight).sum::<f64>().recip();
+        for (to, weight) in moves(weights, from).filter(|(to, _)| depths[*to] > 0) {
+            by_number[usize::from(to > from)] += weight * inverse;
+            by_depth[usize::from((depths[to], to) > (depths[from], from))] += weight * inverse;
+        }
+    }
+    TUNING.order_gain * by_depth[1] < f64::min(by_number[0], by_number[1])
+}
+
+/// The longest way down the likely transitions from each of the states, and 0 for others. A depth-first search cuts the cycles.
+fn depths<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
-    let likely = |from: usize| {
-        let least = TUNING.likely_move * moves(weights, from).map(|(_, weight)| weight).fold(0.0, f64::max);
-        moves(weights, from).filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
-    };
+    let likely = |from: usize| likely_moves(weights, from, TUNING.likely_move);
     let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
     states.iter().for_each(|&state| depth[state as usize] = UNSEEN);
     for root in states.iter().map(|&state| state as usize) {
@@ -85,9 +100,7 @@ fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) {
             }
         }
     }
-    let by_depth =
-        Csr::grouped(states.len() + 1, (), states.iter().map(|&state| (depth[state as usize] as usize, state, ())));
-    states.copy_from_slice(&by_depth.columns);
+    depth
 }
 
 #[cfg(test)]
@@ -97,25 +110,49 @@ mod tests {
     const SIDE: usize = 80;
     const SIZE: usize = SIDE * SIDE;
 
-    /// Each state has two moves, of weights 3 and 1. State i is numbered i × `stride`.
-    fn is_reordered(stride: usize, mut onward: impl FnMut(usize) -> [usize; 2]) -> bool {
-        let number = |state: usize| state * stride % SIZE;
-        let moves = (0..SIZE).flat_map(|from| onward(from).into_iter().zip([3.0, 1.0]).map(move |to| (from, to)));
-        let moves = Vec::from_iter(moves.map(|(from, (to, weight))| (number(from), number(to) as u32, weight)));
+    /// Each state has two moves, the second with the weight `second` to the first one's 1.
+    fn is_reordered(number: impl Fn(usize) -> usize, second: f64, mut onward: impl FnMut(usize) -> [usize; 2]) -> bool {
+        let moves = (0..SIZE).flat_map(|from| onward(from).into_iter().zip([1.0, second]).map(move |to| (from, to)));
+        let moves = moves.map(|(from, (to, weight))| (number(from), number(to % SIZE) as u32, weight));
         let mut states = Vec::from_iter(0..SIZE as u32);
-        arrange(&Csr::grouped(SIZE, 0.0, moves.into_iter()), &mut states);
+        arrange(&Csr::grouped(SIZE, 0.0, Vec::from_iter(moves).into_iter()), &mut states);
         !states.is_sorted()
+    }
+
+    /// Keeps each `run` of states together, and scatters the runs.
+    fn scattered(run: usize) -> impl Fn(usize) -> usize {
+        move |state| state / run * 3_011 % (SIZE / run) * run + state % run
     }
 
     #[test]
     fn a_flow_is_reordered_only_if_its_numbers_do_not_follow_it() {
-        let strides = [1, SIZE - 1, 3_011];
-        assert_eq!(strides.map(|stride| is_reordered(stride, |from| [from + 1, from + SIDE])), [false, false, true]);
+        let onward = |from: usize| [from + 1, from + SIDE];
+        assert!(!is_reordered(|state| state, 0.3, onward) && !is_reordered(|state| SIZE - 1 - state, 0.3, onward));
+        assert!(is_reordered(scattered(1), 0.3, onward));
     }
 
     #[test]
-    fn a_flow_that_fans_out_is_not_reordered() {
+    fn a_cycle_is_reordered_even_if_nearly_every_step_follows_the_numbers() {
         let mut random = fastrand::Rng::with_seed(1);
-        assert!(!is_reordered(3_011, |from| [from + 1, random.usize(..SIZE)]));
+        assert!(
+            [20, 200].iter().all(|&run| is_reordered(scattered(run), 1e-4, |from| [from + 1, random.usize(..SIZE)]))
+        );
+    }
+
+    #[test]
+    fn a_winding_path_is_reordered_though_all_else_fans_out() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut with_path = |length: usize| {
+            let mut jump = || random.usize(length..SIZE);
+            is_reordered(scattered(1), 1.0, |from| if from < length { [from + 1, from] } else { [jump(), jump()] })
+        };
+        assert!(with_path(SIZE / 8) && !with_path(20));
+    }
+
+    #[test]
+    fn a_flow_is_not_reordered_if_it_fans_out_by_likely_moves() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let found = [0.05, 0.3].map(|jump| is_reordered(scattered(1), jump, |from| [from + 1, random.usize(..SIZE)]));
+        assert_eq!(found, [true, false]);
     }
 }

@@ -1,6 +1,7 @@
 //! What kind of chain a large component is.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::part::Part;
@@ -15,7 +16,7 @@ pub enum Shape {
     Diffusive,
     /// Diffusion in so many dimensions that all is a few steps away. Merging states leaves nearly every transition.
     Network,
-    /// Most of the flow runs one way along a few transitions, which neither fan out nor follow the states' numbers.
+    /// Most of the flow runs one way along a few transitions that do not fan out, or some of it along a winding path.
     Drifting,
     #[default]
     Mixing,
@@ -27,24 +28,23 @@ impl Shape {
         let moves = |from: usize| moves(weights, from);
         let total = |from: usize| moves(from).map(|(_, weight)| weight).sum::<f64>();
         let is_short = |state: usize| weights.span(state).len() <= TUNING.longest_sampled_row;
-        let (mut reversible, mut dominant, mut upward, mut reach, mut count) = (0.0, 0.0, 0.0, 0, 0);
+        let (mut reversible, mut dominant, mut reach, mut count) = (0.0, 0.0, 0, 0);
         for from in sample(states.len()).map(|at| states[at] as usize).filter(|&from| is_short(from)) {
             let (outflow, mut likeliest, mut farthest) = (total(from), 0.0f64, 0);
             for (to, weight) in moves(from) {
                 let back = moves(to).take_while(|_| is_short(to)).find(|(next, _)| *next == from);
                 reversible += back.map_or(0.0, |(_, back)| (weight / outflow).min(2.0 * back / total(to)));
-                upward += if to > from { weight / outflow } else { -weight / outflow };
                 (likeliest, farthest) = (likeliest.max(weight / outflow), farthest.max(to.abs_diff(from)));
             }
             (dominant, reach, count) = (dominant + likeliest, reach + farthest, count + 1);
         }
+        let is_narrow_flow = || {
+            dominant > TUNING.drifting * count as f64
+                && growth_among(weights, states, TUNING.fanning_move) < TUNING.fanning_out
+        };
         if reversible > TUNING.diffusive * count as f64 {
             Self::Diffusive
-        } else if dominant > TUNING.drifting * count as f64
-            && reach > TUNING.widest_band * count
-            && f64::abs(upward) < TUNING.in_order * count as f64
-            && growth(&Part::whole(weights), states.len(), |at| states[at] as usize) < TUNING.fanning_out
-        {
+        } else if reach > TUNING.widest_band * count && (is_narrow_flow() || has_winding_path(weights, states)) {
             Self::Drifting
         } else {
             Self::Mixing
@@ -53,7 +53,9 @@ impl Shape {
 
     /// Tells a network from other diffusion, which needs to know where the part ends.
     pub fn within(self, part: &Part<'_>) -> Self {
-        let is_network = || growth(part, part.size(), |row| row) >= TUNING.network_growth[usize::from(is_leaky(part))];
+        let is_network = || {
+            growth(part, part.size(), |row| row, TUNING.weak_move) >= TUNING.network_growth[usize::from(is_leaky(part))]
+        };
         if self == Self::Diffusive && is_network() { Self::Network } else { self }
     }
 
@@ -66,18 +68,44 @@ pub fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (
     weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()))
 }
 
-/// Whether some ascending states lie in few dimensions, yet neighbours' numbers are far apart. With few neighbours
-/// each they are more of a tree than a lattice, and gain nothing by another order.
+/// Whether a sampled state lies on a long path with one likely move at each step, whose numbers often turn. Each turn
+/// costs a sweep, however well the other states mix.
+pub fn has_winding_path<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
+    let next = |&from: &usize| {
+        (weights.span(from).len() <= TUNING.longest_sampled_row).then_some(())?;
+        likely_moves(weights, from, TUNING.fanning_move).exactly_one().ok()
+    };
+    sample(states.len()).any(|at| {
+        let path = Vec::from_iter(std::iter::successors(Some(states[at] as usize), next).take(TUNING.long_path));
+        let turns = path.windows(3).filter(|three| (three[0] < three[1]) != (three[1] < three[2]));
+        path.len() == TUNING.long_path && turns.count() >= TUNING.many_turns && path.iter().all_unique()
+    })
+}
+
+/// Where the moves lead that have this share of the likeliest one's weight.
+pub fn likely_moves<W: Scalar>(weights: &Csr<W>, from: usize, share: f64) -> impl Iterator<Item = usize> {
+    let least = share * moves(weights, from).map(|(_, weight)| weight).fold(0.0, f64::max);
+    moves(weights, from).filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
+}
+
+/// Whether some ascending states lie in few dimensions, yet neighbours' numbers are far apart. Another order does not pay
+/// if they are more of a tree than a lattice, or are soon left.
 pub fn is_scattered<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
-    let (numbers, mut far, mut all) = (states[0] as usize..states[states.len() - 1] as usize + 1, 0, 0);
+    let far_step = (states[states.len() - 1] - states[0]) as usize / TUNING.far_step;
+    let (count, mut far, mut all, mut leak) = (sample(states.len()).len(), 0, 0, 0.0);
     for from in sample(states.len()).map(|at| states[at] as usize) {
-        for (to, _) in moves(weights, from).take(TUNING.longest_sampled_row).filter(|(to, _)| numbers.contains(to)) {
-            (far, all) = (far + usize::from(to.abs_diff(from) > numbers.len() / TUNING.far_step), all + 1);
+        let outflow = moves(weights, from).map(|(_, weight)| weight).sum::<f64>();
+        for (to, weight) in moves(weights, from) {
+            match states.binary_search(&(to as u32)) {
+                Ok(_) => (far, all) = (far + usize::from(to.abs_diff(from) > far_step), all + 1),
+                Err(_) => leak += weight / outflow,
+            }
         }
     }
     2 * far > all
-        && all > TUNING.few_neighbours * sample(states.len()).len()
-        && growth(&Part::whole(weights), states.len(), |at| states[at] as usize) < TUNING.network_growth[1]
+        && all > TUNING.few_neighbours * count
+        && leak < TUNING.quick_leak * count as f64
+        && growth_among(weights, states, TUNING.weak_move) < TUNING.network_growth[1]
 }
 
 /// Whether diffusion has not far to go: a way out is near, or each step has many ways to go.
@@ -99,26 +127,30 @@ pub fn is_planar(part: &Part<'_>) -> bool {
 /// and elimination fills in next to nothing.
 pub fn is_a_deep_tree(part: &Part<'_>) -> bool {
     let goes_back = |row: usize| part.inner(row).all(|(to, _)| part.inner(to).any(|(back, _)| back == row));
-    let most = (TUNING.tree_neighbours * part.size() as f64) as usize;
+    let most = (TUNING.tree_neighbours[usize::from(is_leaky(part))] * part.size() as f64) as usize;
     // Each row may also have a loop and an exit.
     part.entries() <= most + 2 * part.size()
-        && mean_leak(part) < TUNING.tree_leak
+        && mean_leak(part) < TUNING.quick_leak
         && sample(part.size()).all(goes_back)
         && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
 }
 
 /// The factor by which one more step enlarges the neighbourhood of one of `count` rows, up to about 2. It is near 1 in few
-/// dimensions.
-fn growth<W: Scalar>(part: &Part<'_, W>, count: usize, row: impl Fn(usize) -> usize) -> f64 {
+/// dimensions. A move counts unless it has less than the share `weak` of the likeliest one's weight.
+fn growth<W: Scalar>(part: &Part<'_, W>, count: usize, row: impl Fn(usize) -> usize, weak: f64) -> f64 {
     let inside = TUNING.neighbourhood.min(count / 16).max(1);
     let mut seen = IndexSet::<_, FxBuildHasher>::from_iter([row(count * 5 / 13)]);
     for at in 0..inside {
         let Some(&row) = seen.get_index(at).filter(|_| seen.len() < 2 * inside) else { break };
         let moves = part.inner(row).map(|(to, weight)| (to, weight.nearest_f64()));
-        let least = TUNING.weak_move * moves.clone().fold(0.0, |most, (_, weight)| weight.max(most));
+        let least = weak * moves.clone().fold(0.0, |most, (_, weight)| weight.max(most));
         seen.extend(moves.filter(|(_, weight)| *weight >= least).map(|(to, _)| to));
     }
     seen.len() as f64 / inside as f64
+}
+
+fn growth_among<W: Scalar>(weights: &Csr<W>, states: &[u32], weak: f64) -> f64 {
+    growth(&Part::whole(weights), states.len(), |at| states[at] as usize, weak)
 }
 
 /// The chance that a step leaves the part, over a sample of the rows.

@@ -28,10 +28,8 @@ tuning! {
     modest_component: usize = 10_000,
     /// So is diffusion of any size with at most this many transitions from a state.
     few_neighbours: usize = 3,
-    /// A tree has two on average. Up to this many, elimination goes first.
-    tree_neighbours: f64 = 2.1,
-    /// Unless a step leaks this much on average, when some ten iterations do.
-    tree_leak: f64 = 0.1,
+    /// A tree has two on average. Up to this many, elimination goes first: with no way out nearby, and with one.
+    tree_neighbours: [f64; 2] = [2.1, 2.02],
     /// The multiply-adds that count as cheap: some tens of milliseconds.
     cheap_work: f64 = 3e7,
     /// A component is like a plane if its transitions span at most this many times √n rows. Then a few seconds' work
@@ -58,19 +56,26 @@ tuning! {
     diffusive: f64 = 0.7,
     /// The mean chance of the likeliest move, above which it drifts.
     drifting: f64 = 0.4,
-    /// Unless steps go to higher numbers, or to lower, more often by this margin: sweeps then follow the flow as it is.
-    in_order: f64 = 0.8,
-    /// Or unless a neighbourhood grows by this much with one more step: the flow then mixes, and no order follows it.
-    fanning_out: f64 = 1.6,
+    /// Unless a neighbourhood grows by this much with one more step, along moves with this share of the likeliest one's
+    /// weight. The flow then mixes, and no order follows it far.
+    fanning_out: f64 = 1.5,
+    fanning_move: f64 = 0.2,
+    /// A path winds if its numbers turn so many times in so many steps. Random chains have no such run of sole moves.
+    many_turns: usize = 8,
+    long_path: usize = 256,
     /// A longer row would cost more than the sample is worth.
     longest_sampled_row: usize = 64,
     /// Under drift, states are ordered along the moves that have this share of the likeliest one's weight.
     likely_move: f64 = 0.5,
+    /// That order is kept only if this many times less flow goes against it, since rows out of place are slow to read.
+    order_gain: f64 = 2.0,
     /// States are scattered if most steps span more than their range of numbers over this. At random, three in four do.
     far_step: usize = 8,
     /// What needs a mark for every state of the chain is not worth it for a part that is so many times smaller.
     most_marks: usize = 64,
 
+    /// With this mean leak some ten iterations do, so diffusion is not worth another order, nor a tree elimination.
+    quick_leak: f64 = 0.1,
     /// With this mean leak over its rows, a square or cube is at most 200 states across. Multigrid is then not worth setting up.
     shallow_leak: f64 = 0.005,
     /// Nor is it with this many transitions from a state.
