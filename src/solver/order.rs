@@ -1,5 +1,6 @@
 //! The order in which a large component is swept.
 
+use super::part::places;
 use super::shape::{Shape, has_winding_path, is_scattered, likely_moves, moves};
 use super::tuning::TUNING;
 use crate::number::Scalar;
@@ -14,19 +15,16 @@ pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
     match shape {
         _ if states.len() <= weights.rows() / TUNING.most_marks => {}
         Shape::Drifting => {
-            let depths = depths(weights, states);
-            if !has_winding_path(weights, states) && !is_better(weights, states, &depths) {
-                return Shape::Mixing;
-            }
+            let Some(order) = along_the_flow(weights, states) else { return Shape::Mixing };
             log::info!("{} states: ordered along their likeliest transitions", states.len());
-            let by_depth = states.iter().map(|&state| (depths[state as usize] as usize, state, ()));
-            states.copy_from_slice(&Csr::grouped(states.len() + 1, (), by_depth).columns);
+            states.copy_from_slice(&order);
         }
         Shape::Diffusive if is_scattered(weights, states) => {
             log::info!("{} states: ordered breadth first", states.len());
             // The second search starts from where the first one ended, which is at an edge.
-            breadth_first(weights, states);
-            breadth_first(weights, states);
+            let search =
+                |states: &[u32]| breadth_first(weights.rows(), states, |from| moves(weights, from).map(|(to, _)| to));
+            states.copy_from_slice(&search(&search(states)));
         }
         _ => {}
     }
@@ -45,36 +43,51 @@ pub fn by_number(states: &mut [u32], count: usize) {
     states.iter_mut().zip(members).for_each(|(slot, (state, _))| *slot = state);
 }
 
-/// Sorts by the steps from the last state (Cuthill and McKee, 1969).
-fn breadth_first<W>(weights: &Csr<W>, states: &mut [u32]) {
-    let (mut is_left, mut sorted, mut done) = (vec![false; weights.rows()], Vec::with_capacity(states.len()), 0);
+/// `None` if the numbers do about as well. A depth-first search suits a funnel, but cuts a broad stream many times over.
+fn along_the_flow<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Option<Vec<u32>> {
+    let against = |order: &[u32]| flow_against(weights, states, &places(weights.rows(), order));
+    let mut order = downstream_first(weights, states);
+    let mut least = against(&order);
+    if least > TUNING.well_ordered * states.len() as f64 {
+        let mut other = breadth_first(weights.rows(), states, |from| likely_moves(weights, from, TUNING.fanning_move));
+        other.reverse();
+        let its = against(&other);
+        if TUNING.order_gain * its < least {
+            (order, least) = (other, its);
+        }
+    }
+    (TUNING.order_gain * least < against(states) || has_winding_path(weights, states)).then_some(order)
+}
+
+/// The chances of the moves to earlier places, or of those to later ones if that is less, summed over the states.
+fn flow_against<W: Scalar>(weights: &Csr<W>, states: &[u32], place: &[u32]) -> f64 {
+    let mut flows = [0.0; 2];
+    for from in states.iter().map(|&state| state as usize) {
+        let inverse = moves(weights, from).map(|(_, weight)| weight).sum::<f64>().recip();
+        for (to, weight) in moves(weights, from).filter(|(to, _)| place[*to] != u32::MAX) {
+            flows[usize::from(place[to] > place[from])] += weight * inverse;
+        }
+    }
+    f64::min(flows[0], flows[1])
+}
+
+/// Some of `count` states, by their steps from the last of them (Cuthill and McKee, 1969).
+fn breadth_first<I: Iterator<Item = usize>>(count: usize, states: &[u32], onward: impl Fn(usize) -> I) -> Vec<u32> {
+    let (mut is_left, mut sorted, mut done) = (vec![false; count], Vec::with_capacity(states.len()), 0);
     states.iter().for_each(|&state| is_left[state as usize] = true);
     let mut is_new = |state: &u32| std::mem::take(&mut is_left[*state as usize]);
     for &root in states.iter().rev() {
         sorted.extend(Some(root).filter(&mut is_new));
         while let Some(&state) = sorted.get(done) {
-            sorted.extend(weights.columns_of(state as usize).iter().copied().filter(&mut is_new));
+            sorted.extend(onward(state as usize).map(|to| to as u32).filter(&mut is_new));
             done += 1;
         }
     }
-    states.copy_from_slice(&sorted);
+    sorted
 }
 
-/// Whether far less of the flow goes against the order of the `depths` than against that of the numbers, either way.
-fn is_better<W: Scalar>(weights: &Csr<W>, states: &[u32], depths: &[u32]) -> bool {
-    let (mut by_number, mut by_depth) = ([0.0; 2], [0.0; 2]);
-    for from in states.iter().map(|&state| state as usize) {
-        let inverse = moves(weights, from).map(|(_, weight)| weight).sum::<f64>().recip();
-        for (to, weight) in moves(weights, from).filter(|(to, _)| depths[*to] > 0) {
-            by_number[usize::from(to > from)] += weight * inverse;
-            by_depth[usize::from((depths[to], to) > (depths[from], from))] += weight * inverse;
-        }
-    }
-    TUNING.order_gain * by_depth[1] < f64::min(by_number[0], by_number[1])
-}
-
-/// The longest way down the likely transitions from each of the states, and 0 for others. A depth-first search cuts the cycles.
-fn depths<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
+/// The states by their longest way down the likely transitions. A depth-first search cuts the cycles.
+fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
     let likely = |from: usize| likely_moves(weights, from, TUNING.likely_move);
     let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
@@ -100,7 +113,7 @@ fn depths<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
             }
         }
     }
-    depth
+    Csr::grouped(states.len() + 1, (), states.iter().map(|&state| (depth[state as usize] as usize, state, ()))).columns
 }
 
 #[cfg(test)]
@@ -129,6 +142,17 @@ mod tests {
         let onward = |from: usize| [from + 1, from + SIDE];
         assert!(!is_reordered(|state| state, 0.3, onward) && !is_reordered(|state| SIZE - 1 - state, 0.3, onward));
         assert!(is_reordered(scattered(1), 0.3, onward));
+    }
+
+    #[test]
+    fn a_broad_stream_is_ordered_layer_by_layer() {
+        let (number, width, mut random) = (scattered(1), 32, fastrand::Rng::with_seed(1));
+        let mut onward = |from: usize| (from / width * width + width + random.usize(..width)) % SIZE;
+        let moves = Vec::from_iter((0..4 * SIZE).map(|at| (number(at / 4), number(onward(at / 4)) as u32, 1.0)));
+        let weights = Csr::grouped(SIZE, 0.0, moves.iter().copied());
+        let place = places(SIZE, &along_the_flow(&weights, &Vec::from_iter(0..SIZE as u32)).unwrap());
+        let against = moves.iter().filter(|&&(from, to, _)| place[to as usize] > place[from]).count();
+        assert!(against < moves.len() / 20, "{against}");
     }
 
     #[test]

@@ -67,7 +67,9 @@ tuning! {
     longest_sampled_row: usize = 64,
     /// Under drift, states are ordered along the moves that have this share of the likeliest one's weight.
     likely_move: f64 = 0.5,
-    /// That order is kept only if this many times less flow goes against it, since rows out of place are slow to read.
+    /// With less than this share of the flow against that order, no other is tried.
+    well_ordered: f64 = 0.05,
+    /// An order displaces another only if this many times less flow goes against it. Rows out of place are slow to read.
     order_gain: f64 = 2.0,
     /// States are scattered if most steps span more than their range of numbers over this. At random, three in four do.
     far_step: usize = 8,
