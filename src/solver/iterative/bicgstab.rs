@@ -4,7 +4,7 @@ use super::krylov::{Iterate, Preconditioned};
 use super::{Goal, Monitor, Proposer};
 use crate::parallel::CHUNK;
 use crate::simd::Float;
-use crate::solver::kernels::vectors::{dots, first_half, mix, padded, second_half};
+use crate::solver::kernels::vectors::{dots, first_half, mix, padded, second_half, zeros};
 use crate::solver::stall::Stall;
 
 pub struct Bicgstab<'a, F>(pub Box<dyn Preconditioned<F> + 'a>);
@@ -12,8 +12,8 @@ pub struct Bicgstab<'a, F>(pub Box<dyn Preconditioned<F> + 'a>);
 impl<F: Float> Proposer for Bicgstab<'_, F> {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let system = &mut *self.0;
-        let (mut at, mut distance, [mut image, mut second_image, mut direction]) = Iterate::start(system, b, goal);
-        direction.copy_from_slice(&at.r);
+        let (mut at, mut distance) = Iterate::start(system, b, goal);
+        let (mut image, mut second_image, mut direction) = (zeros(b.len()), zeros(b.len()), at.r.clone());
         let (mut shadow, mut rho) = shadow_of(&at.r, 0);
         loop {
             monitor.step()?;

@@ -1,7 +1,7 @@
 //! What BiCGSTAB and conjugate gradients share: the system that they work on, and when to stop.
 
 use super::{Goal, Monitor};
-use crate::parallel::{both, fill_from, in_chunk_pairs};
+use crate::parallel::{fill_from, in_chunk_pairs};
 use crate::simd::Float;
 use crate::solver::kernels::vectors::{dots, largest_product, zeros};
 use crate::solver::stall::Stall;
@@ -49,25 +49,15 @@ pub struct Iterate<F> {
 }
 
 impl<F: Float> Iterate<F> {
-    /// x = 0, how far that is from the goal, and zeros for the method's own use. `b` is overwritten.
-    pub fn start(
-        system: &mut dyn Preconditioned<F>,
-        b: &mut [f64],
-        goal: Goal<'_>,
-    ) -> (Self, Distance<F>, [Vec<F>; 3]) {
+    /// x = 0, and how far that is from the goal. `b` is overwritten.
+    pub fn start(system: &mut dyn Preconditioned<F>, b: &mut [f64], goal: Goal<'_>) -> (Self, Distance<F>) {
         let (norm, mut r) = (|r: &[F]| dots(r, r, r)[0].sqrt(), zeros(b.len()));
         fill_from(&mut r, b, F::of);
-        let (b_norm, mut x, mut strictness, mut spare) = (norm(&r), Vec::new(), Vec::new(), Default::default());
-        // Fresh memory takes about as long as a sweep, which may leave a thread idle.
-        both(b.len(), &mut || system.prepare(&mut r), &mut || {
-            (x, strictness, spare) = (zeros(b.len()), zeros(b.len()), [(); 3].map(|()| zeros(b.len())));
-            in_chunk_pairs(b, &mut strictness, |first, room, out| {
-                goal(first, room);
-                out.iter_mut().zip(room).for_each(|(out, value)| *out = F::of(*value));
-            });
-        });
-        let r_norm = norm(&r);
-        (Self { x, r, x_norm: 0.0, r_norm }, Distance::new(strictness, b_norm, r_norm), spare)
+        let b_norm = norm(&r);
+        system.prepare(&mut r);
+        let at = Self { x: zeros(b.len()), x_norm: 0.0, r_norm: norm(&r), r };
+        let distance = Distance::new(at.r_norm, b, b_norm, goal);
+        (at, distance)
     }
 }
 
@@ -86,7 +76,13 @@ pub struct Distance<F> {
 }
 
 impl<F: Float> Distance<F> {
-    fn new(strictness: Vec<F>, b_norm: f64, first_norm: f64) -> Self {
+    /// `b` has been copied, and lends its room.
+    fn new(first_norm: f64, b: &mut [f64], b_norm: f64, goal: Goal<'_>) -> Self {
+        let mut strictness = zeros(b.len());
+        in_chunk_pairs(b, &mut strictness, |first, room, out| {
+            goal(first, room);
+            out.iter_mut().zip(room).for_each(|(out, value)| *out = F::of(*value));
+        });
         // The sweep that gives x magnifies its rounding about as the other one magnified b.
         let rounding = F::EPSILON * first_norm / b_norm;
         Self { strictness, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, first_norm, rounding }

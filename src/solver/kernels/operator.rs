@@ -11,7 +11,7 @@ use super::triangle::Triangle;
 use crate::parallel::{add, side_by_side, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
-use crate::solver::batch::{BATCH, Batch, Grain};
+use crate::solver::batch::{Batch, Grain};
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
@@ -139,17 +139,15 @@ impl<F: Float> Block<F> {
         let (mut slots, mut rest, mut batch) = (Vec::new(), Vec::new(), Batch::default());
         for rows in grain.batches(rows) {
             batch.load(part, rows.clone());
-            let mut inverses = [0.0; BATCH];
-            izip!(&mut inverses, &pivots[rows.clone()]).for_each(|(inverse, pivot)| *inverse = pivot.recip());
-            let mut entries = izip!(rows.start - start.., &inverses, batch.rows(&batch.columns));
+            let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(&batch.columns));
             for (first, lengths) in (rows.start - start..).step_by(LANES).zip(batch.lengths.chunks(LANES)) {
                 // The first half is for the lower triangle, and the second for the upper.
                 let longest = lengths.iter().fold(0, |most, &length| length.max(most)) as usize;
                 slots.clear();
                 slots.resize(2 * longest, Slot::padding(first));
                 let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
-                for (row, inverse, (columns, weights)) in entries.by_ref().take(LANES) {
-                    let (mut below, mut above) = (0, longest);
+                for (row, pivot, (columns, weights)) in entries.by_ref().take(LANES) {
+                    let (inverse, mut below, mut above) = (pivot.recip(), 0, longest);
                     for (&column, weight) in izip!(columns, weights) {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.

@@ -9,7 +9,7 @@ use crate::parallel::largest;
 use crate::solver::iterative::krylov::{Iterate, Preconditioned};
 use crate::solver::iterative::{Goal, Monitor, Proposer};
 use crate::solver::kernels::operator::Operator;
-use crate::solver::kernels::vectors::{dots, in_one_pass, mix, padded, weighted_dots};
+use crate::solver::kernels::vectors::{dots, in_one_pass, mix, padded, weighted_dots, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::stall::Stall;
 
@@ -32,8 +32,8 @@ impl Conjugate {
 impl Proposer for Conjugate {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let Self { system, flows } = self;
-        let (mut at, mut distance, [mut direction, mut image, mut step_image]) = Iterate::start(system, b, goal);
-        let mut energy = 1.0;
+        let (mut at, mut distance) = Iterate::start(system, b, goal);
+        let ([mut direction, mut image, mut step_image], mut energy) = ([(); 3].map(|()| zeros(b.len())), 1.0);
         loop {
             monitor.step()?;
             let step = system.cycle(&at.r, &mut step_image);
