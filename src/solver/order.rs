@@ -1,7 +1,7 @@
 //! The order in which a large component is swept.
 
 use super::part::places;
-use super::shape::{Shape, has_winding_path, is_scattered, likely_moves, moves};
+use super::shape::{Shape, has_winding_path, is_scattered, likely, moves, outflow};
 use super::tuning::TUNING;
 use crate::number::Scalar;
 use crate::sparse::Csr;
@@ -49,7 +49,7 @@ fn along_the_flow<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Option<Vec<u32
     let mut order = downstream_first(weights, states);
     let mut least = against(&order);
     if least > TUNING.well_ordered * states.len() as f64 {
-        let mut other = breadth_first(weights.rows(), states, |from| likely_moves(weights, from, TUNING.fanning_move));
+        let mut other = breadth_first(weights.rows(), states, |from| likely(moves(weights, from), TUNING.fanning_move));
         other.reverse();
         let its = against(&other);
         if TUNING.order_gain * its < least {
@@ -63,7 +63,7 @@ fn along_the_flow<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Option<Vec<u32
 fn flow_against<W: Scalar>(weights: &Csr<W>, states: &[u32], place: &[u32]) -> f64 {
     let mut flows = [0.0; 2];
     for from in states.iter().map(|&state| state as usize) {
-        let inverse = moves(weights, from).map(|(_, weight)| weight).sum::<f64>().recip();
+        let inverse = outflow(weights, from).recip();
         for (to, weight) in moves(weights, from).filter(|(to, _)| place[*to] != u32::MAX) {
             flows[usize::from(place[to] > place[from])] += weight * inverse;
         }
@@ -89,7 +89,7 @@ fn breadth_first<I: Iterator<Item = usize>>(count: usize, states: &[u32], onward
 /// The states by their longest way down the likely transitions. A depth-first search cuts the cycles.
 fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
-    let likely = |from: usize| likely_moves(weights, from, TUNING.likely_move);
+    let likely = |from: usize| likely(moves(weights, from), TUNING.likely_move);
     let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
     states.iter().for_each(|&state| depth[state as usize] = UNSEEN);
     for root in states.iter().map(|&state| state as usize) {

@@ -26,7 +26,7 @@ impl Shape {
     /// Judges by a sample of the rows.
     pub fn of<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Self {
         let moves = |from: usize| moves(weights, from);
-        let total = |from: usize| moves(from).map(|(_, weight)| weight).sum::<f64>();
+        let total = |from: usize| outflow(weights, from);
         let is_short = |state: usize| weights.span(state).len() <= TUNING.longest_sampled_row;
         let (mut reversible, mut dominant, mut reach, mut count) = (0.0, 0.0, 0, 0);
         for from in sample(states.len()).map(|at| states[at] as usize).filter(|&from| is_short(from)) {
@@ -53,9 +53,9 @@ impl Shape {
 
     /// Tells a network from other diffusion, which needs to know where the part ends.
     pub fn within(self, part: &Part<'_>) -> Self {
-        let is_network = || {
-            growth(part, part.size(), |row| row, TUNING.weak_move) >= TUNING.network_growth[usize::from(is_leaky(part))]
-        };
+        let onward = |row: usize| likely(part.inner(row).map(|(to, &weight)| (to, weight)), TUNING.weak_move);
+        let is_network =
+            || growth(part.size(), |row| row, onward) >= TUNING.network_growth[usize::from(is_leaky(part))];
         if self == Self::Diffusive && is_network() { Self::Network } else { self }
     }
 
@@ -64,8 +64,12 @@ impl Shape {
     }
 }
 
-pub fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (usize, f64)> {
+pub fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
     weights.row(from).filter(move |(to, _)| *to != from).map(|(to, weight)| (to, weight.nearest_f64()))
+}
+
+pub fn outflow<W: Scalar>(weights: &Csr<W>, from: usize) -> f64 {
+    moves(weights, from).map(|(_, weight)| weight).sum()
 }
 
 /// Whether a sampled state lies on a long path with one likely move at each step, whose numbers often turn. Each turn
@@ -73,7 +77,7 @@ pub fn moves<W: Scalar>(weights: &Csr<W>, from: usize) -> impl Iterator<Item = (
 pub fn has_winding_path<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
     let next = |&from: &usize| {
         (weights.span(from).len() <= TUNING.longest_sampled_row).then_some(())?;
-        likely_moves(weights, from, TUNING.fanning_move).exactly_one().ok()
+        likely(moves(weights, from), TUNING.fanning_move).exactly_one().ok()
     };
     sample(states.len()).any(|at| {
         let path = Vec::from_iter(std::iter::successors(Some(states[at] as usize), next).take(TUNING.long_path));
@@ -83,9 +87,9 @@ pub fn has_winding_path<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
 }
 
 /// Where the moves lead that have this share of the likeliest one's weight.
-pub fn likely_moves<W: Scalar>(weights: &Csr<W>, from: usize, share: f64) -> impl Iterator<Item = usize> {
-    let least = share * moves(weights, from).map(|(_, weight)| weight).fold(0.0, f64::max);
-    moves(weights, from).filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
+pub fn likely(moves: impl Iterator<Item = (usize, f64)> + Clone, share: f64) -> impl Iterator<Item = usize> {
+    let least = share * moves.clone().map(|(_, weight)| weight).fold(0.0, f64::max);
+    moves.filter(move |(_, weight)| *weight >= least).map(|(to, _)| to)
 }
 
 /// Whether some ascending states lie in few dimensions, yet neighbours' numbers are far apart. Another order does not pay
@@ -94,11 +98,11 @@ pub fn is_scattered<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> bool {
     let far_step = (states[states.len() - 1] - states[0]) as usize / TUNING.far_step;
     let (count, mut far, mut all, mut leak) = (sample(states.len()).len(), 0, 0, 0.0);
     for from in sample(states.len()).map(|at| states[at] as usize) {
-        let outflow = moves(weights, from).map(|(_, weight)| weight).sum::<f64>();
+        let total = outflow(weights, from);
         for (to, weight) in moves(weights, from) {
             match states.binary_search(&(to as u32)) {
                 Ok(_) => (far, all) = (far + usize::from(to.abs_diff(from) > far_step), all + 1),
-                Err(_) => leak += weight / outflow,
+                Err(_) => leak += weight / total,
             }
         }
     }
@@ -127,30 +131,33 @@ pub fn is_planar(part: &Part<'_>) -> bool {
 /// and elimination fills in next to nothing.
 pub fn is_a_deep_tree(part: &Part<'_>) -> bool {
     let goes_back = |row: usize| part.inner(row).all(|(to, _)| part.inner(to).any(|(back, _)| back == row));
-    let most = (TUNING.tree_neighbours[usize::from(is_leaky(part))] * part.size() as f64) as usize;
+    let [most, most_if_leaky] = TUNING.tree_neighbours.map(|mean| (mean * part.size() as f64) as usize);
     // Each row may also have a loop and an exit.
-    part.entries() <= most + 2 * part.size()
+    let least = part.entries().saturating_sub(2 * part.size());
+    if least > most {
+        return false;
+    }
+    let most = if is_leaky(part) { most_if_leaky } else { most };
+    least <= most
         && mean_leak(part) < TUNING.quick_leak
         && sample(part.size()).all(goes_back)
         && (0..part.size()).flat_map(|row| part.inner(row)).nth(most).is_none()
 }
 
-/// The factor by which one more step enlarges the neighbourhood of one of `count` rows, up to about 2. It is near 1 in few
-/// dimensions. A move counts unless it has less than the share `weak` of the likeliest one's weight.
-fn growth<W: Scalar>(part: &Part<'_, W>, count: usize, row: impl Fn(usize) -> usize, weak: f64) -> f64 {
+/// The factor by which one more step `onward` enlarges the neighbourhood of one of `count` states, up to about 2. It is
+/// near 1 in few dimensions.
+fn growth<I: Iterator<Item = usize>>(count: usize, state: impl Fn(usize) -> usize, onward: impl Fn(usize) -> I) -> f64 {
     let inside = TUNING.neighbourhood.min(count / 16).max(1);
-    let mut seen = IndexSet::<_, FxBuildHasher>::from_iter([row(count * 5 / 13)]);
+    let mut seen = IndexSet::<_, FxBuildHasher>::from_iter([state(count * 5 / 13)]);
     for at in 0..inside {
-        let Some(&row) = seen.get_index(at).filter(|_| seen.len() < 2 * inside) else { break };
-        let moves = part.inner(row).map(|(to, weight)| (to, weight.nearest_f64()));
-        let least = weak * moves.clone().fold(0.0, |most, (_, weight)| weight.max(most));
-        seen.extend(moves.filter(|(_, weight)| *weight >= least).map(|(to, _)| to));
+        let Some(&from) = seen.get_index(at).filter(|_| seen.len() < 2 * inside) else { break };
+        seen.extend(onward(from));
     }
     seen.len() as f64 / inside as f64
 }
 
-fn growth_among<W: Scalar>(weights: &Csr<W>, states: &[u32], weak: f64) -> f64 {
-    growth(&Part::whole(weights), states.len(), |at| states[at] as usize, weak)
+fn growth_among<W: Scalar>(weights: &Csr<W>, states: &[u32], share: f64) -> f64 {
+    growth(states.len(), |at| states[at] as usize, |from| likely(moves(weights, from), share))
 }
 
 /// The chance that a step leaves the part, over a sample of the rows.

@@ -111,8 +111,10 @@ fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
 fn a_walk_on_a_large_tree_is_eliminated_unless_it_soon_ends() {
     let (n, mut random) = (30_011, Rng::with_seed(9));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
-    for (exit, route) in [(1.0, "elimination"), (40.0, "bicgstab with sweeps in f32")] {
-        let mut edges = undirected(n, 1.0, (1..n).map(|child| (child, random.usize(..child))));
+    for (strength, exit, route) in
+        [(10.0, 1.0, "elimination"), (1.0, 1.0, "elimination"), (1.0, 40.0, "bicgstab with sweeps in f32")]
+    {
+        let mut edges = undirected(n, strength, (1..n).map(|child| (child, random.usize(..child))));
         edges.iter_mut().filter(|edge| edge.1 == n).for_each(|edge| edge.2 = exit);
         check_planted(&planted(edges, steps), steps, n, route);
         journal::said(n);
