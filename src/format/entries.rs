@@ -141,7 +141,10 @@ impl<W: Number> Entries<W> {
 
     /// The matrix, and the runs that tell where its rows came from.
     pub fn into_rows(self, states: usize) -> (Csr<W>, Vec<Run>) {
-        let Self { columns, weights, runs, .. } = self;
+        let Self { mut columns, mut weights, runs, .. } = self;
+        // They grew by doubling, and the solver can use what is spare.
+        columns.shrink_to_fit();
+        weights.shrink_to_fit();
         let in_order = runs.is_sorted_by_key(|run| run.row);
         let mut matrix = if in_order {
             let mut offsets = vec![0; states + 1];
