@@ -153,3 +153,10 @@ pub fn larger(best: f64, next: f64) -> f64 {
 pub fn largest(count: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
     in_ranges(count, |rows| rows.map(&value).fold(0.0, larger)).into_iter().fold(0.0, larger)
 }
+
+/// The largest absolute value, or infinity if any is not a number. The bits of such floats are in the same order.
+#[inline(always)]
+pub fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
+    let bits = values.fold(0, |most, value| (value.abs().to_bits() as i64).max(most));
+    larger(0.0, f64::from_bits(bits as u64))
+}

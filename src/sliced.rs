@@ -76,16 +76,18 @@ impl<F: Float> Sliced<F> {
     }
 
     /// A copy with the slices, and their slots, in the opposite order.
+    #[inline(always)]
     pub fn reversed(&self) -> Self {
-        let mut copy = self.clone();
+        let mut copy =
+            Self { lengths: reversed(&self.lengths), columns: reversed(&self.columns), values: reversed(&self.values) };
         let mut columns = &mut copy.columns[..];
-        for slice in self.slices() {
-            let end = columns.split_off_mut(columns.len() - slice.columns.len()..).unwrap_or_default();
-            end.copy_from_slice(slice.columns);
-            if slice.has_runs() { end.reverse() } else { slices_mut(end).reverse() }
+        for &(slots, width) in &copy.lengths {
+            let own = columns.split_off_mut(..width as usize).unwrap_or_default();
+            if width != slots {
+                // A slot's lanes keep their order.
+                slices_mut(own).iter_mut().for_each(|slot| slot.reverse());
+            }
         }
-        copy.lengths.reverse();
-        copy.values.reverse();
         copy
     }
 
@@ -96,6 +98,11 @@ impl<F: Float> Sliced<F> {
             Some(Slice { values: values.split_off(..slots as usize)?, columns: columns.split_off(..width as usize)? })
         })
     }
+}
+
+#[inline(always)]
+pub fn reversed<T: Copy>(items: &[T]) -> Vec<T> {
+    items.iter().rev().copied().collect()
 }
 
 pub struct Slice<'a, F> {

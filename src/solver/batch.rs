@@ -1,5 +1,4 @@
-//! A few of a part's rows, copied out with its own column numbers. Loops over them need no look-ups, and the copy's
-//! loads overlap where those of a longer loop would wait for each other.
+//! A few of a part's rows, side by side in memory and with its own column numbers, so that loops over them need no look-ups.
 
 use std::ops::Range;
 
@@ -13,11 +12,21 @@ use crate::sparse::Csr;
 pub const BATCH: usize = 128;
 
 /// Loops and exits are included.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    offsets: &'a [u32],
+    pub columns: &'a [u32],
+    weights: &'a [f64],
+    /// The entry of `columns` that stands for the part's first row.
+    first: u32,
+}
+
+/// For a copy of scattered rows. Its loads overlap, where those of a longer loop would wait for each other.
 #[derive(Default)]
-pub struct Batch {
-    pub lengths: Vec<u32>,
-    pub columns: Vec<u32>,
-    pub weights: Vec<f64>,
+pub struct Room {
+    offsets: Vec<u32>,
+    columns: Vec<u32>,
+    weights: Vec<f64>,
 }
 
 /// The rows in a thread's chunk of a part, and in a batch. Long rows make both shorter, so that they stay in the cache.
@@ -58,38 +67,52 @@ impl Grain {
     }
 }
 
-impl Batch {
-    pub fn load(&mut self, part: Part<'_>, rows: Range<usize>) {
-        let Csr { offsets, columns, values } = part.weights;
-        self.lengths.clear();
-        self.columns.clear();
-        self.weights.clear();
+impl<'a> Batch<'a> {
+    /// Rows that count up are read where they lie. Others are copied into `room`.
+    pub fn of(part: Part<'a>, rows: Range<usize>, room: &'a mut Room) -> Self {
         if let Some(first) = part.first_state() {
+            let Csr { offsets, columns, values } = part.weights;
             let offsets = &offsets[first + rows.start..=first + rows.end];
             let span = offsets[0] as usize..offsets[rows.len()] as usize;
-            self.lengths.extend(offsets.iter().zip(&offsets[1..]).map(|(start, end)| end - start));
-            self.columns.extend(columns[span.clone()].iter().map(|to| to.wrapping_sub(first as u32)));
-            return self.weights.extend_from_slice(&values[span]);
+            return Self { offsets, columns: &columns[span.clone()], weights: &values[span], first: first as u32 };
         }
-        self.lengths.extend(rows.clone().map(|row| part.weights.span(part.state(row)).len() as u32));
-        let entries = self.lengths.iter().sum::<u32>() as usize;
-        self.columns.resize(entries, 0);
-        self.weights.resize(entries, 0.0);
-        let mut out = self.columns.iter_mut().zip(&mut self.weights);
+        let (Room { offsets, columns, weights }, mut entries) = (room, 0);
+        offsets.clear();
+        offsets.push(0);
+        offsets.extend(rows.clone().map(|row| {
+            entries += part.weights.span(part.state(row)).len();
+            entries as u32
+        }));
+        columns.resize(entries, 0);
+        weights.resize(entries, 0.0);
+        let mut out = columns.iter_mut().zip(weights.iter_mut());
         for row in rows {
             for ((to, &weight), out) in part.weights.row(part.state(row)).zip(&mut out) {
                 (*out.0, *out.1) = (to as u32, weight);
             }
         }
-        self.columns.iter_mut().for_each(|to| *to = part.column(*to as usize) as u32);
+        columns.iter_mut().for_each(|to| *to = part.column(*to as usize) as u32);
+        Self { offsets, columns, weights, first: 0 }
     }
 
-    /// Each row's part of `entries`, which has an item for each column, and its weights.
+    /// The length of the longest of up to `count` rows, from the batch's row `start`.
     #[inline(always)]
-    pub fn rows<'a, T>(&'a self, entries: &'a [T]) -> impl Iterator<Item = (&'a [T], &'a [f64])> {
+    pub fn longest(self, start: usize, count: usize) -> usize {
+        self.offsets[start..].windows(2).take(count).fold(0, |most, ends| most.max(ends[1] - ends[0])) as usize
+    }
+
+    /// One of `columns` as [`Part::column`] gives it.
+    #[inline(always)]
+    pub fn column(self, entry: u32) -> u32 {
+        entry.wrapping_sub(self.first)
+    }
+
+    /// Each row's part of `entries`, which has an item for each of `columns`, and its weights.
+    #[inline(always)]
+    pub fn rows<T>(self, entries: &'a [T]) -> impl Iterator<Item = (&'a [T], &'a [f64])> {
         let (mut entries, mut weights) = (entries, &self.weights[..entries.len()]);
-        self.lengths.iter().map(move |&length| {
-            let (these, theirs) = (entries.split_at(length as usize), weights.split_at(length as usize));
+        self.offsets.iter().zip(&self.offsets[1..]).map(move |(start, end)| {
+            let (these, theirs) = (entries.split_at((end - start) as usize), weights.split_at((end - start) as usize));
             (entries, weights) = (these.1, theirs.1);
             (these.0, theirs.0)
         })

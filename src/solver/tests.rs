@@ -139,6 +139,17 @@ fn is_within(x: &[Bounded<f64>], truth: &[Bounded<Fraction>]) -> bool {
     })
 }
 
+/// With 1e13 steps to go, rounding x to `f64` would leave a residual of 1e-3 beside b = 1.
+#[test]
+fn an_estimate_takes_a_second_float_where_one_would_hide_the_tolerance() {
+    let mut weights = random_chain(&mut Rng::with_seed(8), 30, 2, 0);
+    let exits = weights.columns.iter().zip(&mut weights.values).filter(|(to, _)| **to >= 30);
+    exits.for_each(|(_, weight)| *weight *= 2f64.powi(-42));
+    let (truth, _) = solve::<_, Fraction>(&weights, Ask::Time, None, 0.0).unwrap();
+    let (x, _) = solve::<_, f64>(&weights, Ask::Time, Some(Lu), 1e-9).unwrap();
+    assert!(x[0].value > 1e12 && is_within(&x, &truth) && x[0].error <= 1e-9);
+}
+
 /// Fractions take the band's way, so they check the line's.
 #[test]
 fn a_line_with_exits_anywhere_is_eliminated_from_both_ends_within_its_count() {

@@ -13,7 +13,7 @@ impl<F: Float> Proposer for Bicgstab<'_, F> {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let system = &mut *self.0;
         let (mut at, mut distance) = Iterate::start(system, b, goal);
-        let (mut image, mut second_image, mut direction) = (zeros(b.len()), zeros(b.len()), at.r.clone());
+        let (mut image, mut second_image, mut direction) = (zeros(at.r.len()), zeros(at.r.len()), at.r.clone());
         let (mut shadow, mut rho) = shadow_of(&at.r, 0);
         loop {
             monitor.step()?;

@@ -1,7 +1,7 @@
 //! What BiCGSTAB and conjugate gradients share: the system that they work on, and when to stop.
 
 use super::{Goal, Monitor};
-use crate::parallel::{fill_from, in_chunk_pairs};
+use crate::parallel::{fill_from, in_chunks};
 use crate::simd::Float;
 use crate::solver::kernels::vectors::{dots, largest_product, zeros};
 use crate::solver::stall::Stall;
@@ -49,22 +49,26 @@ pub struct Iterate<F> {
 }
 
 impl<F: Float> Iterate<F> {
-    /// x = 0, and how far that is from the goal. `b` is overwritten.
-    pub fn start(system: &mut dyn Preconditioned<F>, b: &mut [f64], goal: Goal<'_>) -> (Self, Distance<F>) {
+    /// x = 0, and how far that is from the goal. `b` lends its room to the goal.
+    pub fn start<'a>(system: &mut dyn Preconditioned<F>, b: &'a mut [f64], goal: Goal<'_>) -> (Self, Distance<'a>) {
         let (norm, mut r) = (|r: &[F]| dots(r, r, r)[0].sqrt(), zeros(b.len()));
         fill_from(&mut r, b, F::of);
         let b_norm = norm(&r);
         system.prepare(&mut r);
         let at = Self { x: zeros(b.len()), x_norm: 0.0, r_norm: norm(&r), r };
-        let distance = Distance::new(at.r_norm, b, b_norm, goal);
+        in_chunks(b, goal);
+        // The sweep that gives x magnifies its rounding about as the other one magnified b.
+        let (first_norm, rounding) = (at.r_norm, F::EPSILON * at.r_norm / b_norm);
+        let distance =
+            Distance { strictness: b, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, first_norm, rounding };
         (at, distance)
     }
 }
 
 /// Tells from the residual's norm how far off the goal is. Now and then a look at the rows themselves corrects it.
-pub struct Distance<F> {
+pub struct Distance<'a> {
     /// One over each row's goal.
-    strictness: Vec<F>,
+    strictness: &'a [f64],
     /// The norm at which the goal should be met, and that at which to look again.
     aim: f64,
     next_look: f64,
@@ -75,21 +79,9 @@ pub struct Distance<F> {
     rounding: f64,
 }
 
-impl<F: Float> Distance<F> {
-    /// `b` has been copied, and lends its room.
-    fn new(first_norm: f64, b: &mut [f64], b_norm: f64, goal: Goal<'_>) -> Self {
-        let mut strictness = zeros(b.len());
-        in_chunk_pairs(b, &mut strictness, |first, room, out| {
-            goal(first, room);
-            out.iter_mut().zip(room).for_each(|(out, value)| *out = F::of(*value));
-        });
-        // The sweep that gives x magnifies its rounding about as the other one magnified b.
-        let rounding = F::EPSILON * first_norm / b_norm;
-        Self { strictness, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, first_norm, rounding }
-    }
-
+impl Distance<'_> {
     /// By what factor the residual has yet to fall.
-    pub fn of(
+    pub fn of<F: Float>(
         &mut self,
         at: &Iterate<F>,
         system: &mut dyn Preconditioned<F>,
@@ -100,7 +92,7 @@ impl<F: Float> Distance<F> {
         let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(4.0);
         let left = if system.has_free_step() { 1.5 * at.r_norm / usual_gain() } else { at.r_norm };
         if at.r_norm <= self.next_look || left <= self.aim {
-            let excess = largest_product(system.residual(&at.r), &self.strictness);
+            let excess = largest_product(system.residual(&at.r), self.strictness);
             monitor.record_excess(excess);
             (self.aim, self.next_look) = (at.r_norm / excess, at.r_norm / TUNING.look_every);
         }

@@ -2,7 +2,7 @@
 //! with a long exponent. It never subtracts, so each entry has its own few digits.
 
 use super::Monitor;
-use crate::number::{Double, Number, STEP};
+use crate::number::{Number, STEP};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::units::Values;
 use crate::solver::stall::Stall;
@@ -32,7 +32,7 @@ pub fn guess(
     b: &Values,
     settled: f64,
     monitor: &mut Monitor,
-) -> Result<(Vec<i64>, Vec<Double>), Stall> {
+) -> Result<(Vec<i64>, Vec<f64>), Stall> {
     let Equations { rows, diagonal, .. } = *equations;
     let own = Vec::from_iter((0..rows.size()).map(|row| match b.at(row).over(&diagonal[row].to_wide()) {
         own if own.is_zero() => ZERO,
@@ -59,7 +59,7 @@ pub fn guess(
         }
         is_leaping = growth > 20 * DOUBLING;
         if growth as f64 <= settled * DOUBLING as f64 {
-            return Ok(x.into_iter().map(|size| (size >> 32, Double::from(value_of(size & (DOUBLING - 1))))).unzip());
+            return Ok(x.into_iter().map(|size| (size >> 32, value_of(size & (DOUBLING - 1)))).unzip());
         }
     }
 }

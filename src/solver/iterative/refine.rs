@@ -1,14 +1,14 @@
-//! Iterative refinement: corrections from any proposer, summed in double-double until a proof holds.
+//! Iterative refinement: corrections from any proposer, summed until a proof holds.
 
 use itertools::izip;
 
 use super::{Monitor, Proposer};
-use crate::number::{Bounded, Double};
+use crate::number::Bounded;
 use crate::parallel::{in_chunks, largest};
-use crate::simd::vectorized;
 use crate::solver::proof::average::Enclosure;
 use crate::solver::proof::certificate::{Claim, Finding, Reference};
 use crate::solver::proof::equations::Equations;
+use crate::solver::proof::estimate::Estimate;
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;
 
@@ -44,7 +44,7 @@ impl<'a> Refiner<'a> {
     }
 
     /// Corrects `x` until the claim holds.
-    pub fn refine(&mut self, claim: &Claim<'_>, x: &mut Vec<Double>) -> Result<Finding, Stall> {
+    pub fn refine(&mut self, claim: &Claim<'_>, x: &mut Estimate) -> Result<Finding, Stall> {
         let (follows_x, mut progress) = (matches!(claim.against, Reference::Flow), Progress::START);
         let mut aim = 0.5 * claim.delta;
         for round in 0.. {
@@ -72,7 +72,9 @@ impl<'a> Refiner<'a> {
             };
             self.monitor.begin_correction(claim.is_final.then_some(aim));
             self.propose(unit, &strictness)?;
-            self.add_to(x, unit, claim.support);
+            let rows = izip!(claim.support.unwrap_or_default(), &mut self.change);
+            rows.filter(|(is_supported, _)| !**is_supported).for_each(|(_, change)| *change = 0.0);
+            x.add(unit, &self.change, finding.needs_low);
         }
         Err(Stall::Range)
     }
@@ -86,7 +88,7 @@ impl<'a> Refiner<'a> {
         inherited: f64,
         tolerance: f64,
     ) -> Result<Bounded<f64>, Stall> {
-        let (mut h, mut allowed, mut progress) = (vec![Double::default(); b.len()], f64::INFINITY, Progress::START);
+        let (mut h, mut allowed, mut progress) = (Estimate::default(), f64::INFINITY, Progress::START);
         for round in 0..=self.monitor.patience.rounds {
             let enclosure = Enclosure::new(class, b, clock, &h, allowed / 8.0, &mut self.change);
             let (average, middle) = (enclosure.average(inherited), enclosure.middle());
@@ -107,7 +109,7 @@ impl<'a> Refiner<'a> {
             self.propose(unit, &|first, out| {
                 (first..).zip(out).for_each(|(row, out)| *out = TUNING.deepest.max(allowed * pace(row) / unit).recip())
             })?;
-            self.add_to(&mut h, unit, None);
+            h.add(unit, &self.change, round > 0);
         }
         Err(Stall::Range)
     }
@@ -116,15 +118,5 @@ impl<'a> Refiner<'a> {
         let scale = unit.recip();
         in_chunks(&mut self.change, |_, change| change.iter_mut().for_each(|change| *change *= scale));
         self.proposer.propose(&mut self.change, goal, self.monitor)
-    }
-
-    fn add_to(&mut self, x: &mut Vec<Double>, unit: f64, support: Option<&[bool]>) {
-        x.resize(self.change.len(), Double::default());
-        let unsupported =
-            support.into_iter().flatten().zip(&mut self.change).filter(|(is_supported, _)| !**is_supported);
-        unsupported.for_each(|(_, change)| *change = 0.0);
-        in_chunks(x, |first, x| {
-            vectorized!(|_| izip!(x, &self.change[first..]).for_each(|(x, change)| *x = *x + change * unit))
-        });
     }
 }

@@ -11,7 +11,7 @@ use super::triangle::Triangle;
 use crate::parallel::{add, side_by_side, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
-use crate::solver::batch::{Batch, Grain};
+use crate::solver::batch::{Batch, Grain, Room};
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
@@ -136,19 +136,19 @@ impl<F: Float> Block<F> {
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
         let least = [before, f64::INFINITY, after];
-        let (mut slots, mut rest, mut batch) = (Vec::new(), Vec::new(), Batch::default());
+        let (mut slots, mut rest, mut room) = (Vec::new(), Vec::new(), Room::default());
         for rows in grain.batches(rows) {
-            batch.load(part, rows.clone());
-            let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(&batch.columns));
-            for (first, lengths) in (rows.start - start..).step_by(LANES).zip(batch.lengths.chunks(LANES)) {
+            let batch = Batch::of(part, rows.clone(), &mut room);
+            let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(batch.columns));
+            for at in (0..rows.len()).step_by(LANES) {
                 // The first half is for the lower triangle, and the second for the upper.
-                let longest = lengths.iter().fold(0, |most, &length| length.max(most)) as usize;
+                let longest = batch.longest(at, LANES);
                 slots.clear();
-                slots.resize(2 * longest, Slot::padding(first));
+                slots.resize(2 * longest, Slot::padding(rows.start - start + at));
                 let (slots, mut ends, mut adjacent) = (&mut slots[..], (0, longest), [[F::default(); LANES]; 2]);
                 for (row, pivot, (columns, weights)) in entries.by_ref().take(LANES) {
                     let (inverse, mut below, mut above) = (pivot.recip(), 0, longest);
-                    for (&column, weight) in izip!(columns, weights) {
+                    for (column, weight) in izip!(columns.iter().map(|&to| batch.column(to)), weights) {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.
                         let step = to.wrapping_sub(row).wrapping_add(1);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use crate::simd::{Float, LANES, Lanes, Vector, slices, slices_mut, vectorized};
-use crate::sliced::{Sliced, Slot};
+use crate::sliced::{Sliced, Slot, reversed};
 
 /// An upper triangle is gone through from its last row, and a lower one from its first.
 pub struct Triangle<F, const UPPER: bool> {
@@ -32,8 +32,9 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     }
 
     /// A copy with no spare room, laid out in the order of its use.
+    #[inline(always)]
     pub fn finished(&self) -> Self {
-        let adjacent = if UPPER { self.adjacent.iter().rev().copied().collect() } else { self.adjacent.clone() };
+        let adjacent = if UPPER { reversed(&self.adjacent) } else { self.adjacent.clone() };
         Self { slices: self.slices.clone(), adjacent, far: if UPPER { self.far.reversed() } else { self.far.clone() } }
     }
 

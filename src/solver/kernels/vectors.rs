@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use crate::parallel::{CHUNK, fill, summed};
+use crate::parallel::{CHUNK, fill, largest_size, summed};
 use crate::simd::{Float, LANES, slices, slices_mut, vectorized};
 use crate::solver::tuning::TUNING;
 
@@ -73,14 +73,8 @@ pub fn sum<F: Float>(values: &[F]) -> f64 {
 }
 
 /// The largest |a × b|.
-pub fn largest_product<F: Float>(a: &[F], b: &[F]) -> f64 {
-    vectorized!(|simd| {
-        let mut most = F::splat(simd, 0.0);
-        for (a, b) in izip!(slices(a), slices(b)) {
-            most = most.max((F::load(simd, a) * F::load(simd, b)).abs());
-        }
-        most.reduce_max().into()
-    })
+pub fn largest_product<F: Float>(a: &[F], b: &[f64]) -> f64 {
+    vectorized!(|_| largest_size(izip!(a, b).map(|(&a, b)| a.into() * b)))
 }
 
 /// `y = own × y + Σ factor × x`.

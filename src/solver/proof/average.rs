@@ -6,6 +6,7 @@
 use itertools::izip;
 
 use super::equations::Equations;
+use super::estimate::Estimate;
 use super::residual::Residuals;
 use crate::number::{Bounded, Double, Number, log_error};
 use crate::parallel::larger;
@@ -20,7 +21,7 @@ pub struct Enclosure {
 
 impl Enclosure {
     /// Sets `ratios` to each row's. Rounding of up to `quiet` in a ratio is not worth removing. `clock` is positive.
-    pub fn new(class: &Equations<'_>, b: &[f64], clock: &[f64], h: &[Double], quiet: f64, ratios: &mut [f64]) -> Self {
+    pub fn new(class: &Equations<'_>, b: &[f64], clock: &[f64], h: &Estimate, quiet: f64, ratios: &mut [f64]) -> Self {
         let grain = Grain::of(&class.rows);
         let each = grain.in_chunks(ratios, |first, ratios| {
             let (mut negated_least, mut most) = (f64::NEG_INFINITY, f64::NEG_INFINITY);

@@ -9,9 +9,10 @@ use std::ops::Range;
 use itertools::izip;
 
 use super::equations::Equations;
+use super::estimate::Estimate;
 use super::residual::Residuals;
-use crate::number::Double;
-use crate::parallel::{larger, largest, tabulate};
+use crate::number::{Double, Number};
+use crate::parallel::{larger, largest, largest_size, tabulate};
 use crate::simd::vectorized;
 use crate::solver::batch::{BATCH, Grain};
 use crate::solver::stall::Stall;
@@ -38,15 +39,8 @@ impl<'a> Side<'a> {
     }
 }
 
-/// The largest absolute value, or infinity if any is not a number. The bits of such floats are in the same order.
-#[inline(always)]
-fn largest_size(values: &[f64]) -> f64 {
-    let bits = values.iter().fold(0, |most, value| (value.abs().to_bits() as i64).max(most));
-    larger(0.0, f64::from_bits(bits as u64))
-}
-
-fn flow(equations: &Equations<'_>, x: &[Double], row: usize) -> f64 {
-    equations.diagonal[row] * x.get(row).map_or(FLOOR, |x| x.high.max(FLOOR))
+fn flow(equations: &Equations<'_>, x: &Estimate, row: usize) -> f64 {
+    equations.diagonal[row] * x.high_at(row).max(FLOOR)
 }
 
 /// The q that a residual is measured against.
@@ -78,12 +72,14 @@ pub struct Finding {
     ratio: f64,
     /// Whether the residual's own rounding hides the claim.
     pub is_noisy: bool,
+    /// Whether rounding x̃ to `f64` would.
+    pub needs_low: bool,
     /// The largest change that a row asks for.
     pub largest_change: f64,
 }
 
 impl Finding {
-    const NOTHING: Self = Self { ratio: 0.0, is_noisy: false, largest_change: 0.0 };
+    const NOTHING: Self = Self { ratio: 0.0, is_noisy: false, needs_low: false, largest_change: 0.0 };
 
     /// The least δ with |b − A x̃| ≤ δ q. It is infinite if anything was not a number.
     pub fn ratio(&self) -> f64 {
@@ -95,6 +91,7 @@ impl Finding {
         Self {
             ratio: larger(self.ratio, other.ratio),
             is_noisy: self.is_noisy | other.is_noisy,
+            needs_low: self.needs_low | other.needs_low,
             largest_change: larger(self.largest_change, other.largest_change),
         }
     }
@@ -107,8 +104,8 @@ impl Claim<'_> {
         self.support.is_none_or(|support| support[row])
     }
 
-    /// Sets `q` to that of some rows. An empty x̃ stands for zero.
-    pub fn references(&self, rows: Range<usize>, x: &[Double], q: &mut [f64]) {
+    /// Sets `q` to that of some rows.
+    pub fn references(&self, rows: Range<usize>, x: &Estimate, q: &mut [f64]) {
         let q = &mut q[..rows.len()];
         match self.against {
             Reference::RightHandSide => izip!(q, &self.b.high[rows]).for_each(|(q, b)| *q = b * self.b.factor),
@@ -118,7 +115,7 @@ impl Claim<'_> {
     }
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
-    pub fn examine(&self, x: &[Double], change: &mut [f64]) -> Finding {
+    pub fn examine(&self, x: &Estimate, change: &mut [f64]) -> Finding {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
         let grain = Grain::of(&self.equations.rows);
         let findings = grain.in_chunks(change, |first, change| {
@@ -134,7 +131,7 @@ impl Claim<'_> {
     fn examine_batch(
         &self,
         rows: Range<usize>,
-        x: &[Double],
+        x: &Estimate,
         residuals: &mut Residuals,
         change: &mut [f64],
     ) -> Finding {
@@ -145,44 +142,51 @@ impl Claim<'_> {
         residuals.compute(&self.equations, rows.clone(), &b[..rows.len()], x, &q.map(|q| delta / 8.0 * q));
         let Residuals { values, noises, .. } = residuals;
         for row in rows.clone().filter(|_| self.support.is_some()).filter(|&row| !self.covers(row)) {
-            let is_zero = x.get(row).is_none_or(|x| *x == Double::default());
+            let is_zero = x.at(row) == Double::default();
             (values[row - first], noises[row - first], q[row - first]) =
                 (0.0, 0.0, if is_zero { 1.0 } else { f64::NAN });
         }
         vectorized!(|_| {
-            let mut is_noisy = false;
+            let (diagonal, mut is_noisy) = (&self.equations.diagonal[rows.clone()], false);
             for (&q, diagonal, value, &noise, change, ratio) in
-                izip!(&q, &self.equations.diagonal[rows], &*values, &*noises, &mut *change, &mut ratios)
+                izip!(&q, diagonal, &*values, &*noises, &mut *change, &mut ratios)
             {
                 // Rows that are good already are left out, or their rounding would drown far smaller values.
                 *change = if value.abs() > delta * q / 4.0 { value / diagonal } else { 0.0 };
                 *ratio = if (0.0..f64::INFINITY).contains(&q) { (value.abs() + noise) / q } else { f64::INFINITY };
                 is_noisy |= noise > delta * q / 2.0;
             }
-            Finding { ratio: largest_size(&ratios), is_noisy, largest_change: largest_size(change) }
+            let needs_low = izip!(x.high().get(rows).unwrap_or_default(), diagonal, &q)
+                .fold(false, |any, (x, diagonal, q)| any | (2.0 * f64::UNIT * x.abs() * diagonal > delta * q / 8.0));
+            Finding {
+                ratio: largest_size(ratios.iter().copied()),
+                is_noisy,
+                needs_low,
+                largest_change: largest_size(change.iter().copied()),
+            }
         })
     }
 }
 
 /// Corrects x̃ by any means until the claim holds, and returns the finding on the x̃ that it leaves.
-pub type Refine<'a> = &'a mut dyn FnMut(&Claim<'_>, &mut Vec<Double>) -> Result<Finding, Stall>;
+pub type Refine<'a> = &'a mut dyn FnMut(&Claim<'_>, &mut Estimate) -> Result<Finding, Stall>;
 
 /// Returns x̃ and a δ ≤ `tolerance` with |x̃ − x| ≤ δ x, or with |x̃ − x| ≤ δ max(x̃, `FLOOR`). `x` is a first guess, or empty.
 pub(super) fn certify(
     equations: Equations<'_>,
     b: &Side<'_>,
     support: Option<&[bool]>,
-    mut x: Vec<Double>,
+    mut x: Estimate,
     tolerance: f64,
     refine: Refine<'_>,
-) -> Result<(Vec<Double>, f64), Stall> {
+) -> Result<(Estimate, f64), Stall> {
     let size = equations.size();
     let claim = Claim { equations, b, support, against: Reference::RightHandSide, delta: tolerance, is_final: false };
-    let mut ratio_of = |claim: Claim<'_>, x: &mut Vec<Double>| match refine(&claim, x)?.ratio {
+    let mut ratio_of = |claim: Claim<'_>, x: &mut Estimate| match refine(&claim, x)?.ratio {
         ratio if ratio <= claim.delta => Ok(ratio),
         _ => Err(Stall::Stiff),
     };
-    if x.is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
+    if x.high().is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
         match ratio_of(Claim { is_final: true, ..claim }, &mut x) {
             // Some b is too small beside its row's flow. The general bound does not mind.
             Err(Stall::Range) => {}
@@ -193,12 +197,11 @@ pub(super) fn certify(
     let mut delta = tolerance.min(1e-3) * 1e-3;
     for _ in 0..3 {
         ratio_of(Claim { against: Reference::Flow, delta, ..claim }, &mut x)?;
-        x.resize(size, Double::default());
         let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, &x, row) } else { 0.0 });
-        let mut y = Vec::new();
+        let mut y = Estimate::default();
         let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), delta: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
         // A y ≥ slack × q, so A⁻¹q ≤ y / slack. This is the most by which the ratio to q is magnified in any value.
-        let gain = |x: &[Double]| largest(size, |row| y[row].high / x[row].high.max(FLOOR)) / slack;
+        let gain = |x: &Estimate| largest(size, |row| y.high_at(row) / x.high_at(row).max(FLOOR)) / slack;
         delta = 0.5 * tolerance / gain(&x);
         match ratio_of(Claim { against: Reference::Fixed(&q), delta, ..claim }, &mut x).map(|ratio| ratio * gain(&x)) {
             Ok(bound) if bound <= tolerance => return Ok((x, bound)),
@@ -231,7 +234,7 @@ mod tests {
         let equations = Equations::new(Part::whole(&weights), &diagonal);
         let against = Reference::RightHandSide;
         let claim = Claim { equations, b, support: None, against, delta: 1e-22, is_final: true };
-        claim.examine(&Vec::from_iter((1..1000).map(steps)), &mut [0.0; 999]).ratio
+        claim.examine(&(1..1000).map(steps).collect(), &mut [0.0; 999]).ratio
     }
 
     fn truth(i: usize) -> Double {

@@ -6,6 +6,7 @@
 use itertools::izip;
 
 use super::equations::Equations;
+use super::estimate::Estimate;
 use super::residual::Residuals;
 use crate::number::{Double, Number, log_error, relative_error};
 use crate::parallel::{in_chunk_pairs, in_chunks, larger};
@@ -22,7 +23,7 @@ pub fn solve_and_correct(
 ) -> Option<f64> {
     let (mut x, mut rest) = (b.clone(), vec![0.0; b.len()]);
     solve(&mut x).is_finite().then_some(())?;
-    let grain = Grain::of(&part);
+    let (x, grain) = (Estimate::new(x), Grain::of(&part));
     let each = grain.in_chunks(&mut rest, |first, rest| {
         let (mut residuals, mut most) = (Residuals::default(), (0.0, 0.0));
         for (rows, rest) in grain.batches_of(first, rest) {
@@ -45,6 +46,7 @@ pub fn solve_and_correct(
     let own = 1.6 * relative_error(solve(&mut rest)) + 3.0 * f64::UNIT;
     let error = log_error(noise + shift * own) + 3.0 * f64::UNIT;
     (error <= tolerance).then_some(())?;
+    let mut x = x.into_high();
     in_chunk_pairs(&mut x, &mut rest, |_, x, rest| {
         izip!(x, rest).for_each(|(x, rest)| *x = (*x + *rest) / (1.0 + shift))
     });

@@ -3,7 +3,7 @@
 use itertools::izip;
 
 use crate::number::{Double, power_of_two};
-use crate::solver::batch::{Batch, Grain};
+use crate::solver::batch::{Batch, Grain, Room};
 use crate::solver::part::Part;
 use crate::sparse::Csr;
 
@@ -100,12 +100,12 @@ impl<'a> Equations<'a> {
 pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
     let (mut sums, grain) = (vec![0.0; rows.size()], Grain::of(rows));
     grain.in_chunks(&mut sums, |first, sums| {
-        let mut batch = Batch::default();
+        let mut room = Room::default();
         for (these, sums) in grain.batches_of(first, sums) {
-            batch.load(*rows, these.clone());
-            for (row, sum, (columns, weights)) in izip!(these.start as u32.., sums, batch.rows(&batch.columns)) {
-                *sum =
-                    izip!(columns, weights).fold(0.0, |sum, (&to, weight)| if to == row { sum } else { sum + weight });
+            let batch = Batch::of(*rows, these.clone(), &mut room);
+            for (row, sum, (columns, weights)) in izip!(these.start as u32.., sums, batch.rows(batch.columns)) {
+                let onward = izip!(columns, weights).filter(|(to, _)| batch.column(**to) != row);
+                *sum = onward.fold(0.0, |sum, (_, weight)| sum + weight);
             }
         }
     });

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `propagation` | Errors pass from one component to the next without growing |
 //! | `rounding` | Elimination without subtraction is as good as its count of roundings |
-//! | `equations`, `residual` | How far a vector is from solving a system, with the rounding of that figure |
+//! | `equations`, `estimate`, `residual` | How far a vector is from solving a system, with the rounding of that figure |
 //! | `certificate` | A small residual means a small error, whoever proposed the vector |
 //! | `correction` | Elimination twice is far better than its count |
 //! | `units` | The certificate's floats stand for the numbers that were asked about |
@@ -17,6 +17,7 @@ pub mod average;
 pub mod certificate;
 pub mod correction;
 pub mod equations;
+pub mod estimate;
 pub mod hubs;
 pub mod propagation;
 mod residual;

@@ -10,10 +10,11 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::equations::{Equations, Underflow};
+use super::estimate::Estimate;
 use crate::number::double::{two_product, two_sum};
 use crate::number::{Double, Number};
 use crate::simd::vectorized;
-use crate::solver::batch::Batch;
+use crate::solver::batch::{Batch, Room};
 
 const U: f64 = f64::UNIT;
 
@@ -22,19 +23,20 @@ const U: f64 = f64::UNIT;
 pub struct Residuals {
     pub values: Vec<f64>,
     pub noises: Vec<f64>,
-    batch: Batch,
-    /// x̃ at the end of each of their transitions.
+    room: Room,
+    /// x̃ at the end of each of their transitions. Fetched in one short loop, many loads are under way at once.
     ends: Vec<Double>,
+    own: Vec<Double>,
 }
 
 impl Residuals {
-    /// In double-double, unless plain floats keep each row's noise under its `quiet`. An empty x̃ stands for zero.
-    pub fn compute<X: Copy + Default + Into<Double>>(
+    /// In double-double, unless plain floats keep each row's noise under its `quiet`.
+    pub fn compute(
         &mut self,
         equations: &Equations<'_>,
         rows: Range<usize>,
         b: &[Double],
-        x: &[X],
+        x: &Estimate,
         quiet: &[f64],
     ) {
         let Underflow { loss, most_x } = equations.underflow;
@@ -42,19 +44,19 @@ impl Residuals {
         self.values.extend(b.iter().map(|b| b.high));
         self.noises.clear();
         self.noises.resize(rows.len(), loss);
-        if x.is_empty() {
+        if x.high().is_empty() {
             return;
         }
-        self.batch.load(equations.rows, rows.clone());
-        self.ends.clear();
-        self.ends.extend(self.batch.columns.iter().map(|&to| x.get(to as usize).copied().unwrap_or_default().into()));
-        let (values, noises, own) = (&mut self.values[..rows.len()], &mut self.noises[..], &x[rows.clone()]);
+        let batch = Batch::of(equations.rows, rows.clone(), &mut self.room);
+        x.gather(batch.columns.iter().map(|&to| batch.column(to) as usize), &mut self.ends);
+        x.gather(rows.clone(), &mut self.own);
+        let (values, noises, own) = (&mut self.values[..rows.len()], &mut self.noises[..], &self.own);
         vectorized!(|simd| {
             let mut done = 0;
             for (entries, &b, &own, &quiet, value, noise) in
-                izip!(self.batch.rows(&self.ends), b, own, quiet, &mut *values, &mut *noises)
+                izip!(batch.rows(&self.ends), b, own, quiet, &mut *values, &mut *noises)
             {
-                (*value, *noise) = plain(simd, equations, rows.start + done, b, own.into(), entries);
+                (*value, *noise) = plain(simd, equations, rows.start + done, b, own, entries);
                 if *noise > quiet {
                     break;
                 }
@@ -62,14 +64,13 @@ impl Residuals {
             }
             if done < rows.len() {
                 for (row, entries, &b, &own, value, noise) in
-                    izip!(rows.clone(), self.batch.rows(&self.ends), b, own, values, &mut *noises)
+                    izip!(rows.clone(), batch.rows(&self.ends), b, own, values, &mut *noises)
                 {
-                    (*value, *noise) = compensated(equations, row, b, own.into(), entries);
+                    (*value, *noise) = compensated(equations, row, b, own, entries);
                 }
             }
-            izip!(noises, own).for_each(|(noise, own)| {
-                *noise = if (*own).into().high.abs() <= most_x { *noise + loss } else { f64::INFINITY }
-            });
+            izip!(noises, own)
+                .for_each(|(noise, own)| *noise = if own.high.abs() <= most_x { *noise + loss } else { f64::INFINITY });
         });
     }
 }
@@ -143,7 +144,13 @@ mod tests {
         let noise = |weight: f64| {
             let weights = Csr::grouped(1, 0.0, [(0, 0, weight), (0, 1, 1.0)].into_iter());
             let mut found = Residuals::default();
-            found.compute(&Equations::new(Part::whole(&weights), &[1.0]), 0..1, &[3.0.into()], &[3.0], &[0.0]);
+            found.compute(
+                &Equations::new(Part::whole(&weights), &[1.0]),
+                0..1,
+                &[3.0.into()],
+                &Estimate::new(vec![3.0]),
+                &[0.0],
+            );
             found.noises[0]
         };
         assert!(noise(1e200) == noise(1.0) && noise(1.0) < 1e-28);
@@ -159,13 +166,14 @@ mod tests {
             let weights = Csr::grouped(size, 0.0, entries.iter().copied());
             // Values that nearly agree, so that the terms cancel, and values that do not.
             let level = Double::from([0.0, 1e6, 1e14, 1e20][case % 4]);
-            let x = Vec::from_iter((0..size).map(|_| level + two_product(draw(4), draw(4))));
+            let x = Estimate::from_iter((0..size).map(|_| level + two_product(draw(4), draw(4))));
+            let x = if case % 3 == 0 { Estimate::new(x.into_high()) } else { x };
             let (b, diagonal) = (two_product(draw(9), draw(9)), row_sums(&Part::whole(&weights)));
             let forward = Equations::new(Part::whole(&weights), &diagonal);
             let transpose = forward.transposed();
             for (equations, row) in itertools::iproduct!([forward, transpose.equations()], 0..size) {
                 let truth = entries.iter().fold(exact(b), |sum, &(from, to, weight)| {
-                    let flow = |at: usize| exact(x.get(at).copied().unwrap_or_default()).times(&exact(weight.into()));
+                    let flow = |at: usize| exact(x.at(at)).times(&exact(weight.into()));
                     let (own, other) = if equations.is_a_chain() { (from, to as usize) } else { (to as usize, from) };
                     let sum = if own == row { sum.plus(&flow(other)) } else { sum };
                     if from == row { sum.minus(&flow(row)) } else { sum }

@@ -4,6 +4,7 @@
 use super::Demand;
 use super::certificate::{FLOOR, Refine, Side, certify};
 use super::equations::{Equations, Rewritten};
+use super::estimate::Estimate;
 use crate::number::{Double, Number, STEP, Wide, log_error, power_of_two};
 use crate::parallel::{fill, fill_from, largest};
 use crate::solver::stall::Stall;
@@ -81,10 +82,11 @@ pub fn solve_in_one_unit(
         Values::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-STEP * scale), ..Side::of(b) },
         _ => side(size, &|row| b.at(row).in_units_of(scale)),
     };
-    let (x, bound) = certify(equations, &scaled, support, Vec::new(), relative(demand.tolerance), refine)?;
+    let (x, bound) = certify(equations, &scaled, support, Estimate::default(), relative(demand.tolerance), refine)?;
     drop(scaled);
-    let is_floor = |row: usize| x[row].high < FLOOR && support.is_none_or(|support| support[row]);
-    let has_floor = x.iter().fold(false, |any, x| any | (x.high < FLOOR)) && (0..size).any(is_floor);
+    let is_floor = |row: usize| x.high_at(row) < FLOOR && support.is_none_or(|support| support[row]);
+    let has_floor =
+        (x.high().is_empty() || x.high().iter().fold(false, |any, &x| any | (x < FLOOR))) && (0..size).any(is_floor);
     if has_floor && !floored {
         return Err(Stall::Range);
     }
@@ -94,10 +96,10 @@ pub fn solve_in_one_unit(
         && !has_floor
     {
         // The same as below, but quicker. What underflows stays above zero, so that it shows as out of range.
-        fill_from(out, &x, |x| (x.high * power_of_two(STEP * scale)).max(f64::MIN_POSITIVE));
+        fill_from(out, x.high(), |x| (x * power_of_two(STEP * scale)).max(f64::MIN_POSITIVE));
         return Ok(log_error(bound) + f64::UNIT);
     }
-    Ok(log_error(bound) + b.set(|row| Wide::new(if is_floor(row) { FLOOR.into() } else { x[row] }, scale)))
+    Ok(log_error(bound) + b.set(|row| Wide::new(if is_floor(row) { FLOOR.into() } else { x.at(row) }, scale)))
 }
 
 /// A system with a unit for each row, so that x may span any number of decades.
@@ -119,18 +121,12 @@ impl Rescaled {
     }
 
     /// Sets `out` to x, which must have no zero, and returns the log error. `guess` is in the rows' units.
-    pub fn solve(
-        &self,
-        guess: Vec<Double>,
-        out: &mut Values,
-        tolerance: f64,
-        refine: Refine<'_>,
-    ) -> Result<f64, Stall> {
-        let (x, bound) = certify(self.equations(), &self.b, None, guess, relative(tolerance), refine)?;
-        if x.iter().any(|x| x.high < FLOOR) {
+    pub fn solve(&self, guess: Vec<f64>, out: &mut Values, tolerance: f64, refine: Refine<'_>) -> Result<f64, Stall> {
+        let (x, bound) = certify(self.equations(), &self.b, None, Estimate::new(guess), relative(tolerance), refine)?;
+        if x.high().iter().any(|&x| x < FLOOR) {
             return Err(Stall::Range);
         }
-        let unit = out.set(|row| Wide::new(x[row], 0).times(&wide_power(self.exponents[row])));
+        let unit = out.set(|row| Wide::new(x.at(row), 0).times(&wide_power(self.exponents[row])));
         Ok(log_error(bound) + unit + 2.0 * Wide::UNIT)
     }
 }

@@ -33,7 +33,7 @@ impl Proposer for Conjugate {
     fn propose(&mut self, b: &mut [f64], goal: Goal<'_>, monitor: &mut Monitor) -> Result<(), Stall> {
         let Self { system, flows } = self;
         let (mut at, mut distance) = Iterate::start(system, b, goal);
-        let ([mut direction, mut image, mut step_image], mut energy) = ([(); 3].map(|()| zeros(b.len())), 1.0);
+        let ([mut direction, mut image, mut step_image], mut energy) = ([(); 3].map(|()| zeros(at.r.len())), 1.0);
         loop {
             monitor.step()?;
             let step = system.cycle(&at.r, &mut step_image);
