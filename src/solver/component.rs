@@ -182,7 +182,7 @@ impl Component {
         }
         let mut x = Vec::from_iter((0..task.part.size()).map(|row| task.values.at(row)));
         let error = self.elimination.factors::<_, Wide>(&task.part, effort)?.solve(&mut x, transposed, effort)?;
-        Ok(error + task.values.set(|row| x[row]))
+        Ok(task.values.set(error, |row| x[row]))
     }
 
     fn cut(&mut self, task: &mut Task<'_>) -> Result<f64> {
@@ -193,7 +193,7 @@ impl Component {
         };
         let solved = split.solve(&task.values, task.demand);
         split.take_trace(&mut self.trace);
-        solved.map(|(x, error)| error + task.values.set(|row| x[row]))
+        solved.map(|(x, error)| task.values.set(error, |row| x[row]))
     }
 
     fn iterate(&mut self, route: Route, task: &mut Task<'_>) -> Result<f64> {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
 use super::order::by_number;
+use super::proof::average::by_shares;
 use super::proof::{Form, Rhs, RightSide};
 use super::strategy::{Job, Strategy};
 use super::system::System;
@@ -128,11 +129,11 @@ impl<'a, W: Scalar> Problem<'a, W> {
         let others = classes.iter().zip(&quick).filter(|(_, quick)| quick.is_none()).map(|(class, _)| &class[..]);
         let others = Vec::from_iter(others);
         let y = if others.is_empty() { Vec::new() } else { self.balance_of::<N>(&others, 0.45 * tolerance)? };
-        let total = |class: &[u32], b: Rhs<'_, N>| {
-            Bounded::total(class.iter().map(|&state| y[state as usize].times(&b(state as usize))))
-        };
-        let by_shares = |class: &[u32]| total(class, earned).over(&total(class, clock));
-        Ok(classes.iter().zip(quick).map(|(class, quick)| quick.unwrap_or_else(|| by_shares(class))).collect())
+        Ok(classes
+            .iter()
+            .zip(quick)
+            .map(|(class, quick)| quick.unwrap_or_else(|| by_shares(class, &y, [earned, clock])))
+            .collect())
     }
 
     /// Only in `f64`: wide arithmetic is asked for when that has fallen short.

@@ -5,7 +5,7 @@ use itertools::izip;
 use super::{Monitor, Proposer};
 use crate::number::Bounded;
 use crate::parallel::{in_chunks, largest};
-use crate::solver::proof::average::Enclosure;
+use crate::solver::proof::average::{Enclosure, Ratio};
 use crate::solver::proof::certificate::{Claim, Finding, Reference};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::estimate::Estimate;
@@ -79,31 +79,26 @@ impl<'a> Refiner<'a> {
         Err(Stall::Range)
     }
 
-    /// The long-run average of `b` per `clock` on a closed class, where the two together have the log error `inherited`.
-    /// The proposer must solve for its right-hand side less some multiple of the clock.
-    pub fn average(
-        &mut self,
-        class: &Equations<'_>,
-        [b, clock]: [&[f64]; 2],
-        inherited: f64,
-        tolerance: f64,
-    ) -> Result<Bounded<f64>, Stall> {
+    /// The long-run average on a closed class. The proposer must solve for its right-hand side less some multiple of the clock.
+    pub fn average(&mut self, class: &Equations<'_>, of: &Ratio, tolerance: f64) -> Result<Bounded<f64>, Stall> {
         let (mut h, mut allowed, mut progress) = (Estimate::default(), f64::INFINITY, Progress::START);
         for round in 0..=self.monitor.patience.rounds {
-            let enclosure = Enclosure::new(class, b, clock, &h, allowed / 8.0, &mut self.change);
-            let (average, middle) = (enclosure.average(inherited), enclosure.middle());
+            let enclosure = Enclosure::new(class, of, &h, allowed / 8.0, &mut self.change);
+            let (average, middle) = (enclosure.average(), enclosure.middle());
             self.monitor.record(average.error);
-            if average.error <= inherited + tolerance {
+            if average.error <= tolerance {
                 return Ok(average);
             }
-            allowed = 0.5 * tolerance * if enclosure.least > 0.0 { enclosure.least } else { 0.2 * enclosure.most };
+            allowed = 0.5
+                * (tolerance - of.inherited)
+                * if enclosure.least > 0.0 { enclosure.least } else { 0.2 * enclosure.most };
             // Taking off what is known of the average leaves the digits for the rest.
             let known = if round == 0 { enclosure.least.max(0.0) } else { middle };
-            let pace = |row: usize| clock[row] / class.diagonal[row];
+            let pace = |row: usize| of.clock[row] / class.diagonal[row];
             in_chunks(&mut self.change, |first, ratios| {
                 (first..).zip(ratios).for_each(|(row, ratio)| *ratio = (*ratio - known) * pace(row));
             });
-            let unit = largest(b.len(), |row| self.change[row].abs());
+            let unit = largest(class.size(), |row| self.change[row].abs());
             progress.check(unit)?;
             self.monitor.begin_correction(None);
             self.propose(unit, &|first, out| {

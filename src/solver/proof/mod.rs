@@ -11,7 +11,7 @@
 //! | `correction` | Elimination twice is far better than its count |
 //! | `units` | The certificate's floats stand for the numbers that were asked about |
 //! | `hubs` | A stiff chain is as good as its pieces between a few states |
-//! | `average` | A long-run average lies between the least and greatest of a residual |
+//! | `average` | A long-run average is as good as the shares, or lies between the least and greatest of a residual |
 
 pub mod average;
 pub mod certificate;

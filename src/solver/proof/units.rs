@@ -31,13 +31,13 @@ impl Values {
         }
     }
 
-    /// Sets every entry, and returns the log error that this adds.
-    pub fn set(&mut self, value: impl Fn(usize) -> Wide + Sync) -> f64 {
+    /// Sets every entry to a value with the log error `error`, and returns that of the entries.
+    pub fn set(&mut self, error: f64, value: impl Fn(usize) -> Wide + Sync) -> f64 {
         match self {
             Self::Narrow(values) => fill(values, |row| f64::from_wide(value(row))),
             Self::Wide(values) => fill(values, value),
         }
-        if matches!(self, Self::Narrow(_)) { f64::UNIT } else { Wide::UNIT }
+        error + if matches!(self, Self::Narrow(_)) { f64::UNIT } else { Wide::UNIT }
     }
 
     /// The power of 2^256 that is nearest to the largest b / D.
@@ -99,7 +99,7 @@ pub fn solve_in_one_unit(
         fill_from(out, x.high(), |x| (x * power_of_two(STEP * scale)).max(f64::MIN_POSITIVE));
         return Ok(log_error(bound) + f64::UNIT);
     }
-    Ok(log_error(bound) + b.set(|row| Wide::new(if is_floor(row) { FLOOR.into() } else { x.at(row) }, scale)))
+    Ok(b.set(log_error(bound), |row| Wide::new(if is_floor(row) { FLOOR.into() } else { x.at(row) }, scale)))
 }
 
 /// A system with a unit for each row, so that x may span any number of decades.
@@ -126,8 +126,9 @@ impl Rescaled {
         if x.high().iter().any(|&x| x < FLOOR) {
             return Err(Stall::Range);
         }
-        let unit = out.set(|row| Wide::new(x.at(row), 0).times(&wide_power(self.exponents[row])));
-        Ok(log_error(bound) + unit + 2.0 * Wide::UNIT)
+        Ok(out.set(log_error(bound) + 2.0 * Wide::UNIT, |row| {
+            Wide::new(x.at(row), 0).times(&wide_power(self.exponents[row]))
+        }))
     }
 }
 
