@@ -13,7 +13,7 @@ use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
 use super::reversible::detailed_balance;
-use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow};
+use super::shape::{Shape, is_a_deep_tree, is_a_strip, is_planar, is_shallow};
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
@@ -107,12 +107,16 @@ impl Component {
                     None => continue,
                 },
                 Route::QuickElimination if !self.is_quick_to_eliminate(task) => continue,
-                Route::CheapElimination if self.elimination.cost::<_, f64>(&task.part) > TUNING.cheap_work => continue,
+                Route::CheapElimination if !self.costs_at_most(TUNING.cheap_work, task) => continue,
                 Route::PlanarElimination
-                    if !is_planar(&task.part) || self.elimination.cost::<_, f64>(&task.part) > TUNING.planar_work =>
+                    if !(is_planar(&task.part) && self.costs_at_most(TUNING.planar_work, task)) =>
                 {
                     continue;
                 }
+                Route::StripElimination => match self.eliminate_a_strip(task)? {
+                    Some(error) => Ok(error),
+                    None => continue,
+                },
                 Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
                     self.eliminate(task)
                 }
@@ -146,16 +150,43 @@ impl Component {
         *self.is_reversible.get_or_insert_with(|| detailed_balance(&task.part).is_some())
     }
 
-    fn is_quick_to_eliminate(&mut self, Task { part, strategy, .. }: &Task<'_>) -> bool {
+    fn costs_at_most(&mut self, work: f64, task: &Task<'_>) -> bool {
+        self.elimination.cost::<_, f64>(&task.part) <= work
+    }
+
+    fn is_quick_to_eliminate(&mut self, task @ Task { part, strategy, .. }: &Task<'_>) -> bool {
         let is_dense_cheap = (part.size() as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
         let may_be_cheap = || is_dense_cheap || part.entries() <= TUNING.long_row * part.size();
         self.elimination.is_banded(part)
             || (strategy.crowd <= TUNING.small_system && may_be_cheap() || is_a_deep_tree(part))
-                && self.elimination.cost::<_, f64>(part) <= TUNING.cheap_work
+                && self.costs_at_most(TUNING.cheap_work, task)
     }
 
-    /// In `f64` by its own bound, or with one correction; failing that under the certificate; failing that in wide arithmetic.
     fn eliminate(&mut self, task: &mut Task<'_>) -> Result<f64> {
+        if let Some(error) = self.eliminate_in_floats(task)? {
+            return Ok(error);
+        }
+        let (effort, mut x) =
+            (&mut Effort::default(), Vec::from_iter((0..task.part.size()).map(|row| task.values.at(row))));
+        let error =
+            self.elimination.factors::<_, Wide>(&task.part, effort)?.solve(&mut x, task.demand.transposed, effort)?;
+        Ok(task.values.set(error, |row| x[row]))
+    }
+
+    /// A stiff one is cut at its hubs sooner than it is eliminated in wide arithmetic.
+    fn eliminate_a_strip(&mut self, task: &mut Task<'_>) -> Result<Option<f64>> {
+        if !(is_a_strip(&task.part) && self.costs_at_most(TUNING.planar_work, task)) {
+            return Ok(None);
+        }
+        let error = self.eliminate_in_floats(task)?;
+        if error.is_none() {
+            self.elimination = Elimination::default();
+        }
+        Ok(error)
+    }
+
+    /// By its own bound, or with one correction; failing that under the certificate.
+    fn eliminate_in_floats(&mut self, task: &mut Task<'_>) -> Result<Option<f64>> {
         let (effort, Demand { tolerance, transposed, .. }) = (&mut Effort::default(), task.demand);
         let factors = self.elimination.factors::<_, f64>(&task.part, effort)?;
         if let Values::Narrow(b) = &mut task.values
@@ -164,7 +195,7 @@ impl Component {
             let mut x = b.clone();
             if factors.solve(&mut x, transposed, effort)? <= tolerance {
                 *b = x;
-                return Ok(factors.error);
+                return Ok(Some(factors.error));
             }
         }
         let solve = |x: &mut [f64]| factors.solve(x, false, &mut Effort::default()).unwrap_or(f64::INFINITY);
@@ -173,16 +204,13 @@ impl Component {
             && factors.error > tolerance
             && let Some(error) = solve_and_correct(task.part, b, tolerance, &solve)
         {
-            return Ok(error);
+            return Ok(Some(error));
         }
-        if self.elimination.cost::<_, f64>(&task.part) > TUNING.trifling_work
-            && let Ok(error) = self.iterate(Route::Elimination, task)
-        {
-            return Ok(error);
-        }
-        let mut x = Vec::from_iter((0..task.part.size()).map(|row| task.values.at(row)));
-        let error = self.elimination.factors::<_, Wide>(&task.part, effort)?.solve(&mut x, transposed, effort)?;
-        Ok(task.values.set(error, |row| x[row]))
+        Ok(if self.costs_at_most(TUNING.trifling_work, task) {
+            None
+        } else {
+            self.iterate(Route::Elimination, task).ok()
+        })
     }
 
     fn cut(&mut self, task: &mut Task<'_>) -> Result<f64> {

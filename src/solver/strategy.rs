@@ -42,6 +42,8 @@ pub enum Route {
     CheapElimination,
     /// Elimination of a component that is laid out like a plane, whose fill is moderate at any size.
     PlanarElimination,
+    /// Elimination in `f64` of a band that is not quite narrow. Multigrid is erratic on one that is not reversible.
+    StripElimination,
     /// The chain is cut at the states where it spends its time.
     Hubs,
     PatientRescaled,
@@ -100,6 +102,7 @@ impl Strategy {
                 Lowered(Double),
                 Multigrid(Single),
                 Conjugate,
+                StripElimination,
                 Multigrid(Double),
                 Rescaled,
                 Bicgstab(Double),
@@ -112,11 +115,14 @@ impl Strategy {
                 Bicgstab(Double),
                 Multigrid(Single),
                 Conjugate,
+                StripElimination,
                 Multigrid(Double),
                 Rescaled,
             ],
-            Shape::Drifting => &[Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
-            Shape::Mixing => &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, Multigrid(Double)],
+            Shape::Drifting => &[Bicgstab(Double), Rescaled, Conjugate, StripElimination, Multigrid(Double)],
+            Shape::Mixing => {
+                &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, StripElimination, Multigrid(Double)]
+            }
         };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {
@@ -129,7 +135,7 @@ impl Strategy {
             _ => [&[DenseElimination, QuickElimination, PlanarElimination], quick, &slow].concat(),
         };
         routes.retain(|route| match route {
-            Conjugate if self.job.method == Method::Bicgstab => false,
+            Conjugate | StripElimination if self.job.method == Method::Bicgstab => false,
             Retuned => facts.shape.is_diffusion(),
             Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
             Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
@@ -144,7 +150,9 @@ impl Strategy {
                     || facts.shape.is_diffusion() && facts.entries <= TUNING.few_neighbours * facts.states
             }
             // What is left of a cut component has its whole's last resorts still to come.
-            Hubs | Elimination | GaussSeidel => !self.is_cut,
+            Hubs | GaussSeidel => !self.is_cut,
+            // But a lesser piece of it may fill in little where the whole fills in all.
+            Elimination => !self.is_cut || 2 * facts.states <= self.crowd,
             _ => true,
         });
         routes
@@ -214,7 +222,8 @@ impl Strategy {
 impl Route {
     pub fn name(self) -> &'static str {
         match self {
-            DenseElimination | QuickElimination | CheapElimination | PlanarElimination | Elimination => "elimination",
+            DenseElimination | StripElimination | QuickElimination | CheapElimination | PlanarElimination
+            | Elimination => "elimination",
             Plain => "plain bicgstab",
             Bicgstab(Single) => "bicgstab with sweeps in f32",
             Bicgstab(Double) | PatientBicgstab => "bicgstab with sweeps",

@@ -165,6 +165,58 @@ fn a_line_with_exits_anywhere_is_eliminated_from_both_ends_within_its_count() {
     }
 }
 
+/// The route that finds `truth`, which is whole, from the b that it gives. The last state is the target.
+fn planted(weights: &Csr<f64>, truth: &(dyn Fn(usize) -> f64 + Sync)) -> Route {
+    let size = weights.rows() - 1;
+    let b = |from: usize| {
+        let onward = |to: usize| if to == size { 0.0 } else { truth(to) };
+        Bounded::exact(weights.row(from).map(|(to, weight)| weight * (truth(from) - onward(to))).sum())
+    };
+    let mut problem = Problem::new(weights, Ends { targets: &[size], avoided: &[] }, &Vec::from_iter(0..size), AUTO);
+    let mut x = problem.zeros::<f64>();
+    problem.solve(Fate::Sure, &mut x, &RightSide::Each(&b), 1e-9, false).unwrap();
+    for (state, x) in x[..size].iter().enumerate() {
+        assert!((x.value / truth(state) - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
+    }
+    problem.systems[0].components().filter_map(|component| component.proven_by[0]).exactly_one().ok().unwrap()
+}
+
+/// Walks that can rise by each of some steps. They fall by one, a little more often than keeps them level, or by `fall`.
+#[test]
+fn a_band_is_eliminated_at_once_if_it_is_lopsided_or_half_full_and_later_if_it_is_a_strip() {
+    let route = |rises: &[usize], fall: usize| {
+        let (size, down) = (12_000, rises.iter().sum::<usize>() + 1);
+        let moves = (0..size).flat_map(|at: usize| {
+            let falls = [(1, down - fall), (fall, 1)]
+                .map(|(by, weight)| (at, at.checked_sub(by).unwrap_or(size), weight as f64));
+            rises.iter().map(move |by| (at, (at + by).min(size - 1), 1.0)).chain(falls)
+        });
+        planted(&rows(size + 1, moves), &|state| (state + 1 + fall) as f64)
+    };
+    assert_eq!([route(&[45], 1), route(&Vec::from_iter(1..90), 60)], [QuickElimination; 2]);
+    assert_eq!(route(&[45], 40), StripElimination);
+    assert!(matches!(route(&[200], 1), Bicgstab(_) | Multigrid(_)));
+}
+
+/// A die is thrown, and one square in a hundred sends the piece elsewhere.
+#[test]
+fn sweeps_carry_values_along_a_board_in_few_iterations() {
+    let (size, mut random) = (20_000, Rng::with_seed(3));
+    let mut landing =
+        |at: usize| if at < size && random.usize(..100) == 0 { random.usize(..size) } else { at.min(size) };
+    let landings = Vec::from_iter((0..size + 6).map(&mut landing));
+    let weights = rows(size + 1, iproduct!(0..size, 1..=6).map(|(at, throw)| (at, landings[at + throw], 1.0)));
+    let (ends, mut times) = (Ends { targets: &[size], avoided: &[] }, Vec::new());
+    for forced in [None, Some(Elimination)] {
+        let mut problem = Problem::of(Cow::Borrowed(&weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
+        let mut x = problem.zeros::<f64>();
+        problem.solve(Fate::Sure, &mut x, &RightSide::RowSums, 1e-9, false).unwrap();
+        assert!(problem.take_trace().iterations <= 30);
+        times.push(x.swap_remove(0));
+    }
+    assert!((times[0].value / times[1].value).ln().abs() <= times[0].error + times[1].error);
+}
+
 /// Rings in a row, where all but every `branching`th lead only to the start of the next.
 #[test]
 fn components_with_a_sole_exit_keep_their_bounds_and_do_not_add_them_up() {

@@ -18,8 +18,12 @@ tuning! {
     tiny: usize = 16,
     /// Up to this size, eliminating a component densely is quicker than planning anything else.
     small_component: usize = 64,
-    /// The longest transition in a narrow band, in rows. Wider bands are quicker in a fill-reducing order.
+    /// The mean of a narrow band's reach back and ahead, in rows. Wider bands are quicker in a fill-reducing order.
     widest_band: usize = 24,
+    /// Unless they are half full, and have this many times more rows than that mean. Each transition then costs about as
+    /// many multiply-adds as the shorter reach, which may be up to this.
+    slender_band: usize = 16,
+    shorter_reach: usize = 100,
     /// Up to this many states in all, finding an order takes a few milliseconds, and elimination's digits are worth them.
     small_system: usize = 2_000,
     /// Longer rows fill in all, and finding that out takes longer than iterating.
@@ -36,6 +40,8 @@ tuning! {
     /// is the surest way.
     planar_reach: usize = 3,
     planar_work: f64 = 5e9,
+    /// It is a strip if they span at most this many. Eliminating that takes about as long as multigrid in `f64` at its best.
+    strip_reach: usize = 50,
     /// Under this work, eliminating again in wide arithmetic is quicker than refining.
     trifling_work: f64 = 2e3,
     /// How much faster a multiply-add of floats is in the dense kernel.
@@ -130,6 +136,8 @@ tuning! {
     threaded_vector: usize = 32_000,
     /// The mean chance of moving to the next row, above which sweeps follow such moves within a slice.
     adjacent: f64 = 0.03,
+    /// The mean chance of skipping rows within a slice, above which sweeps follow all such moves. That costs them a third.
+    skipping: f64 = 0.1,
     /// A sweep follows moves to the next row from this chance. Products of smaller ones would be subnormal, and slow.
     least_adjacent: f64 = 1e-3,
     /// The share of the fill by which pivots are lowered. All of it would leave rough errors to grow.

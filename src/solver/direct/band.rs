@@ -1,4 +1,4 @@
-//! Elimination on a narrow band, as in a queue with batches. It needs no order and no column numbers.
+//! Elimination on a narrow band, as in a queue with batches or an insurer's reserve. It needs no order and no column numbers.
 
 use super::effort::Effort;
 use crate::error::Result;
@@ -17,8 +17,11 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// `None` unless the band is narrow.
+    /// `None` unless the band is narrow, or else half full and not wide on both sides.
     pub fn of<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
+        let widest = TUNING.widest_band.max((part.entries() / part.size()).min(part.size() / TUNING.slender_band));
+        let is_narrow =
+            |&(back, ahead): &(usize, usize)| back + ahead <= 2 * widest && back.min(ahead) <= TUNING.shorter_reach;
         let each = in_ranges(part.size(), |rows| {
             let (mut back, mut ahead) = (0, 0);
             for row in rows {
@@ -26,7 +29,7 @@ impl Reach {
                     // Seldom true, which makes it quick.
                     if to.wrapping_add(back).wrapping_sub(row) > back + ahead && to < part.size() {
                         (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
-                        (back.max(ahead) <= TUNING.widest_band).then_some(())?;
+                        is_narrow(&(back, ahead)).then_some(())?;
                     }
                 }
             }
@@ -34,7 +37,8 @@ impl Reach {
         });
         let (back, ahead) = each
             .into_iter()
-            .try_fold((0, 0), |most, next| next.map(|(back, ahead)| (back.max(most.0), ahead.max(most.1))))?;
+            .try_fold((0, 0), |most, next| next.map(|(back, ahead)| (back.max(most.0), ahead.max(most.1))))
+            .filter(is_narrow)?;
         Some(Self { rows: part.size(), back, ahead })
     }
 

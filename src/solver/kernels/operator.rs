@@ -7,7 +7,7 @@ use itertools::izip;
 
 use self::Way::{Back, Forward};
 use super::sections::Sections;
-use super::triangle::Triangle;
+use super::triangle::{Entry, Triangle, add_entries};
 use crate::parallel::{add, side_by_side, summed};
 use crate::simd::{Float, LANES, vectorized};
 use crate::sliced::Slot;
@@ -17,7 +17,7 @@ use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
 
 /// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what the
-/// [`Sections`] leave out, or lies within a slice but not next to the diagonal.
+/// [`Sections`] leave out, or lies within a slice and is not followed as [`Near`].
 pub struct Operator<F> {
     /// Each section's blocks in the order of a forward sweep, without those of the middle.
     sections: Vec<Vec<Block<F>>>,
@@ -42,7 +42,24 @@ pub struct Block<F> {
     lower: Triangle<F, false>,
     upper: Triangle<F, true>,
     /// One of `rows`, a column of the whole, and a value.
-    rest: Vec<(u32, u32, F)>,
+    rest: Vec<Entry<F>>,
+}
+
+/// Which moves within a slice a sweep follows.
+#[derive(Clone, Copy)]
+struct Near {
+    /// Those to the row before, and those to the next, in vector instructions.
+    follows: [bool; 2],
+    /// Or all of them one by one, since many skip a few rows, as the throw of a die does.
+    has_skips: bool,
+}
+
+impl Near {
+    fn of(part: &Part<'_>) -> Self {
+        let has_skips = mean_chance(part, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1) > TUNING.skipping;
+        let is_likely = |step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent;
+        Self { follows: [usize::MAX, 1].map(|step| !has_skips && is_likely(step)), has_skips }
+    }
 }
 
 /// Work on a block, with two vectors from its `first` row on.
@@ -50,12 +67,11 @@ type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64
 
 impl<F: Float> Operator<F> {
     pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        let follows =
-            [usize::MAX, 1].map(|step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent);
+        let near = Near::of(part);
         let grain = Grain::of(part);
         let chunks = (0..part.size()).step_by(grain.chunk).map(|first| first..part.size().min(first + grain.chunk));
         let mut blocks = side_by_side(grain.is_threaded, chunks, |_, rows| {
-            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, follows))
+            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, near))
         });
         let straight = blocks.partition_point(|block| !block.is_mirrored);
         blocks[straight..].reverse();
@@ -126,7 +142,7 @@ impl<F: Float> Block<F> {
         rows: Range<usize>,
         grain: Grain,
         cut: &Sections,
-        follows: [bool; 2],
+        Near { follows, has_skips }: Near,
     ) -> Self {
         let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
         let (start, length, size) = (columns.start, columns.len(), part.size());
@@ -135,7 +151,7 @@ impl<F: Float> Block<F> {
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
-        let least = [before, f64::INFINITY, after];
+        let (least, least_step) = ([before, f64::INFINITY, after], if has_skips { 0 } else { 3 });
         let (mut slots, mut rest, mut room) = (Vec::new(), Vec::new(), Room::default());
         for rows in grain.batches(rows) {
             let batch = Batch::of(part, rows.clone(), &mut room);
@@ -152,10 +168,16 @@ impl<F: Float> Block<F> {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.
                         let step = to.wrapping_sub(row).wrapping_add(1);
-                        if step > 2 && to ^ row >= LANES && to < length {
+                        if step >= least_step && to ^ row >= LANES && to < length {
                             let is_below = to.wrapping_sub(floor) < row - floor;
                             slots[select(is_below, below, above)].set(row, to, F::of(chance));
                             (below, above) = (below + usize::from(is_below), above + usize::from(!is_below));
+                        } else if has_skips && to < length && to != row {
+                            if to < row { &mut lower.near } else { &mut upper.near }.push((
+                                row as u32,
+                                to as u32,
+                                F::of(chance),
+                            ));
                         } else if step <= 2 && chance > least[step] && (floor..length).contains(&to) {
                             adjacent[step / 2][row % LANES] = F::of(chance);
                         } else if (column as usize) < size && to != row {
@@ -194,9 +216,7 @@ impl<F: Float> Block<F> {
 
     /// Adds `sign` × R x to `out`. x is the whole.
     pub fn add_rest(&self, sign: f64, x: &[F], out: &mut [F]) {
-        for &(row, column, value) in &self.rest {
-            out[row as usize] += F::of(sign) * value * x[column as usize];
-        }
+        add_entries(&self.rest, sign, x, out);
     }
 }
 
@@ -253,9 +273,10 @@ mod tests {
     fn the_parts_add_up_to_the_rows_and_are_solved_exactly_with_or_without_vector_instructions() {
         for is_baseline in [false, true] {
             IS_BASELINE.set(is_baseline);
-            for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
+            for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -9, -6, -1, 1, 40]), (9_003, &[1, 0, 0])] {
                 check(size, distances, Sections::loose, 1);
             }
+            assert_eq!(check(9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1), 0, "moves that skip rows are swept too");
         }
     }
 
@@ -271,6 +292,7 @@ mod tests {
     fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
         rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
             assert_eq!(check(150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
+            assert_eq!(check(150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
             check(150_003, &[1, 0, 0], Sections::twisted, 1);
         });
     }

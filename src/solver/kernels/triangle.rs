@@ -7,11 +7,16 @@ use fearless_simd::prelude::*;
 use crate::simd::{Float, LANES, Lanes, Vector, slices, slices_mut, vectorized};
 use crate::sliced::{Sliced, Slot, reversed};
 
+/// A row, a column and a value.
+pub type Entry<F> = (u32, u32, F);
+
 /// An upper triangle is gone through from its last row, and a lower one from its first.
 pub struct Triangle<F, const UPPER: bool> {
     slices: Range<usize>,
     /// The entries next to the diagonal. Empty if they are not followed.
     adjacent: Vec<Lanes<F>>,
+    /// Or else entries in their own slice's columns, which are taken one by one.
+    pub near: Vec<Entry<F>>,
     /// The entries in other slices' columns.
     far: Sliced<F>,
 }
@@ -21,6 +26,7 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
         Self {
             slices: rows.start / LANES..rows.end / LANES,
             adjacent: Vec::new(),
+            near: Vec::new(),
             far: Sliced::with_capacity(8 * rows.len()),
         }
     }
@@ -34,22 +40,31 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     /// A copy with no spare room, laid out in the order of its use.
     #[inline(always)]
     pub fn finished(&self) -> Self {
-        let adjacent = if UPPER { reversed(&self.adjacent) } else { self.adjacent.clone() };
-        Self { slices: self.slices.clone(), adjacent, far: if UPPER { self.far.reversed() } else { self.far.clone() } }
+        let Self { slices, adjacent, near, far } = self;
+        let (adjacent, near, far) = match UPPER {
+            true => (reversed(adjacent), reversed(near), far.reversed()),
+            false => (adjacent.clone(), near.clone(), far.clone()),
+        };
+        Self { slices: slices.clone(), adjacent, near, far }
     }
 
     /// Sets x = b + T x on these rows, one after another. Without a b, x holds it.
     pub fn solve(&self, b: Option<&[F]>, x: &mut [F]) {
-        vectorized!(|simd| self.solve_with(simd, slices(b.unwrap_or_default()), x));
+        let b = slices(b.unwrap_or_default());
+        vectorized!(|simd| match self.near.is_empty() {
+            true => self.solve_with(simd, b, &[], x),
+            false => self.solve_with(simd, b, &self.near, x),
+        });
     }
 
     /// Sets `out` = b + `sign` × T x on these rows. Without a b, `out` holds it.
     pub fn add_product(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
         vectorized!(|simd| self.add_product_with(simd, slices(b.unwrap_or_default()), F::of(sign), x, slices_mut(out)));
+        add_entries(&self.near, sign, x, out);
     }
 
     #[inline(always)]
-    fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], x: &mut [F]) {
+    fn solve_with<S: Simd>(&self, simd: S, b: &[Lanes<F>], mut near: &[Entry<F>], x: &mut [F]) {
         let (zero, one, mut adjacent) = (F::splat(simd, 0.0), F::splat(simd, 1.0), self.adjacent.iter());
         for (at, far) in self.in_order().zip(self.far.slices()) {
             let own = &slices(x)[at];
@@ -68,6 +83,11 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
                 sums = from_last.mul_add(last.copied().unwrap_or_default(), sums);
             }
             slices_mut(x)[at] = *sums;
+            while let [(row, column, value), others @ ..] = near
+                && *row as usize / LANES == at
+            {
+                (x[*row as usize], near) = (x[*row as usize] + *value * x[*column as usize], others);
+            }
         }
     }
 
@@ -107,5 +127,12 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
             (false, 2) => before.slide::<6>(own),
             (false, _) => before.slide::<4>(own),
         }
+    }
+}
+
+/// Adds `sign` × their product with x to `out`.
+pub fn add_entries<F: Float>(entries: &[Entry<F>], sign: f64, x: &[F], out: &mut [F]) {
+    for &(row, column, value) in entries {
+        out[row as usize] += F::of(sign) * value * x[column as usize];
     }
 }
