@@ -50,6 +50,8 @@ struct Task<'a> {
     facts: Facts,
     /// The component's iterations before this solve.
     began_at: usize,
+    /// Whether a route has found the values too far apart.
+    has_wide_range: bool,
 }
 
 impl Component {
@@ -80,8 +82,15 @@ impl Component {
             is_connected: self.is_connected,
             is_uneven,
         };
-        let mut task =
-            Task { part: part.of_floats(), values, demand, strategy, facts, began_at: self.trace.iterations };
+        let mut task = Task {
+            part: part.of_floats(),
+            values,
+            demand,
+            strategy,
+            facts,
+            began_at: self.trace.iterations,
+            has_wide_range: false,
+        };
         let error = self.try_routes(&mut task)?;
         // Among many small components, setting up again is quicker than fetching from far memory.
         if facts.states <= TUNING.small_system && strategy.crowd > TUNING.modest_component {
@@ -120,6 +129,8 @@ impl Component {
                 Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
                     self.eliminate(task)
                 }
+                // Units do not hasten what is slow for another reason.
+                Route::Rescaled if !(task.has_wide_range || failures.is_empty()) => continue,
                 Route::Conjugate if !self.is_reversible(task) => continue,
                 Route::Retuned if self.is_reversible(task) => continue,
                 Route::Hubs => self.cut(task),
@@ -228,6 +239,7 @@ impl Component {
         let spent = self.trace.iterations - task.began_at;
         let mut monitor = Monitor::new(task.strategy.patience(route, task.facts, spent));
         let outcome = self.propose_and_prove(route, task, &mut monitor);
+        task.has_wide_range |= outcome == Err(Stall::Range);
         let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
         self.trace.append(monitor.trace);
         outcome

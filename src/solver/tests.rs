@@ -217,6 +217,29 @@ fn sweeps_carry_values_along_a_board_in_few_iterations() {
     assert!((times[0].value / times[1].value).ln().abs() <= times[0].error + times[1].error);
 }
 
+/// A queue with batches and rare upsets, which sweeps cross slowly. The visits from a state add up to its steps.
+#[test]
+fn slow_sweeps_are_not_tried_again_with_a_unit_for_each_state() {
+    let (size, mut random) = (12_000, Rng::with_seed(4));
+    let moves = (0..size).flat_map(|at: usize| {
+        let steps = [(at.saturating_sub(1), 2.0), (size.min(at + 3), 1.0), (random.usize(..size), 1e-3)];
+        steps.map(|(to, weight)| (at, to, weight))
+    });
+    let weights = rows(size + 1, moves.collect_vec());
+    let mut problem = Problem::new(&weights, Ends { targets: &[size], avoided: &[] }, &[0], AUTO);
+    let (mut visits, mut times) = (problem.zeros::<f64>(), problem.zeros::<f64>());
+    visits[0] = Bounded::exact(1.0);
+    problem.solve_transposed(Fate::Sure, &mut visits, 1e-9).unwrap();
+    let (routes, count) = (
+        problem.systems[0].components().flat_map(|own| own.proven_by).flatten().collect_vec(),
+        problem.take_trace().iterations,
+    );
+    assert!(routes == [Multigrid(Double)] && count < 100, "{routes:?} {count}");
+    problem.solve(Fate::Sure, &mut times, &RightSide::Ones, 1e-9, false).unwrap();
+    let total = Bounded::total(visits.into_iter().take(size));
+    assert!((total.value / times[0].value).ln().abs() <= total.error + times[0].error);
+}
+
 /// Rings in a row, where all but every `branching`th lead only to the start of the next.
 #[test]
 fn components_with_a_sole_exit_keep_their_bounds_and_do_not_add_them_up() {
