@@ -154,9 +154,9 @@ pub fn largest(count: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
     in_ranges(count, |rows| rows.map(&value).fold(0.0, larger)).into_iter().fold(0.0, larger)
 }
 
-/// The largest absolute value, or infinity if any is not a number. The bits of such floats are in the same order.
+/// The largest absolute value, or infinity if any is not a number. Non-negative floats sort as their bits do, which is quick.
 #[inline(always)]
-pub fn largest_size(values: impl Iterator<Item = f64>) -> f64 {
+pub fn largest_magnitude(values: impl Iterator<Item = f64>) -> f64 {
     let bits = values.fold(0, |most, value| (value.abs().to_bits() as i64).max(most));
     larger(0.0, f64::from_bits(bits as u64))
 }

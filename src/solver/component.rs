@@ -122,14 +122,16 @@ impl Component {
                 {
                     continue;
                 }
-                Route::StripElimination => match self.eliminate_a_strip(task)? {
-                    Some(error) => Ok(error),
-                    None => continue,
-                },
+                Route::StripElimination
+                    if !(is_a_strip(&task.part) && self.costs_at_most(TUNING.planar_work, task)) =>
+                {
+                    continue;
+                }
+                Route::StripElimination => self.eliminate_a_strip(task),
                 Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
                     self.eliminate(task)
                 }
-                // Units do not hasten what is slow for another reason.
+                // Units do not hasten what is slow for another reason. They come first only if forced, or proven last time.
                 Route::Rescaled if !(task.has_wide_range || failures.is_empty()) => continue,
                 Route::Conjugate if !self.is_reversible(task) => continue,
                 Route::Retuned if self.is_reversible(task) => continue,
@@ -184,16 +186,12 @@ impl Component {
         Ok(task.values.set(error, |row| x[row]))
     }
 
-    /// A stiff one is cut at its hubs sooner than it is eliminated in wide arithmetic.
-    fn eliminate_a_strip(&mut self, task: &mut Task<'_>) -> Result<Option<f64>> {
-        if !(is_a_strip(&task.part) && self.costs_at_most(TUNING.planar_work, task)) {
-            return Ok(None);
-        }
-        let error = self.eliminate_in_floats(task)?;
-        if error.is_none() {
+    /// Only in floats: cutting a stiff strip at its hubs is quicker than wide arithmetic, and needs the factors' room.
+    fn eliminate_a_strip(&mut self, task: &mut Task<'_>) -> Result<f64> {
+        self.eliminate_in_floats(task)?.ok_or_else(|| {
             self.elimination = Elimination::default();
-        }
-        Ok(error)
+            Stall::Stiff.error("elimination in f64", 0, f64::INFINITY)
+        })
     }
 
     /// By its own bound, or with one correction; failing that under the certificate.
@@ -217,11 +215,8 @@ impl Component {
         {
             return Ok(Some(error));
         }
-        Ok(if self.costs_at_most(TUNING.trifling_work, task) {
-            None
-        } else {
-            self.iterate(Route::Elimination, task).ok()
-        })
+        let is_worthwhile = !self.costs_at_most(TUNING.trifling_work, task);
+        Ok(is_worthwhile.then(|| self.iterate(Route::Elimination, task)).and_then(Result::ok))
     }
 
     fn cut(&mut self, task: &mut Task<'_>) -> Result<f64> {
@@ -260,11 +255,7 @@ impl Component {
             (transposed || needs_support).then(|| self.transpose.get_or_insert_with(|| chain.transposed()).equations());
         let (equations, reversed) =
             if transposed { (transpose.unwrap_or(chain), Some(chain)) } else { (chain, transpose) };
-        let support = reversed.filter(|_| needs_support).map(|reversed| {
-            let mut support = Vec::from_iter((0..size).map(|row| !values.at(row).is_zero()));
-            reversed.spread(&mut support);
-            support
-        });
+        let support = reversed.filter(|_| needs_support).map(|reversed| values.support(&reversed));
         let kept = &mut self.proposers[usize::from(transposed)];
         // Another route's memory goes before this one takes its own.
         kept.take_if(|(last, _)| *last != route);

@@ -5,7 +5,7 @@ use super::iterative::refine::Refiner;
 use super::iterative::{Drain, Monitor, Trace, swept};
 use super::order::arrange;
 use super::part::{Part, places};
-use super::proof::average::Ratio;
+use super::proof::average::Rewards;
 use super::proof::equations::{Equations, row_sums};
 use super::proof::propagation::send;
 use super::proof::{Form, Rhs};
@@ -94,9 +94,9 @@ pub fn quick_average(
     let facts =
         Facts { states, entries: part.entries(), shape, is_shallow: false, is_connected: true, is_uneven: false };
     on_the_pool(states, || {
-        let ratio = Ratio::new(&part, sides);
-        (ratio.inherited < tolerance && !Elimination::default().is_banded(&part)).then_some(())?;
-        if ratio.b.iter().all(|&b| b == 0.0) {
+        let rewards = Rewards::new(&part, sides);
+        (rewards.inherited < tolerance && !Elimination::default().is_banded(&part)).then_some(())?;
+        if rewards.b.iter().all(|&b| b == 0.0) {
             return Some(Bounded::zero());
         }
         let diagonal = row_sums(&part);
@@ -104,9 +104,9 @@ pub fn quick_average(
         strategy.routes(facts).into_iter().find_map(|route| {
             let Route::Bicgstab(precision) = route else { return None };
             let mut monitor = Monitor::new(strategy.patience(route, facts, 0));
-            let mut proposer = swept(&equations, precision, Drain::Clock(&ratio.clock));
+            let mut proposer = swept(&equations, precision, Drain::Clock(&rewards.clock));
             let mut refiner = Refiner::new(states, &mut *proposer, &mut monitor);
-            let outcome = refiner.average(&equations, &ratio, tolerance);
+            let outcome = refiner.average(&equations, &rewards, tolerance);
             let count = monitor.trace.iterations;
             match &outcome {
                 Ok(Bounded { error, .. }) => {

@@ -90,39 +90,23 @@ impl Strategy {
         Self { job, crowd: 0, is_cut: false, forced: None }
     }
 
-    /// The routes to try, in order. The component skips some more in their turn, by a forecast of fill or by detailed
-    /// balance, which take work to find.
+    /// The routes to try, in order. The component skips some more in their turn, by a forecast of fill, by detailed
+    /// balance, or by why the routes before have failed.
     ///
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: Facts) -> Vec<Route> {
-        let quick: &[Route] = match facts.shape {
-            Shape::Diffusive => &[
-                Lowered(Single),
-                Lowered(Double),
-                Multigrid(Single),
-                Conjugate,
-                StripElimination,
-                Multigrid(Double),
-                Rescaled,
-                Bicgstab(Double),
-            ],
-            Shape::Network => &[
-                Plain,
-                Bicgstab(Single),
-                Lowered(Single),
-                Lowered(Double),
-                Bicgstab(Double),
-                Multigrid(Single),
-                Conjugate,
-                StripElimination,
-                Multigrid(Double),
-                Rescaled,
-            ],
-            Shape::Drifting => &[Bicgstab(Double), Rescaled, Conjugate, StripElimination, Multigrid(Double)],
-            Shape::Mixing => {
-                &[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled, Conjugate, StripElimination, Multigrid(Double)]
+        let sturdy = &[Conjugate, StripElimination, Multigrid(Double)][..];
+        let quick: &[Route] = &match facts.shape {
+            Shape::Diffusive => {
+                [&[Lowered(Single), Lowered(Double), Multigrid(Single)], sturdy, &[Rescaled, Bicgstab(Double)]].concat()
             }
+            Shape::Network => {
+                let swept = [Plain, Bicgstab(Single), Lowered(Single), Lowered(Double), Bicgstab(Double)];
+                [&swept[..], &[Multigrid(Single)], sturdy, &[Rescaled]].concat()
+            }
+            Shape::Drifting => [&[Bicgstab(Double), Rescaled], sturdy].concat(),
+            Shape::Mixing => [&[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled], sturdy].concat(),
         };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {
@@ -194,6 +178,7 @@ impl Strategy {
         if failures.len() > 1 {
             failures.retain(|(route, _)| {
                 !matches!(route, Plain | Bicgstab(_) | Lowered(_) | Conjugate | Multigrid(_) | Retuned | Rescaled)
+                    && *route != StripElimination
             });
         }
         let is_limit = failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);

@@ -7,8 +7,9 @@ use itertools::{Itertools, iproduct};
 
 use super::iterative::Precision::{Double, Single};
 use super::proof::Rhs;
+use super::shape::Shape;
 use super::strategy::Route::{self, *};
-use super::strategy::Strategy;
+use super::strategy::{Facts, Strategy};
 use super::{Ends, Job, Problem, RightSide};
 use crate::error::Result;
 use crate::graph::Fate;
@@ -165,7 +166,7 @@ fn a_line_with_exits_anywhere_is_eliminated_from_both_ends_within_its_count() {
     }
 }
 
-/// The route that finds `truth`, which is whole, from the b that it gives. The last state is the target.
+/// Solves for b = A × `truth`, whose entries are whole, and returns the route. The last state is the target.
 fn planted(weights: &Csr<f64>, truth: &(dyn Fn(usize) -> f64 + Sync)) -> Route {
     let size = weights.rows() - 1;
     let b = |from: usize| {
@@ -181,7 +182,7 @@ fn planted(weights: &Csr<f64>, truth: &(dyn Fn(usize) -> f64 + Sync)) -> Route {
     problem.systems[0].components().filter_map(|component| component.proven_by[0]).exactly_one().ok().unwrap()
 }
 
-/// Walks that can rise by each of some steps. They fall by one, a little more often than keeps them level, or by `fall`.
+/// Walks that drift gently down. They rise by any of `rises`, and fall by 1 or by `fall`.
 #[test]
 fn a_band_is_eliminated_at_once_if_it_is_lopsided_or_half_full_and_later_if_it_is_a_strip() {
     let route = |rises: &[usize], fall: usize| {
@@ -238,6 +239,17 @@ fn slow_sweeps_are_not_tried_again_with_a_unit_for_each_state() {
     problem.solve(Fate::Sure, &mut times, &RightSide::Ones, 1e-9, false).unwrap();
     let total = Bounded::total(visits.into_iter().take(size));
     assert!((total.value / times[0].value).ln().abs() <= total.error + times[0].error);
+}
+
+#[test]
+fn what_is_left_of_a_cut_may_be_eliminated_only_where_it_is_a_lesser_piece() {
+    let may = |states: usize| {
+        let shape = Shape::Mixing;
+        let facts =
+            Facts { states, entries: 4 * states, shape, is_shallow: false, is_connected: true, is_uneven: true };
+        Strategy { is_cut: true, crowd: 200_000, ..Strategy::new(AUTO) }.routes(facts).contains(&Elimination)
+    };
+    assert!(may(20_000) && !may(180_000));
 }
 
 /// Rings in a row, where all but every `branching`th lead only to the start of the next.

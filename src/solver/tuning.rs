@@ -18,11 +18,12 @@ tuning! {
     tiny: usize = 16,
     /// Up to this size, eliminating a component densely is quicker than planning anything else.
     small_component: usize = 64,
-    /// The mean of a narrow band's reach back and ahead, in rows. Wider bands are quicker in a fill-reducing order.
+    /// How far a narrow band reaches, in rows: on the average of its two sides or, where a few moves are long, of its
+    /// states. Wider bands are quicker in a fill-reducing order.
     widest_band: usize = 24,
-    /// Unless they are half full, and have this many times more rows than that mean. Each transition then costs about as
-    /// many multiply-adds as the shorter reach, which may be up to this.
+    /// A wider band counts as narrow if it is half full, and has this many times more rows than it reaches.
     slender_band: usize = 16,
+    /// Each transition of such a band costs about as many multiply-adds as its shorter side reaches, up to this.
     shorter_reach: usize = 100,
     /// Up to this many states in all, finding an order takes a few milliseconds, and elimination's digits are worth them.
     small_system: usize = 2_000,

@@ -17,7 +17,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// `None` unless the band is narrow, or else half full and not wide on both sides.
+    /// `None` unless the band is narrow. Longer rows allow it more width.
     pub fn of<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
         let widest = TUNING.widest_band.max((part.entries() / part.size()).min(part.size() / TUNING.slender_band));
         let is_narrow =

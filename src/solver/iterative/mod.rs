@@ -1,4 +1,4 @@
-//! Methods that propose a solution. Nothing that they return is trusted: they can cost time, but cannot change a bound.
+//! Methods that propose a solution. No proposal is trusted: it can cost time, but cannot change a bound.
 
 mod bicgstab;
 mod drain;

@@ -5,7 +5,7 @@ use itertools::izip;
 use super::{Monitor, Proposer};
 use crate::number::Bounded;
 use crate::parallel::{in_chunks, largest};
-use crate::solver::proof::average::{Enclosure, Ratio};
+use crate::solver::proof::average::{Enclosure, Rewards};
 use crate::solver::proof::certificate::{Claim, Finding, Reference};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::estimate::Estimate;
@@ -80,7 +80,7 @@ impl<'a> Refiner<'a> {
     }
 
     /// The long-run average on a closed class. The proposer must solve for its right-hand side less some multiple of the clock.
-    pub fn average(&mut self, class: &Equations<'_>, of: &Ratio, tolerance: f64) -> Result<Bounded<f64>, Stall> {
+    pub fn average(&mut self, class: &Equations<'_>, of: &Rewards, tolerance: f64) -> Result<Bounded<f64>, Stall> {
         let (mut h, mut allowed, mut progress) = (Estimate::default(), f64::INFINITY, Progress::START);
         for round in 0..=self.monitor.patience.rounds {
             let enclosure = Enclosure::new(class, of, &h, allowed / 8.0, &mut self.change);
@@ -104,6 +104,7 @@ impl<'a> Refiner<'a> {
             self.propose(unit, &|first, out| {
                 (first..).zip(out).for_each(|(row, out)| *out = TUNING.deepest.max(allowed * pace(row) / unit).recip())
             })?;
+            // The first correction is all of h, so it loses nothing in `f64`.
             h.add(unit, &self.change, round > 0);
         }
         Err(Stall::Range)

@@ -17,7 +17,7 @@ use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
 
 /// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what the
-/// [`Sections`] leave out, or lies within a slice and is not followed as [`Near`].
+/// [`Sections`] leave out, and the short moves that are not [`Followed`].
 pub struct Operator<F> {
     /// Each section's blocks in the order of a forward sweep, without those of the middle.
     sections: Vec<Vec<Block<F>>>,
@@ -47,18 +47,18 @@ pub struct Block<F> {
 
 /// Which moves within a slice a sweep follows.
 #[derive(Clone, Copy)]
-struct Near {
+struct Followed {
     /// Those to the row before, and those to the next, in vector instructions.
-    follows: [bool; 2],
+    adjacent: [bool; 2],
     /// Or all of them one by one, since many skip a few rows, as the throw of a die does.
     has_skips: bool,
 }
 
-impl Near {
+impl Followed {
     fn of(part: &Part<'_>) -> Self {
         let has_skips = mean_chance(part, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1) > TUNING.skipping;
         let is_likely = |step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent;
-        Self { follows: [usize::MAX, 1].map(|step| !has_skips && is_likely(step)), has_skips }
+        Self { adjacent: [usize::MAX, 1].map(|step| !has_skips && is_likely(step)), has_skips }
     }
 }
 
@@ -67,11 +67,11 @@ type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64
 
 impl<F: Float> Operator<F> {
     pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        let near = Near::of(part);
+        let followed = Followed::of(part);
         let grain = Grain::of(part);
         let chunks = (0..part.size()).step_by(grain.chunk).map(|first| first..part.size().min(first + grain.chunk));
         let mut blocks = side_by_side(grain.is_threaded, chunks, |_, rows| {
-            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, near))
+            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, followed))
         });
         let straight = blocks.partition_point(|block| !block.is_mirrored);
         blocks[straight..].reverse();
@@ -142,7 +142,7 @@ impl<F: Float> Block<F> {
         rows: Range<usize>,
         grain: Grain,
         cut: &Sections,
-        Near { follows, has_skips }: Near,
+        Followed { adjacent: follows, has_skips }: Followed,
     ) -> Self {
         let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
         let (start, length, size) = (columns.start, columns.len(), part.size());
@@ -151,7 +151,7 @@ impl<F: Float> Block<F> {
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
         let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
-        let (least, least_step) = ([before, f64::INFINITY, after], if has_skips { 0 } else { 3 });
+        let least = [before, f64::INFINITY, after];
         let (mut slots, mut rest, mut room) = (Vec::new(), Vec::new(), Room::default());
         for rows in grain.batches(rows) {
             let batch = Batch::of(part, rows.clone(), &mut room);
@@ -168,16 +168,13 @@ impl<F: Float> Block<F> {
                         let (to, chance) = ((column as usize).wrapping_sub(start), weight * inverse);
                         // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.
                         let step = to.wrapping_sub(row).wrapping_add(1);
-                        if step >= least_step && to ^ row >= LANES && to < length {
+                        if (has_skips || step > 2) && to ^ row >= LANES && to < length {
                             let is_below = to.wrapping_sub(floor) < row - floor;
                             slots[select(is_below, below, above)].set(row, to, F::of(chance));
                             (below, above) = (below + usize::from(is_below), above + usize::from(!is_below));
                         } else if has_skips && to < length && to != row {
-                            if to < row { &mut lower.near } else { &mut upper.near }.push((
-                                row as u32,
-                                to as u32,
-                                F::of(chance),
-                            ));
+                            let near = if to < row { &mut lower.near } else { &mut upper.near };
+                            near.push((row as u32, to as u32, F::of(chance)));
                         } else if step <= 2 && chance > least[step] && (floor..length).contains(&to) {
                             adjacent[step / 2][row % LANES] = F::of(chance);
                         } else if (column as usize) < size && to != row {

@@ -51,6 +51,7 @@ impl<F: Float, const UPPER: bool> Triangle<F, UPPER> {
     /// Sets x = b + T x on these rows, one after another. Without a b, x holds it.
     pub fn solve(&self, b: Option<&[F]>, x: &mut [F]) {
         let b = slices(b.unwrap_or_default());
+        // The first copy of the loop is compiled without the test for near entries.
         vectorized!(|simd| match self.near.is_empty() {
             true => self.solve_with(simd, b, &[], x),
             false => self.solve_with(simd, b, &self.near, x),

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use crate::parallel::{CHUNK, fill, largest_size, summed};
+use crate::parallel::{CHUNK, fill, largest_magnitude, summed};
 use crate::simd::{Float, LANES, slices, slices_mut, vectorized};
 use crate::solver::tuning::TUNING;
 
@@ -74,7 +74,7 @@ pub fn sum<F: Float>(values: &[F]) -> f64 {
 
 /// The largest |a × b|.
 pub fn largest_product<F: Float>(a: &[F], b: &[f64]) -> f64 {
-    vectorized!(|_| largest_size(izip!(a, b).map(|(&a, b)| a.into() * b)))
+    vectorized!(|_| largest_magnitude(izip!(a, b).map(|(&a, b)| a.into() * b)))
 }
 
 /// `y = own × y + Σ factor × x`.

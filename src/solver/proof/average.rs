@@ -23,14 +23,14 @@ pub fn by_shares<N: Number>(class: &[u32], y: &[Bounded<N>], [b, clock]: [Rhs<'_
 }
 
 /// b, and a positive clock, on the rows of a class.
-pub struct Ratio {
+pub struct Rewards {
     pub b: Vec<f64>,
     pub clock: Vec<f64>,
     /// The log error that they pass on to the average.
     pub inherited: f64,
 }
 
-impl Ratio {
+impl Rewards {
     pub fn new(class: &Part<'_>, sides: [Rhs<'_, f64>; 2]) -> Self {
         let [(b, of_b), (clock, of_clock)] =
             sides.map(|side| tabulated(Grain::of(class), |row| side(class.state(row))));
@@ -48,8 +48,8 @@ pub struct Enclosure {
 
 impl Enclosure {
     /// Sets `ratios` to each row's. Rounding of up to `quiet` in a ratio is not worth removing.
-    pub fn new(class: &Equations<'_>, of: &Ratio, h: &Estimate, quiet: f64, ratios: &mut [f64]) -> Self {
-        let (Ratio { b, clock, inherited }, grain) = (of, Grain::of(&class.rows));
+    pub fn new(class: &Equations<'_>, of: &Rewards, h: &Estimate, quiet: f64, ratios: &mut [f64]) -> Self {
+        let (Rewards { b, clock, inherited }, grain) = (of, Grain::of(&class.rows));
         let each = grain.in_chunks(ratios, |first, ratios| {
             let (mut negated_least, mut most) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
             let mut residuals = Residuals::default();

@@ -12,7 +12,7 @@ use super::equations::Equations;
 use super::estimate::Estimate;
 use super::residual::Residuals;
 use crate::number::{Double, Number};
-use crate::parallel::{larger, largest, largest_size, tabulate};
+use crate::parallel::{larger, largest, largest_magnitude, tabulate};
 use crate::simd::vectorized;
 use crate::solver::batch::{BATCH, Grain};
 use crate::solver::stall::Stall;
@@ -72,7 +72,7 @@ pub struct Finding {
     ratio: f64,
     /// Whether the residual's own rounding hides the claim.
     pub is_noisy: bool,
-    /// Whether rounding x̃ to `f64` would.
+    /// Whether keeping x̃ in `f64` could hide the claim.
     pub needs_low: bool,
     /// The largest change that a row asks for.
     pub largest_change: f64,
@@ -159,10 +159,10 @@ impl Claim<'_> {
             let needs_low = izip!(x.high().get(rows).unwrap_or_default(), diagonal, &q)
                 .fold(false, |any, (x, diagonal, q)| any | (2.0 * f64::UNIT * x.abs() * diagonal > delta * q / 8.0));
             Finding {
-                ratio: largest_size(ratios.iter().copied()),
+                ratio: largest_magnitude(ratios.iter().copied()),
                 is_noisy,
                 needs_low,
-                largest_change: largest_size(change.iter().copied()),
+                largest_change: largest_magnitude(change.iter().copied()),
             }
         })
     }

@@ -85,15 +85,6 @@ impl<'a> Equations<'a> {
         let (diagonal, diagonal_low) = (0..self.size()).map(entry).unzip();
         Rewritten { weights, diagonal, diagonal_low, diagonal_terms, underflow }
     }
-
-    /// Marks every row that can be reached from a marked one.
-    pub fn spread(&self, marked: &mut [bool]) {
-        let mut pending: Vec<usize> = (0..self.size()).filter(|&row| marked[row]).collect();
-        while let Some(row) = pending.pop() {
-            let onward = self.rows.inner(row).map(|(to, _)| to);
-            pending.extend(onward.filter(|&to| !std::mem::replace(&mut marked[to], true)));
-        }
-    }
 }
 
 /// D, rounded.

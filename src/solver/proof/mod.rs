@@ -1,4 +1,5 @@
-//! All that a bound rests on, given the rows as `part` and `batch` show them.
+//! The arguments that the solver's bounds rest on. They take on trust the arithmetic of `number`, the maxima of `parallel`,
+//! the rows as `part` and `batch` show them, the tallies of `direct`, and that `refine` returns a vector with its own finding.
 //!
 //! A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.
 //!

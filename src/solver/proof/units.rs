@@ -31,6 +31,17 @@ impl Values {
         }
     }
 
+    /// Marks the rows from which b can be reached, given the equations' transpose. On the others x is exactly 0.
+    pub fn support(&self, reversed: &Equations<'_>) -> Vec<bool> {
+        let mut marked = Vec::from_iter((0..reversed.size()).map(|row| !self.at(row).is_zero()));
+        let mut pending = Vec::from_iter((0..reversed.size()).filter(|&row| marked[row]));
+        while let Some(row) = pending.pop() {
+            let onward = reversed.rows.inner(row).map(|(to, _)| to);
+            pending.extend(onward.filter(|&to| !std::mem::replace(&mut marked[to], true)));
+        }
+        marked
+    }
+
     /// Sets every entry to a value with the log error `error`, and returns that of the entries.
     pub fn set(&mut self, error: f64, value: impl Fn(usize) -> Wide + Sync) -> f64 {
         match self {
@@ -85,8 +96,7 @@ pub fn solve_in_one_unit(
     let (x, bound) = certify(equations, &scaled, support, Estimate::default(), relative(demand.tolerance), refine)?;
     drop(scaled);
     let is_floor = |row: usize| x.high_at(row) < FLOOR && support.is_none_or(|support| support[row]);
-    let has_floor =
-        (x.high().is_empty() || x.high().iter().fold(false, |any, &x| any | (x < FLOOR))) && (0..size).any(is_floor);
+    let has_floor = (0..size).any(is_floor);
     if has_floor && !floored {
         return Err(Stall::Range);
     }
@@ -123,7 +133,7 @@ impl Rescaled {
     /// Sets `out` to x, which must have no zero, and returns the log error. `guess` is in the rows' units.
     pub fn solve(&self, guess: Vec<f64>, out: &mut Values, tolerance: f64, refine: Refine<'_>) -> Result<f64, Stall> {
         let (x, bound) = certify(self.equations(), &self.b, None, Estimate::new(guess), relative(tolerance), refine)?;
-        if x.high().iter().any(|&x| x < FLOOR) {
+        if (0..self.exponents.len()).any(|row| x.high_at(row) < FLOOR) {
             return Err(Stall::Range);
         }
         Ok(out.set(log_error(bound) + 2.0 * Wide::UNIT, |row| {
