@@ -18,7 +18,7 @@ use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
 use super::tuning::TUNING;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::number::{Number, Scalar, Wide, same};
 
 #[derive(Default)]
@@ -131,8 +131,7 @@ impl Component {
                 Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
                     self.eliminate(task)
                 }
-                // Units do not hasten what is slow for another reason. They come first only if forced, or proven last time.
-                Route::Rescaled if !(task.has_wide_range || failures.is_empty()) => continue,
+                Route::Rescaled if !is_due_for_units(task, &failures) => continue,
                 Route::Conjugate if !self.is_reversible(task) => continue,
                 Route::Retuned if self.is_reversible(task) => continue,
                 Route::Hubs => self.cut(task),
@@ -283,6 +282,14 @@ impl Component {
         let mut refiner = Refiner::new(size, proposer, monitor);
         solve_in_one_unit(equations, values, support.as_deref(), *demand, &mut |claim, x| refiner.refine(claim, x))
     }
+}
+
+/// Units seldom hasten sweeps that are merely slow, so multigrid then has its turn first. Under drift they still may.
+fn is_due_for_units(task: &Task<'_>, failures: &[(Route, Error)]) -> bool {
+    let has_failed = |route: Route| failures.iter().any(|(failed, _)| *failed == route);
+    let is_left = has_failed(Route::Multigrid(Double)) && !task.facts.shape.is_diffusion();
+    // With no failure yet, the route was forced or proved the last solve.
+    failures.is_empty() || (task.has_wide_range || is_left) && !has_failed(Route::Rescaled)
 }
 
 /// `None` if its bound would not do.

@@ -117,7 +117,7 @@ pub fn is_shallow(part: &Part<'_>) -> bool {
     is_leaky(part) || part.entries() >= TUNING.many_neighbours * part.size()
 }
 
-fn is_leaky(part: &Part<'_>) -> bool {
+pub fn is_leaky(part: &Part<'_>) -> bool {
     mean_leak(part) >= TUNING.shallow_leak
 }
 

@@ -105,8 +105,8 @@ impl Strategy {
                 let swept = [Plain, Bicgstab(Single), Lowered(Single), Lowered(Double), Bicgstab(Double)];
                 [&swept[..], &[Multigrid(Single)], sturdy, &[Rescaled]].concat()
             }
-            Shape::Drifting => [&[Bicgstab(Double), Rescaled], sturdy].concat(),
-            Shape::Mixing => [&[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled], sturdy].concat(),
+            Shape::Drifting => [&[Bicgstab(Double), Rescaled], sturdy, &[Rescaled]].concat(),
+            Shape::Mixing => [&[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled], sturdy, &[Rescaled]].concat(),
         };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         let mut routes = match (self.forced, self.job.method) {

@@ -18,10 +18,10 @@ tuning! {
     tiny: usize = 16,
     /// Up to this size, eliminating a component densely is quicker than planning anything else.
     small_component: usize = 64,
-    /// How far a narrow band reaches, in rows: on the average of its two sides or, where a few moves are long, of its
-    /// states. Wider bands are quicker in a fill-reducing order.
+    /// How far a narrow band reaches, in rows: each way or, failing that, on the average of its states or of its two
+    /// sides. Wider bands are quicker in a fill-reducing order.
     widest_band: usize = 24,
-    /// A wider band counts as narrow if it is half full, and has this many times more rows than it reaches.
+    /// A wider band is eliminated as one if it is half full, and has this many times more rows than it reaches.
     slender_band: usize = 16,
     /// Each transition of such a band costs about as many multiply-adds as its shorter side reaches, up to this.
     shorter_reach: usize = 100,

@@ -17,11 +17,18 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// `None` unless the band is narrow. Longer rows allow it more width.
-    pub fn of<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
+    /// `None` unless the band is narrow on both sides.
+    pub fn if_narrow<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
+        Self::of(part, &|&(back, ahead)| back.max(ahead) <= TUNING.widest_band)
+    }
+
+    /// `None` unless it is no wider in all, or else half full.
+    pub fn if_lopsided_or_full(part: &Part<'_>) -> Option<Self> {
         let widest = TUNING.widest_band.max((part.entries() / part.size()).min(part.size() / TUNING.slender_band));
-        let is_narrow =
-            |&(back, ahead): &(usize, usize)| back + ahead <= 2 * widest && back.min(ahead) <= TUNING.shorter_reach;
+        Self::of(part, &|&(back, ahead)| back + ahead <= 2 * widest && back.min(ahead) <= TUNING.shorter_reach)
+    }
+
+    fn of<W: Sync>(part: &Part<'_, W>, fits: &(dyn Fn(&(usize, usize)) -> bool + Sync)) -> Option<Self> {
         let each = in_ranges(part.size(), |rows| {
             let (mut back, mut ahead) = (0, 0);
             for row in rows {
@@ -29,7 +36,7 @@ impl Reach {
                     // Seldom true, which makes it quick.
                     if to.wrapping_add(back).wrapping_sub(row) > back + ahead && to < part.size() {
                         (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
-                        is_narrow(&(back, ahead)).then_some(())?;
+                        fits(&(back, ahead)).then_some(())?;
                     }
                 }
             }
@@ -38,7 +45,7 @@ impl Reach {
         let (back, ahead) = each
             .into_iter()
             .try_fold((0, 0), |most, next| next.map(|(back, ahead)| (back.max(most.0), ahead.max(most.1))))
-            .filter(is_narrow)?;
+            .filter(fits)?;
         Some(Self { rows: part.size(), back, ahead })
     }
 

@@ -21,6 +21,7 @@ use self::sparse::Sparse;
 use self::symbolic::Symbolic;
 use super::part::Part;
 use super::proof::rounding::Watch;
+use super::shape::is_leaky;
 use super::tuning::TUNING;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -68,16 +69,22 @@ pub struct Elimination {
 }
 
 impl Elimination {
-    /// Whether the part's transitions keep to a narrow band in its own order, or most of them do.
-    pub fn is_banded<W: Sync>(&mut self, part: &Part<'_, W>) -> bool {
+    /// Whether the part's transitions keep to a band in its own order, or most of them do.
+    pub fn is_banded<W: Scalar>(&mut self, part: &Part<'_, W>) -> bool {
         *self.is_banded.get_or_insert_with(|| {
-            self.plan = Reach::of(part).map(Plan::Band).or_else(|| Symbolic::as_given(part).map(Plan::Sparse));
+            // Fractions grow less in a fill-reducing order, and iteration is quick where there is much leak.
+            let wider = || {
+                (!W::EXACT && !is_leaky(&part.of_floats())).then(|| Reach::if_lopsided_or_full(&part.of_floats()))?
+            };
+            self.plan = (Reach::if_narrow(part).map(Plan::Band))
+                .or_else(|| Symbolic::as_given(part).map(Plan::Sparse))
+                .or_else(|| wider().map(Plan::Band));
             self.plan.is_some()
         })
     }
 
     /// The time of a factorisation in `N`, in sparse multiply-adds. Finding an order for it is itself costly.
-    pub fn cost<W: Sync, N: Number>(&mut self, part: &Part<'_, W>) -> f64 {
+    pub fn cost<W: Scalar, N: Number>(&mut self, part: &Part<'_, W>) -> f64 {
         if !self.is_banded(part) && self.plan.is_none() {
             self.plan = Some(Symbolic::fill_reducing(part).map_or(Plan::TooMuchFill, Plan::Sparse));
         }
@@ -127,4 +134,29 @@ fn check_work(work: f64, most: f64, is_exact: bool) -> Result<()> {
         _ => format!(" would take {work:.0e} operations, past its limit of {most:e}"),
     };
     Err(Error::limit(message![what, why]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::number::Fraction;
+    use crate::sparse::Csr;
+
+    fn is_a_band<W: Scalar>(weights: &Csr<W>) -> bool {
+        let mut elimination = Elimination::default();
+        elimination.is_banded(&Part::whole(weights)) && matches!(elimination.plan, Some(Plan::Band(_)))
+    }
+
+    #[test]
+    fn a_lopsided_band_is_not_for_fractions_or_much_leak_or_one_long_move() {
+        let walk = |far: &dyn Fn(u32) -> u32, leak: f64| {
+            let moves = |at: u32| [(at.saturating_sub(1), 50.0), (far(at).min(999), 1.0), (1_000, leak)];
+            let moves = (0..1_000).flat_map(|at| moves(at).map(|(to, weight)| (at as usize, to, weight)));
+            Csr::grouped(1_000, 0.0, moves)
+        };
+        assert!(is_a_band(&walk(&|at| at + 40, 1e-3)));
+        assert!(!is_a_band(&walk(&|at| at + 40, 1e-3).map(Fraction::from_f64)));
+        assert!(!is_a_band(&walk(&|at| at + 40, 5.0)));
+        assert!(!is_a_band(&walk(&|at| at + if at == 500 { 40 } else { 1 }, 1e-3)));
+    }
 }
