@@ -43,7 +43,7 @@ struct Swept<F> {
 
 impl<F: Float> Swept<F> {
     fn balanced(equations: &Equations<'_>, drain: Drain<'_>) -> Box<dyn Proposer> {
-        let operator = Operator::new(&equations.rows, equations.diagonal, &Sections::loose(&equations.rows));
+        let operator = Operator::thorough(&equations.rows, equations.diagonal, &Sections::loose(&equations.rows));
         let balance = Balance::new(equations, drain, |image| operator.sweep(Forward, None, image));
         Box::new(Bicgstab(Box::new(Self { operator, diagonal: None, balance, spare: zeros(equations.size()) })))
     }

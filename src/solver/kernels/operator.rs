@@ -55,10 +55,14 @@ struct Followed {
 }
 
 impl Followed {
-    fn of(part: &Part<'_>) -> Self {
-        let has_skips = mean_chance(part, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1) > TUNING.skipping;
+    fn neighbours(part: &Part<'_>) -> Self {
         let is_likely = |step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent;
-        Self { adjacent: [usize::MAX, 1].map(|step| !has_skips && is_likely(step)), has_skips }
+        Self { adjacent: [usize::MAX, 1].map(is_likely), has_skips: false }
+    }
+
+    fn skips(part: &Part<'_>) -> Option<Self> {
+        let chance = mean_chance(part, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1);
+        (chance > TUNING.skipping).then_some(Self { adjacent: [false; 2], has_skips: true })
     }
 }
 
@@ -66,8 +70,17 @@ impl Followed {
 type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
 
 impl<F: Float> Operator<F> {
+    /// For sweeps that smooth, which gain nothing by following skips.
     pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        let followed = Followed::of(part);
+        Self::following(Followed::neighbours(part), part, pivots, cut)
+    }
+
+    /// For sweeps that are to carry values far.
+    pub fn thorough(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
+        Self::following(Followed::skips(part).unwrap_or_else(|| Followed::neighbours(part)), part, pivots, cut)
+    }
+
+    fn following(followed: Followed, part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
         let grain = Grain::of(part);
         let chunks = (0..part.size()).step_by(grain.chunk).map(|first| first..part.size().min(first + grain.chunk));
         let mut blocks = side_by_side(grain.is_threaded, chunks, |_, rows| {
@@ -248,7 +261,8 @@ mod tests {
         let weights = rows(size, distances);
         let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
         let diagonal = row_sums(&part);
-        let (operator, mut x, mut y) = (Operator::<f64>::new(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
+        let (operator, mut x, mut y) =
+            (Operator::<f64>::thorough(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
         assert_eq!(operator.sections.len(), sections);
         operator.sweep(Forward, Some(&b), &mut x);
         operator.sweep(Back, Some(&b), &mut y);
