@@ -238,6 +238,8 @@ mod tests {
     use crate::solver::proof::equations::row_sums;
     use crate::sparse::Csr;
 
+    type Make = fn(&Part<'_>, &[f64], &Sections) -> Operator<f64>;
+
     /// Rows that leak, and go to the given distances or, for a distance of 0, anywhere.
     fn rows(size: usize, distances: &[isize]) -> Csr<f64> {
         let mut random = fastrand::Rng::with_seed(1);
@@ -257,12 +259,11 @@ mod tests {
 
     /// With x = (I − L)⁻¹ b and y = (I − U)⁻¹ b, the rows' own products must give back b, but for R.
     /// Returns the entries of R.
-    fn check(size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Sections, sections: usize) -> usize {
+    fn check(make: Make, size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Sections, sections: usize) -> usize {
         let weights = rows(size, distances);
         let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
         let diagonal = row_sums(&part);
-        let (operator, mut x, mut y) =
-            (Operator::<f64>::thorough(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
+        let (operator, mut x, mut y) = (make(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
         assert_eq!(operator.sections.len(), sections);
         operator.sweep(Forward, Some(&b), &mut x);
         operator.sweep(Back, Some(&b), &mut y);
@@ -284,27 +285,31 @@ mod tests {
     fn the_parts_add_up_to_the_rows_and_are_solved_exactly_with_or_without_vector_instructions() {
         for is_baseline in [false, true] {
             IS_BASELINE.set(is_baseline);
-            for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -9, -6, -1, 1, 40]), (9_003, &[1, 0, 0])] {
-                check(size, distances, Sections::loose, 1);
+            for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
+                check(Operator::new, size, distances, Sections::loose, 1);
             }
-            assert_eq!(check(9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1), 0, "moves that skip rows are swept too");
+            assert_eq!(
+                check(Operator::thorough, 9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1),
+                0,
+                "moves that skip rows are swept too"
+            );
         }
     }
 
     #[test]
     fn rows_are_cut_among_threads_only_where_little_crosses() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
-            check(150_003, &[-400, -1, 1, 400], Sections::loose, 3);
-            check(150_003, &[1, 0, 0], Sections::loose, 1);
+            check(Operator::new, 150_003, &[-400, -1, 1, 400], Sections::loose, 3);
+            check(Operator::new, 150_003, &[1, 0, 0], Sections::loose, 1);
         });
     }
 
     #[test]
     fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
         rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
-            assert_eq!(check(150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
-            assert_eq!(check(150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
-            check(150_003, &[1, 0, 0], Sections::twisted, 1);
+            assert_eq!(check(Operator::new, 150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
+            assert_eq!(check(Operator::thorough, 150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
+            check(Operator::new, 150_003, &[1, 0, 0], Sections::twisted, 1);
         });
     }
 }
