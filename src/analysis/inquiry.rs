@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Weight};
-use crate::solver::{Ends, Job, Problem, RightSide};
+use crate::solver::{Ends, Job, Problem, RightSide, of_disturbed_rows};
 use crate::transient::{Stepper, Vectors};
 
 /// For measures that take a solve for each start or target: the limit on solves × transitions.
@@ -70,9 +70,8 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         tolerance: f64,
     ) -> Self {
         let problem = Problem::new(&chain.weights, Ends { targets, avoided: &[] }, roots, job);
-        // By the matrix-tree theorem, each row's error moves a solution by at most twice as much.
         let rows = || problem.fate().iter().filter(|&&fate| fate != Fate::Unseen).count() + 1;
-        let weight_error = if chain.weight_error > 0.0 { 2.0 * rows() as f64 * chain.weight_error } else { 0.0 };
+        let weight_error = if chain.weight_error > 0.0 { of_disturbed_rows(rows(), chain.weight_error) } else { 0.0 };
         Self { chain, origins, roots, targets, problem, job, tolerance, weight_error }
     }
 

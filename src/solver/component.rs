@@ -1,4 +1,4 @@
-//! One large component: takes each route that the strategy lists, and keeps what it set up for the next solve.
+//! One large component: takes the routes that the strategy chooses, and keeps what it set up for the next solve.
 
 use super::direct::{Dense, Effort, Elimination};
 use super::iterative::Precision::Double;
@@ -12,13 +12,12 @@ use super::proof::correction::solve_and_correct;
 use super::proof::equations::{Equations, Rewritten, row_sums};
 use super::proof::units::{Rescaled, Values, solve_in_one_unit};
 use super::proof::{Demand, Solution};
-use super::reversible::detailed_balance;
-use super::shape::{Shape, is_a_deep_tree, is_a_strip, is_planar, is_shallow};
+use super::shape::Shape;
 use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
 use super::tuning::TUNING;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::number::{Number, Scalar, Wide, same};
 
 #[derive(Default)]
@@ -26,7 +25,6 @@ pub struct Component {
     shape: Shape,
     /// Whether every state reaches every other.
     is_connected: bool,
-    is_reversible: Option<bool>,
     /// The states as the survey found them, successors first.
     surveyed: Vec<u32>,
     pub trace: Trace,
@@ -42,16 +40,13 @@ pub struct Component {
 
 /// One solve.
 struct Task<'a> {
-    part: Part<'a>,
+    facts: Facts<'a>,
     /// b, until a route replaces it by x.
     values: Values,
     demand: Demand,
     strategy: &'a Strategy,
-    facts: Facts,
     /// The component's iterations before this solve.
     began_at: usize,
-    /// Whether a route has found the values too far apart.
-    has_wide_range: bool,
 }
 
 impl Component {
@@ -74,26 +69,11 @@ impl Component {
         }
         let is_uneven = demand.transposed || is_uneven(&b);
         let values = if N::NARROW { Values::Narrow(same(b)) } else { Values::Wide(same(b)) };
-        let facts = Facts {
-            states: part.size(),
-            entries: part.entries(),
-            shape: self.shape.within(&part.of_floats()),
-            is_shallow: self.shape.is_diffusion() && is_shallow(&part.of_floats()),
-            is_connected: self.is_connected,
-            is_uneven,
-        };
-        let mut task = Task {
-            part: part.of_floats(),
-            values,
-            demand,
-            strategy,
-            facts,
-            began_at: self.trace.iterations,
-            has_wide_range: false,
-        };
+        let facts = Facts::new(part.of_floats(), self.shape, self.is_connected, is_uneven);
+        let mut task = Task { facts, values, demand, strategy, began_at: self.trace.iterations };
         let error = self.try_routes(&mut task)?;
         // Among many small components, setting up again is quicker than fetching from far memory.
-        if facts.states <= TUNING.small_system && strategy.crowd > TUNING.modest_component {
+        if part.size() <= TUNING.small_system && strategy.crowd > TUNING.modest_component {
             (self.proposers, self.diagonal) = Default::default();
         }
         Ok(match task.values {
@@ -103,37 +83,20 @@ impl Component {
     }
 
     fn try_routes(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        let (states, side) = (task.part.size(), usize::from(task.demand.transposed));
-        let (mut routes, mut failures) = (task.strategy.routes(task.facts), Vec::new());
-        if let Some(last) = routes.iter().position(|&route| Some(route) == self.proven_by[side]) {
-            routes[..=last].rotate_right(1);
-        }
-        for route in routes {
-            let before = self.trace.iterations;
+        let (states, side, strategy) = (task.facts.part.size(), usize::from(task.demand.transposed), task.strategy);
+        let (mut routes, mut failures) = (strategy.routes(&task.facts), Vec::new());
+        routes.sort_by_key(|&route| Some(route) != self.proven_by[side]);
+        task.facts.has_wide_range = self.proven_by[side] == Some(Route::Rescaled);
+        while !routes.is_empty() {
+            let (route, before) = (routes.remove(0), self.trace.iterations);
             let outcome = match route {
+                _ if !strategy.suits(route, &task.facts, &self.elimination.forecast) => continue,
                 Route::DenseElimination => match eliminate_densely(task)? {
                     Some(error) => Ok(error),
                     None => continue,
                 },
-                Route::QuickElimination if !self.is_quick_to_eliminate(task) => continue,
-                Route::CheapElimination if !self.costs_at_most(TUNING.cheap_work, task) => continue,
-                Route::PlanarElimination
-                    if !(is_planar(&task.part) && self.costs_at_most(TUNING.planar_work, task)) =>
-                {
-                    continue;
-                }
-                Route::StripElimination
-                    if !(is_a_strip(&task.part) && self.costs_at_most(TUNING.planar_work, task)) =>
-                {
-                    continue;
-                }
                 Route::StripElimination => self.eliminate_a_strip(task),
-                Route::QuickElimination | Route::CheapElimination | Route::PlanarElimination | Route::Elimination => {
-                    self.eliminate(task)
-                }
-                Route::Rescaled if !is_due_for_units(task, &failures) => continue,
-                Route::Conjugate if !self.is_reversible(task) => continue,
-                Route::Retuned if self.is_reversible(task) => continue,
+                Route::QuickElimination | Route::CheapElimination | Route::Elimination => self.eliminate(task),
                 Route::Hubs => self.cut(task),
                 _ => self.iterate(route, task),
             };
@@ -154,24 +117,10 @@ impl Component {
                     failures.push((route, error));
                 }
             }
+            let hastened = strategy.hastened(route, &task.facts, &self.elimination.forecast);
+            routes.sort_by_key(|route| !hastened.contains(route));
         }
-        Err(task.strategy.refusal(states, failures))
-    }
-
-    fn is_reversible(&mut self, task: &Task<'_>) -> bool {
-        *self.is_reversible.get_or_insert_with(|| detailed_balance(&task.part).is_some())
-    }
-
-    fn costs_at_most(&mut self, work: f64, task: &Task<'_>) -> bool {
-        self.elimination.cost::<_, f64>(&task.part) <= work
-    }
-
-    fn is_quick_to_eliminate(&mut self, task @ Task { part, strategy, .. }: &Task<'_>) -> bool {
-        let is_dense_cheap = (part.size() as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
-        let may_be_cheap = || is_dense_cheap || part.entries() <= TUNING.long_row * part.size();
-        self.elimination.is_banded(part)
-            || (strategy.crowd <= TUNING.small_system && may_be_cheap() || is_a_deep_tree(part))
-                && self.costs_at_most(TUNING.cheap_work, task)
+        Err(strategy.refusal(states, failures))
     }
 
     fn eliminate(&mut self, task: &mut Task<'_>) -> Result<f64> {
@@ -179,16 +128,19 @@ impl Component {
             return Ok(error);
         }
         let (effort, mut x) =
-            (&mut Effort::default(), Vec::from_iter((0..task.part.size()).map(|row| task.values.at(row))));
-        let error =
-            self.elimination.factors::<_, Wide>(&task.part, effort)?.solve(&mut x, task.demand.transposed, effort)?;
+            (&mut Effort::default(), Vec::from_iter((0..task.facts.part.size()).map(|row| task.values.at(row))));
+        let error = self.elimination.factors::<_, Wide>(&task.facts.part, effort)?.solve(
+            &mut x,
+            task.demand.transposed,
+            effort,
+        )?;
         Ok(task.values.set(error, |row| x[row]))
     }
 
     /// Only in floats: cutting a stiff strip at its hubs is quicker than wide arithmetic, and needs the factors' room.
     fn eliminate_a_strip(&mut self, task: &mut Task<'_>) -> Result<f64> {
         self.eliminate_in_floats(task)?.ok_or_else(|| {
-            self.elimination = Elimination::default();
+            self.elimination.drop_factors();
             Stall::Stiff.error("elimination in f64", 0, f64::INFINITY)
         })
     }
@@ -196,7 +148,7 @@ impl Component {
     /// By its own bound, or with one correction; failing that under the certificate.
     fn eliminate_in_floats(&mut self, task: &mut Task<'_>) -> Result<Option<f64>> {
         let (effort, Demand { tolerance, transposed, .. }) = (&mut Effort::default(), task.demand);
-        let factors = self.elimination.factors::<_, f64>(&task.part, effort)?;
+        let factors = self.elimination.factors::<_, f64>(&task.facts.part, effort)?;
         if let Values::Narrow(b) = &mut task.values
             && factors.error <= tolerance
         {
@@ -210,11 +162,11 @@ impl Component {
         if let Values::Narrow(b) = &mut task.values
             && !(transposed || task.facts.is_uneven)
             && factors.error > tolerance
-            && let Some(error) = solve_and_correct(task.part, b, tolerance, &solve)
+            && let Some(error) = solve_and_correct(task.facts.part, b, tolerance, &solve)
         {
             return Ok(Some(error));
         }
-        let is_worthwhile = !self.costs_at_most(TUNING.trifling_work, task);
+        let is_worthwhile = self.elimination.forecast.cost(&task.facts.part) > TUNING.trifling_work;
         Ok(is_worthwhile.then(|| self.iterate(Route::Elimination, task)).and_then(Result::ok))
     }
 
@@ -222,7 +174,7 @@ impl Component {
         self.proposers = [None, None];
         let split = match &mut self.split {
             Some(split) => split,
-            empty => empty.insert(Box::new(Split::new(&task.part, task.strategy.job)?)),
+            empty => empty.insert(Box::new(Split::new(&task.facts.part, task.strategy.job)?)),
         };
         let solved = split.solve(&task.values, task.demand);
         split.take_trace(&mut self.trace);
@@ -231,17 +183,17 @@ impl Component {
 
     fn iterate(&mut self, route: Route, task: &mut Task<'_>) -> Result<f64> {
         let spent = self.trace.iterations - task.began_at;
-        let mut monitor = Monitor::new(task.strategy.patience(route, task.facts, spent));
+        let mut monitor = Monitor::new(task.strategy.patience(route, &task.facts, spent));
         let outcome = self.propose_and_prove(route, task, &mut monitor);
-        task.has_wide_range |= outcome == Err(Stall::Range);
+        task.facts.has_wide_range |= outcome == Err(Stall::Range);
         let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
         self.trace.append(monitor.trace);
         outcome
     }
 
     fn propose_and_prove(&mut self, route: Route, task: &mut Task<'_>, monitor: &mut Monitor) -> Result<f64, Stall> {
-        let Task { part, values, demand, .. } = task;
-        let (size, transposed) = (part.size(), demand.transposed);
+        let Task { facts: Facts { part, .. }, values, demand, .. } = task;
+        let transposed = demand.transposed;
         // Setting up can take seconds. Factors take no iteration.
         if monitor.is_spent() && !matches!(route, Route::Elimination | Route::Lu) {
             return Err(Stall::Spent);
@@ -265,8 +217,7 @@ impl Component {
                 let (exponents, guess) = magnitudes::guess(&equations, values, settled, monitor)?;
                 let system = Rescaled::new(equations, values, exponents);
                 let mut proposer = swept(&system.equations(), Double, Drain::Leak);
-                let mut refiner = Refiner::new(size, &mut *proposer, monitor);
-                return system.solve(guess, values, demand.tolerance, &mut |claim, x| refiner.refine(claim, x));
+                return system.solve(guess, values, demand.tolerance, &mut Refiner::new(&mut *proposer, monitor));
             }
             Route::Plain => {
                 unswept = plain(&equations);
@@ -279,23 +230,14 @@ impl Component {
             }
             _ => &mut *kept.get_or_insert_with(|| (route, proposer(route, &chain, &equations, &self.surveyed))).1,
         };
-        let mut refiner = Refiner::new(size, proposer, monitor);
-        solve_in_one_unit(equations, values, support.as_deref(), *demand, &mut |claim, x| refiner.refine(claim, x))
+        solve_in_one_unit(equations, values, support.as_deref(), *demand, &mut Refiner::new(proposer, monitor))
     }
-}
-
-/// Units seldom hasten sweeps that are merely slow, so multigrid then has its turn first. Under drift they still may.
-fn is_due_for_units(task: &Task<'_>, failures: &[(Route, Error)]) -> bool {
-    let has_failed = |route: Route| failures.iter().any(|(failed, _)| *failed == route);
-    let is_left = has_failed(Route::Multigrid(Double)) && !task.facts.shape.is_diffusion();
-    // With no failure yet, the route was forced or proved the last solve.
-    failures.is_empty() || (task.has_wide_range || is_left) && !has_failed(Route::Rescaled)
 }
 
 /// `None` if its bound would not do.
 fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
     let (Values::Narrow(b), mut dense) = (&mut task.values, Dense::default()) else { return Ok(None) };
-    dense.load(&task.part);
+    dense.load(&task.facts.part);
     if dense.tally().error::<f64>() > task.demand.tolerance {
         return Ok(None);
     }

@@ -1,6 +1,6 @@
 //! Closed classes: their shares of time, and long-run averages.
 
-use super::direct::Elimination;
+use super::direct::Forecast;
 use super::iterative::refine::Refiner;
 use super::iterative::{Drain, Monitor, Trace, swept};
 use super::order::arrange;
@@ -91,22 +91,20 @@ pub fn quick_average(
     let shape = Some(arrange(weights, &mut order)).filter(|&shape| shape != Shape::Diffusive).unwrap_or(Shape::Mixing);
     let place = places(weights.rows(), &order);
     let part = Part::new(weights, &order, &place, &(0..states));
-    let facts =
-        Facts { states, entries: part.entries(), shape, is_shallow: false, is_connected: true, is_uneven: false };
     on_the_pool(states, || {
-        let rewards = Rewards::new(&part, sides);
-        (rewards.inherited < tolerance && !Elimination::default().is_banded(&part)).then_some(())?;
+        let (rewards, forecast) = (Rewards::new(&part, sides), Forecast::default());
+        (rewards.inherited < tolerance && !forecast.is_banded(&part)).then_some(())?;
         if rewards.b.iter().all(|&b| b == 0.0) {
             return Some(Bounded::zero());
         }
-        let diagonal = row_sums(&part);
+        let (diagonal, facts) = (row_sums(&part), Facts::new(part, shape, true, false));
         let equations = Equations::new(part, &diagonal);
-        strategy.routes(facts).into_iter().find_map(|route| {
+        strategy.routes(&facts).into_iter().find_map(|route| {
             let Route::Bicgstab(precision) = route else { return None };
-            let mut monitor = Monitor::new(strategy.patience(route, facts, 0));
+            strategy.suits(route, &facts, &forecast).then_some(())?;
+            let mut monitor = Monitor::new(strategy.patience(route, &facts, 0));
             let mut proposer = swept(&equations, precision, Drain::Clock(&rewards.clock));
-            let mut refiner = Refiner::new(states, &mut *proposer, &mut monitor);
-            let outcome = refiner.average(&equations, &rewards, tolerance);
+            let outcome = Refiner::new(&mut *proposer, &mut monitor).average(&equations, &rewards, tolerance);
             let count = monitor.trace.iterations;
             match &outcome {
                 Ok(Bounded { error, .. }) => {

@@ -35,5 +35,6 @@ mod problem;
 mod tests;
 
 pub use problem::{Ends, Problem};
+pub use proof::rounding::of_disturbed_rows;
 pub use proof::{Rhs, RightSide};
 pub use strategy::Job;

@@ -123,16 +123,8 @@ pub fn is_leaky(part: &Part<'_>) -> bool {
 
 /// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
 pub fn is_planar(part: &Part<'_>) -> bool {
-    mean_reach(part) <= TUNING.planar_reach * part.size().isqrt()
-}
-
-/// Whether they span few more than a narrow band's.
-pub fn is_a_strip(part: &Part<'_>) -> bool {
-    mean_reach(part) <= TUNING.strip_reach
-}
-
-fn mean_reach(part: &Part<'_>) -> usize {
-    sample(part.size()).map(|row| part.reach(row)).sum::<usize>().div_ceil(sample(part.size()).len())
+    let reach = sample(part.size()).map(|row| part.reach(row)).sum::<usize>();
+    reach <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
 }
 
 /// Whether the transitions go both ways, are hardly more than a tree has, and seldom lead out. Iteration is then slow,

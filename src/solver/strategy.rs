@@ -1,9 +1,14 @@
 //! Which method, when. A large component tries these routes in order until one is proven.
 
+use std::cell::OnceCell;
+
 use self::Route::*;
+use super::direct::Forecast;
 use super::iterative::Patience;
 use super::iterative::Precision::{self, Double, Single};
-use super::shape::Shape;
+use super::part::Part;
+use super::reversible::detailed_balance;
+use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow};
 use super::tuning::TUNING;
 use crate::error::{Error, ErrorKind};
 use crate::message::{Message, Setting, message};
@@ -21,7 +26,7 @@ pub struct Job {
 pub enum Route {
     /// Elimination of one of many small components, with no plan made and nothing kept.
     DenseElimination,
-    /// Elimination of a narrow band, or of a tree or a small system with little fill.
+    /// Elimination of a narrow band, of a tree or a small system with little fill, or of a plane that was cut.
     QuickElimination,
     /// BiCGSTAB on the rows as they are, for long rows that mix in a few steps.
     Plain,
@@ -40,9 +45,7 @@ pub enum Route {
     Retuned,
     /// Elimination of a modest or tree-like component with little fill.
     CheapElimination,
-    /// Elimination of a component that is laid out like a plane, whose fill is moderate at any size.
-    PlanarElimination,
-    /// Elimination in `f64` of a band that is not quite narrow. Multigrid is erratic on one that is not reversible.
+    /// Elimination in `f64` of a band that is some tens of rows wide. Multigrid is erratic on one that is not reversible.
     StripElimination,
     /// The chain is cut at the states where it spends its time.
     Hubs,
@@ -54,16 +57,28 @@ pub enum Route {
     Lu,
 }
 
-/// What is known of a component before a route is tried.
-#[derive(Clone, Copy)]
-pub struct Facts {
-    pub states: usize,
-    pub entries: usize,
-    pub shape: Shape,
-    pub is_shallow: bool,
-    pub is_connected: bool,
+/// What is known of a component in one solve.
+pub struct Facts<'a> {
+    pub part: Part<'a>,
+    entries: usize,
+    shape: Shape,
+    is_connected: bool,
     /// Whether b [`is_uneven`], or the system is transposed, so that x may span many decades.
     pub is_uneven: bool,
+    /// Whether a route has found that it does.
+    pub has_wide_range: bool,
+    is_reversible: OnceCell<bool>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(part: Part<'a>, shape: Shape, is_connected: bool, is_uneven: bool) -> Self {
+        let (entries, shape, is_reversible) = (part.entries(), shape.within(&part), OnceCell::new());
+        Self { part, entries, shape, is_connected, is_uneven, has_wide_range: false, is_reversible }
+    }
+
+    fn is_reversible(&self) -> bool {
+        *self.is_reversible.get_or_init(|| detailed_balance(&self.part).is_some())
+    }
 }
 
 /// Whether b has zeros among other entries, or one that is very many decades from its first.
@@ -90,65 +105,90 @@ impl Strategy {
         Self { job, crowd: 0, is_cut: false, forced: None }
     }
 
-    /// The routes to try, in order. The component skips some more in their turn, by a forecast of fill, by detailed
-    /// balance, or by why the routes before have failed.
+    /// The routes, in their turn. Each is taken only if it [suits](Self::suits).
     ///
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
-    pub fn routes(&self, facts: Facts) -> Vec<Route> {
-        let sturdy = &[Conjugate, StripElimination, Multigrid(Double)][..];
+    pub fn routes(&self, facts: &Facts<'_>) -> Vec<Route> {
+        let (swept, lowered) = (&[Plain, Bicgstab(Single)][..], &[Lowered(Single), Lowered(Double)][..]);
+        let sturdy = &[Conjugate, StripElimination, Multigrid(Double), Rescaled][..];
         let quick: &[Route] = &match facts.shape {
-            Shape::Diffusive => {
-                [&[Lowered(Single), Lowered(Double), Multigrid(Single)], sturdy, &[Rescaled, Bicgstab(Double)]].concat()
-            }
-            Shape::Network => {
-                let swept = [Plain, Bicgstab(Single), Lowered(Single), Lowered(Double), Bicgstab(Double)];
-                [&swept[..], &[Multigrid(Single)], sturdy, &[Rescaled]].concat()
-            }
-            Shape::Drifting => [&[Bicgstab(Double), Rescaled], sturdy, &[Rescaled]].concat(),
-            Shape::Mixing => [&[Plain, Bicgstab(Single), Bicgstab(Double), Rescaled], sturdy, &[Rescaled]].concat(),
+            Shape::Diffusive => [lowered, &[Multigrid(Single)], sturdy, &[Bicgstab(Double)]].concat(),
+            Shape::Network => [swept, lowered, &[Bicgstab(Double), Multigrid(Single)], sturdy].concat(),
+            Shape::Drifting => [&[Bicgstab(Double)], sturdy].concat(),
+            Shape::Mixing => [swept, &[Bicgstab(Double)], sturdy].concat(),
         };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
-        let mut routes = match (self.forced, self.job.method) {
-            (Some(route), _) => return vec![route],
+        match (self.forced, self.job.method) {
+            (Some(route), _) => vec![route],
             (_, Method::GaussSeidel) => vec![GaussSeidel],
             (_, Method::Jacobi) => vec![Jacobi],
             (_, Method::Lu) => vec![Lu],
             (_, Method::Elimination) => vec![Elimination],
             (_, Method::Bicgstab) => [quick, &[PatientRescaled, PatientBicgstab]].concat(),
-            _ => [&[DenseElimination, QuickElimination, PlanarElimination], quick, &slow].concat(),
-        };
-        routes.retain(|route| match route {
-            Conjugate | StripElimination if self.job.method == Method::Bicgstab => false,
-            Retuned => facts.shape.is_diffusion(),
-            Bicgstab(Single) | Multigrid(Single) => facts.entries >= TUNING.least_single_entries,
-            Lowered(Single) => facts.is_shallow && facts.entries >= TUNING.least_lowered_single_entries,
-            Lowered(Double) => facts.is_shallow,
-            Plain => facts.entries >= TUNING.least_plain_row * facts.states,
-            DenseElimination => facts.states <= TUNING.small_component && self.crowd > TUNING.small_system,
-            // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
-            PlanarElimination => self.is_cut,
-            Rescaled | PatientRescaled => facts.is_uneven && facts.is_connected,
-            CheapElimination => {
-                facts.states <= TUNING.modest_component
-                    || facts.shape.is_diffusion() && facts.entries <= TUNING.few_neighbours * facts.states
+            _ => [&[DenseElimination, QuickElimination], quick, &slow].concat(),
+        }
+    }
+
+    /// Whether to take a route when its turn comes. A forecast of `elimination` is costly, so it is asked for last.
+    pub fn suits(&self, route: Route, facts: &Facts<'_>, elimination: &Forecast) -> bool {
+        let &Facts { ref part, entries, shape, .. } = facts;
+        let (states, is_auto) = (part.size(), self.job.method != Method::Bicgstab);
+        match route {
+            _ if self.forced.is_some() => true,
+            DenseElimination => states <= TUNING.small_component && self.crowd > TUNING.small_system,
+            QuickElimination => {
+                let is_dense_cheap = (states as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
+                let is_small =
+                    self.crowd <= TUNING.small_system && (is_dense_cheap || entries <= TUNING.long_row * states);
+                elimination.is_banded(part)
+                    || (is_small || is_a_deep_tree(part)) && elimination.cost(part) <= TUNING.cheap_work
+                    // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
+                    || self.is_cut && is_planar(part) && elimination.cost(part) <= TUNING.planar_work
             }
+            StripElimination => is_auto && elimination.is_a_strip(part),
+            CheapElimination => {
+                let has_few_neighbours = shape.is_diffusion() && entries <= TUNING.few_neighbours * states;
+                (states <= TUNING.modest_component || has_few_neighbours) && elimination.cost(part) <= TUNING.cheap_work
+            }
+            Plain => entries >= TUNING.least_plain_row * states,
+            Bicgstab(Single) | Multigrid(Single) => entries >= TUNING.least_single_entries,
+            Lowered(Single) => entries >= TUNING.least_lowered_single_entries && is_shallow(part),
+            Lowered(Double) => is_shallow(part),
+            Conjugate => is_auto && facts.is_reversible(),
+            Retuned => shape.is_diffusion() && !facts.is_reversible(),
+            // Units seldom hasten sweeps that are merely slow.
+            Rescaled => facts.is_uneven && facts.is_connected && facts.has_wide_range,
+            PatientRescaled => facts.is_uneven && facts.is_connected,
             // What is left of a cut component has its whole's last resorts still to come.
             Hubs | GaussSeidel => !self.is_cut,
             // But a lesser piece of it may fill in little where the whole fills in all.
-            Elimination => !self.is_cut || 2 * facts.states <= self.crowd,
-            _ => true,
-        });
-        routes
+            Elimination => !self.is_cut || 2 * states <= self.crowd,
+            Bicgstab(Double) | Multigrid(Double) | PatientBicgstab | Jacobi | Lu => true,
+        }
+    }
+
+    /// The routes that go ahead of their turn after one has failed.
+    pub fn hastened(&self, failed: Route, facts: &Facts<'_>, elimination: &Forecast) -> &[Route] {
+        let is_cut_quickly = || {
+            let is_possible = self.job.method == Method::Auto && !self.is_cut;
+            is_possible && is_planar(&facts.part) && elimination.cost(&facts.part) <= TUNING.planar_work
+        };
+        match failed {
+            Bicgstab(Double) if facts.has_wide_range => &[Rescaled],
+            StripElimination | Multigrid(Double) if is_cut_quickly() => &[CheapElimination, Hubs],
+            _ => &[],
+        }
     }
 
     /// How long to bear with a route after `spent` iterations on other routes.
-    pub fn patience(&self, route: Route, facts: Facts, spent: usize) -> Patience {
+    pub fn patience(&self, route: Route, facts: &Facts<'_>, spent: usize) -> Patience {
+        let states = facts.part.size();
         let spent = if route == GaussSeidel { 0 } else { spent };
         let allowed = self.job.max_iterations.map(|most| most.saturating_sub(spent));
-        let sweeps = (TUNING.patient_work / (facts.entries + 3 * facts.states + 10)).max(2_000);
+        let sweeps = (TUNING.patient_work / (facts.entries + 3 * states + 10)).max(2_000);
         // Under drift the residual stays level until the iterations have crossed the chain, and then falls fast.
-        let across = facts.states.isqrt().clamp(150, 1_200);
+        let across = states.isqrt().clamp(150, 1_200);
         // Each round gains ten decades or so, and values can span 330.
         let (total, each, grace, rounds) = match route {
             Plain => (usize::MAX, 20, 6, if facts.is_uneven { 2 } else { 3 }),
@@ -159,13 +199,13 @@ impl Strategy {
             Lowered(Single) => (usize::MAX, 50, 12, 8),
             Lowered(Double) => (usize::MAX, 120, 25, if facts.is_uneven { 40 } else { 5 }),
             Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
-            Rescaled => (usize::MAX, 2 * across, across / 3, 8),
+            Rescaled => (usize::MAX, 2 * across, across, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),
             Conjugate | Retuned => (usize::MAX, 200, 30, 20),
             Multigrid(Double) => (usize::MAX, 400, 30, 80),
             PatientBicgstab => {
                 let total = sweeps / 3;
-                let each = total.min(200 + 10 * facts.states);
+                let each = total.min(200 + 10 * states);
                 (total, allowed.unwrap_or(each), each / 3, 80)
             }
             _ => (sweeps, usize::MAX, allowed.unwrap_or(sweeps).max(sweeps) / 8, 80),
@@ -207,8 +247,7 @@ impl Strategy {
 impl Route {
     pub fn name(self) -> &'static str {
         match self {
-            DenseElimination | StripElimination | QuickElimination | CheapElimination | PlanarElimination
-            | Elimination => "elimination",
+            DenseElimination | StripElimination | QuickElimination | CheapElimination | Elimination => "elimination",
             Plain => "plain bicgstab",
             Bicgstab(Single) => "bicgstab with sweeps in f32",
             Bicgstab(Double) | PatientBicgstab => "bicgstab with sweeps",

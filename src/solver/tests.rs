@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 
+use super::direct::Forecast;
 use super::iterative::Precision::{Double, Single};
-use super::proof::Rhs;
+use super::part::Part;
 use super::shape::Shape;
 use super::strategy::Route::{self, *};
 use super::strategy::{Facts, Strategy};
@@ -41,14 +42,27 @@ enum Ask {
     Visits,
 }
 
+/// For all that state 0 can reach.
+fn prepared<'a, W: Scalar>(weights: &'a Csr<W>, targets: &[usize], forced: Option<Route>) -> Problem<'a, W> {
+    Problem::of(
+        Cow::Borrowed(weights),
+        Ends { targets, avoided: &[] },
+        &[0],
+        Strategy { forced, ..Strategy::new(AUTO) },
+    )
+}
+
+/// The routes that last proved the large components.
+fn taken<W: Scalar>(problem: &mut Problem<'_, W>) -> Vec<Route> {
+    problem.systems[0].components().flat_map(|component| component.proven_by).flatten().collect()
+}
+
 /// The solution on the live states, and the routes that proved it.
 type Answer<N> = (Vec<Bounded<N>>, Vec<Route>);
 
 fn solve<W: Scalar, N: Number>(weights: &Csr<W>, ask: Ask, forced: Option<Route>, tolerance: f64) -> Result<Answer<N>> {
     let (live, one) = (weights.rows() - 2, Bounded::exact(N::one()));
-    let (ends, strategy) =
-        (Ends { targets: &[live, live + 1], avoided: &[] }, Strategy { forced, ..Strategy::new(AUTO) });
-    let mut problem = Problem::of(Cow::Borrowed(weights), ends, &[0], strategy);
+    let mut problem = prepared(weights, &[live, live + 1], forced);
     let mut x = problem.zeros();
     match ask {
         Ask::Time => problem.solve(Fate::Sure, &mut x, &RightSide::Ones, tolerance, false),
@@ -62,7 +76,7 @@ fn solve<W: Scalar, N: Number>(weights: &Csr<W>, ask: Ask, forced: Option<Route>
         }
     }?;
     x.truncate(live);
-    Ok((x, problem.systems[0].components().flat_map(|component| component.proven_by).flatten().collect()))
+    Ok((x, taken(&mut problem)))
 }
 
 /// How many of the systems each route answered. Every answer is within its bound, and that within the tolerance.
@@ -74,8 +88,8 @@ fn answered(routes: &[Route], seed: u64, chains: usize, chords: usize, doublings
             let (truth, _) = solve::<_, Fraction>(&weights, ask, None, 0.0).unwrap();
             for (&route, count) in routes.iter().zip(&mut counts) {
                 let tolerance = 10f64.powi(-random.i32(2..=11));
-                let Ok((x, taken)) = solve::<_, f64>(&weights, ask, Some(route), tolerance) else { continue };
-                assert_eq!(taken, [route]);
+                let Ok((x, routes)) = solve::<_, f64>(&weights, ask, Some(route), tolerance) else { continue };
+                assert_eq!(routes, [route]);
                 for (x, truth) in x.iter().zip(&truth) {
                     let error = Fraction::from_f64(x.value).minus(&truth.value).over(&truth.value).to_f64().abs();
                     assert!(
@@ -166,20 +180,52 @@ fn a_line_with_exits_anywhere_is_eliminated_from_both_ends_within_its_count() {
     }
 }
 
-/// Solves for b = A × `truth`, whose entries are whole, and returns the route. The last state is the target.
-fn planted(weights: &Csr<f64>, truth: &(dyn Fn(usize) -> f64 + Sync)) -> Route {
+/// Solves for b = A × `truth`, whose entries are whole. Returns the route, the iterations and the bound. The last state is
+/// the target.
+fn planted(weights: &Csr<f64>, forced: Option<Route>, truth: Truth<'_>) -> (Route, usize, f64) {
     let size = weights.rows() - 1;
     let b = |from: usize| {
         let onward = |to: usize| if to == size { 0.0 } else { truth(to) };
         Bounded::exact(weights.row(from).map(|(to, weight)| weight * (truth(from) - onward(to))).sum())
     };
-    let mut problem = Problem::new(weights, Ends { targets: &[size], avoided: &[] }, &Vec::from_iter(0..size), AUTO);
+    let mut problem = prepared(weights, &[size], forced);
     let mut x = problem.zeros::<f64>();
     problem.solve(Fate::Sure, &mut x, &RightSide::Each(&b), 1e-9, false).unwrap();
     for (state, x) in x[..size].iter().enumerate() {
         assert!((x.value / truth(state) - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
     }
-    problem.systems[0].components().filter_map(|component| component.proven_by[0]).exactly_one().ok().unwrap()
+    (taken(&mut problem)[0], problem.take_trace().iterations, x[0].error)
+}
+
+type Truth<'a> = &'a (dyn Fn(usize) -> f64 + Sync);
+
+/// The route and the iterations for the visits from a state, which add up to its steps. The last state is the target.
+fn visited(weights: &Csr<f64>, from: usize) -> (Route, usize) {
+    let size = weights.rows() - 1;
+    let mut problem = prepared(weights, &[size], None);
+    let (mut visits, mut times) = (problem.zeros::<Wide>(), problem.zeros::<Wide>());
+    visits[from] = Bounded::exact(Wide::one());
+    problem.solve_transposed(Fate::Sure, &mut visits, 1e-9).unwrap();
+    let found = (taken(&mut problem)[0], problem.take_trace().iterations);
+    problem.solve(Fate::Sure, &mut times, &RightSide::Ones, 1e-9, false).unwrap();
+    let ratio = Bounded::total(visits.into_iter().take(size)).over(&times[from]);
+    assert!(ratio.value.nearest_f64().ln().abs() <= ratio.error + f64::UNIT && ratio.error < 3e-9);
+    found
+}
+
+/// A walk in a box, with weights down and up each axis. It ends past either end of the first, which is the slowest to count.
+fn lattice(axes: &[(usize, [f64; 2])]) -> Csr<f64> {
+    let (size, mut moves) = (axes.iter().map(|axis| axis.0).product(), Vec::new());
+    axes.iter().fold(size, |span, &(side, [down, up])| {
+        for from in 0..size {
+            let (step, wall) = (span / side, if span == size { size } else { from });
+            let at = from / step % side;
+            moves.push((from, if at > 0 { from - step } else { wall }, down));
+            moves.push((from, if at + 1 < side { from + step } else { wall }, up));
+        }
+        span / side
+    });
+    rows(size + 1, moves)
 }
 
 /// Walks that drift gently down. They rise by any of `rises`, and fall by 1 or by `fall`.
@@ -192,11 +238,11 @@ fn a_band_is_eliminated_at_once_if_it_is_lopsided_or_half_full_and_later_if_it_i
                 .map(|(by, weight)| (at, at.checked_sub(by).unwrap_or(size), weight as f64));
             rises.iter().map(move |by| (at, (at + by).min(size - 1), 1.0)).chain(falls)
         });
-        planted(&rows(size + 1, moves), &|state| (state + 1 + fall) as f64)
+        planted(&rows(size + 1, moves), None, &|state| (state + 1 + fall) as f64).0
     };
     assert_eq!([route(&[45], 1), route(&Vec::from_iter(1..90), 60)], [QuickElimination; 2]);
-    assert_eq!(route(&[45], 40), StripElimination);
-    assert!(matches!(route(&[200], 1), Bicgstab(_) | Multigrid(_)));
+    assert_eq!([route(&[45], 40), route(&[110], 10)], [StripElimination; 2]);
+    assert!(matches!(route(&[500], 1), Bicgstab(_) | Multigrid(_)));
 }
 
 /// A die is thrown, and one square in a hundred sends the piece elsewhere.
@@ -207,9 +253,9 @@ fn sweeps_carry_values_along_a_board_in_few_iterations() {
         |at: usize| if at < size && random.usize(..100) == 0 { random.usize(..size) } else { at.min(size) };
     let landings = Vec::from_iter((0..size + 6).map(&mut landing));
     let weights = rows(size + 1, iproduct!(0..size, 1..=6).map(|(at, throw)| (at, landings[at + throw], 1.0)));
-    let (ends, mut times) = (Ends { targets: &[size], avoided: &[] }, Vec::new());
+    let mut times = Vec::new();
     for forced in [None, Some(Elimination)] {
-        let mut problem = Problem::of(Cow::Borrowed(&weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
+        let mut problem = prepared(&weights, &[size], forced);
         let mut x = problem.zeros::<f64>();
         problem.solve(Fate::Sure, &mut x, &RightSide::RowSums, 1e-9, false).unwrap();
         assert!(problem.take_trace().iterations <= 30);
@@ -218,7 +264,7 @@ fn sweeps_carry_values_along_a_board_in_few_iterations() {
     assert!((times[0].value / times[1].value).ln().abs() <= times[0].error + times[1].error);
 }
 
-/// A queue with batches and rare upsets, which sweeps cross slowly. The visits from a state add up to its steps.
+/// A queue with batches and rare upsets, which sweeps cross slowly.
 #[test]
 fn slow_sweeps_are_not_tried_again_with_a_unit_for_each_state() {
     let (size, mut random) = (12_000, Rng::with_seed(4));
@@ -226,30 +272,37 @@ fn slow_sweeps_are_not_tried_again_with_a_unit_for_each_state() {
         let steps = [(at.saturating_sub(1), 2.0), (size.min(at + 3), 1.0), (random.usize(..size), 1e-3)];
         steps.map(|(to, weight)| (at, to, weight))
     });
-    let weights = rows(size + 1, moves.collect_vec());
-    let mut problem = Problem::new(&weights, Ends { targets: &[size], avoided: &[] }, &[0], AUTO);
-    let (mut visits, mut times) = (problem.zeros::<f64>(), problem.zeros::<f64>());
-    visits[0] = Bounded::exact(1.0);
-    problem.solve_transposed(Fate::Sure, &mut visits, 1e-9).unwrap();
-    let (routes, count) = (
-        problem.systems[0].components().flat_map(|own| own.proven_by).flatten().collect_vec(),
-        problem.take_trace().iterations,
-    );
-    assert!(routes == [Multigrid(Double)] && count < 100, "{routes:?} {count}");
-    problem.solve(Fate::Sure, &mut times, &RightSide::Ones, 1e-9, false).unwrap();
-    let total = Bounded::total(visits.into_iter().take(size));
-    assert!((total.value / times[0].value).ln().abs() <= total.error + times[0].error);
+    let found = visited(&rows(size + 1, moves.collect_vec()), 0);
+    assert!(matches!(found, (Multigrid(Double), ..100)), "{found:?}");
+}
+
+/// The visits fall by a power of ten and more with each step against the drift.
+#[test]
+fn values_that_are_too_far_apart_for_sweeps_get_their_units_at_once_and_time_to_cross_a_tube() {
+    let found = visited(&lattice(&[(300, [30.0, 1.0]), (8, [30.0, 1.0]), (8, [30.0, 900.0])]), 0);
+    assert!(matches!(found, (Rescaled, ..700)), "{found:?}");
+}
+
+#[test]
+fn a_plane_that_multigrid_fails_on_is_cut_next_but_a_cube_is_not() {
+    let is_cut_next = |sides: &[usize], method: Method| {
+        let weights = lattice(&Vec::from_iter(sides.iter().map(|&side| (side, [1.0; 2]))));
+        let states = Vec::from_iter(0..weights.rows() as u32 - 1);
+        let facts = Facts::new(Part::new(&weights, &states, &[], &(0..states.len())), Shape::Diffusive, true, true);
+        Strategy::new(Job { method, ..AUTO }).hastened(Multigrid(Double), &facts, &Forecast::default()).contains(&Hubs)
+    };
+    assert!(is_cut_next(&[120, 120], Method::Auto));
+    assert!(!is_cut_next(&[120, 120], Method::Bicgstab) && !is_cut_next(&[30, 30, 30], Method::Auto));
 }
 
 #[test]
 fn what_is_left_of_a_cut_may_be_eliminated_only_where_it_is_a_lesser_piece() {
-    let may = |states: usize| {
-        let shape = Shape::Mixing;
-        let facts =
-            Facts { states, entries: 4 * states, shape, is_shallow: false, is_connected: true, is_uneven: true };
-        Strategy { is_cut: true, crowd: 200_000, ..Strategy::new(AUTO) }.routes(facts).contains(&Elimination)
+    let weights = random_chain(&mut Rng::with_seed(1), 100, 2, 0);
+    let facts = Facts::new(Part::whole(&weights), Shape::Mixing, true, true);
+    let may = |crowd| {
+        Strategy { is_cut: true, crowd, ..Strategy::new(AUTO) }.suits(Elimination, &facts, &Forecast::default())
     };
-    assert!(may(20_000) && !may(180_000));
+    assert!(may(1_000) && !may(110));
 }
 
 /// Rings in a row, where all but every `branching`th lead only to the start of the next.
@@ -294,13 +347,12 @@ fn a_b_that_is_tiny_on_most_of_a_component_with_a_sole_exit_is_still_iterated() 
                 .extend(ends.into_iter().zip([10.0, 10.0, 30.0, 1.0, 10.0]).map(|(to, w)| (layer * width + at, to, w)));
         }
         edges.extend((0..ring).map(|at| (live + at, live + (at + 1) % ring, 1.0)).chain([(live, live + ring, 1.0)]));
-        let (weights, ends) = (rows(live + ring + 1, edges), Ends { targets: &[live + ring], avoided: &[] });
+        let weights = rows(live + ring + 1, edges);
         let b = |state| Bounded::exact(N::from_f64(if state + width < live { 2f64.powi(-400) } else { 1.0 }));
-        let mut problem = Problem::new(&weights, ends, &[0], AUTO);
+        let mut problem = prepared(&weights, &[live + ring], None);
         let mut x = problem.zeros();
         problem.solve(Fate::Sure, &mut x, &RightSide::Each(&b), 1e-9, false).unwrap();
-        let routes = problem.systems[0].components().flat_map(|component| component.proven_by).flatten().collect();
-        (x.into_iter().take(live).step_by(width).collect(), routes)
+        (x.into_iter().take(live).step_by(width).collect(), taken(&mut problem))
     }
     let (x, routes) = solve::<f64>(90);
     assert!(is_within(&x, &solve::<Fraction>(1).0) && routes == [DenseElimination, Bicgstab(Double)], "{routes:?}");
@@ -325,7 +377,7 @@ fn two_wells_get_a_hub_each_and_keep_their_digits() {
             assert!(x.value.minus(&truth).over(&truth).nearest_f64().abs() <= x.error && x.error <= 1e-20);
         }
     }
-    let part = super::part::Part::whole(&weights);
+    let part = Part::whole(&weights);
     let diagonal = Vec::from_iter(super::proof::equations::row_sums(&part).iter().map(|sum| sum.max(1.0)));
     let chain = super::proof::equations::Equations::new(part, &diagonal);
     let hubs = super::wells::hubs(&chain, &super::wells::flows(&chain, 128).unwrap());
@@ -346,7 +398,7 @@ fn a_unit_for_each_state_reaches_past_the_range_of_floats() {
     }
 }
 
-/// A walk in a cube, with the b for which x is a product of three parabolas.
+/// A walk in a cube, where x is a product of three parabolas.
 #[test]
 fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
     let (side, size) = (47, 47 * 47 * 47);
@@ -357,12 +409,8 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
     let weights = rows(size + 1, moves);
     let factors =
         |state: usize| [1, side, side * side].map(|step| state / step % side).map(|at| (at + 1) * (side - at));
-    let b = |state: usize| {
-        let [f, g, h] = factors(state);
-        Bounded::exact((2 * (f * g + g * h + h * f)) as f64)
-    };
     let truth = |state: usize| factors(state).iter().product::<usize>() as f64;
-    let [alone, together] = iterations_by_threads(&weights, Lowered(Double), &b, &truth);
+    let [alone, together] = iterations_by_threads(&weights, Lowered(Double), &truth);
     assert!(4 * together <= 5 * alone, "{alone} {together}");
 }
 
@@ -378,33 +426,19 @@ fn retuned_levels_make_a_swirl_on_three_scales_of_time_quick() {
         [(from, down, rate - tilt), (from, up, rate + tilt)]
     });
     let (weights, parabola) = (rows(size + 1, moves), |height: usize| 100_000 * (1 + height) * (side - height));
-    let truth = |state: usize| if state == size { 0.0 } else { (parabola(state / side / side) + state % 5) as f64 };
-    let b =
-        |from: usize| Bounded::exact(weights.row(from).map(|(to, weight)| weight * (truth(from) - truth(to))).sum());
-    let counts = iterations_by_threads(&weights, Retuned, &b, &truth);
+    let truth = |state: usize| (parabola(state / side / side) + state % 5) as f64;
+    let counts = iterations_by_threads(&weights, Retuned, &truth);
     assert!(counts.iter().all(|&count| count <= 40), "{counts:?}");
 }
 
-/// The iterations on one thread and on two, where both answers are within their bounds. The last state is the target.
-fn iterations_by_threads(
-    weights: &Csr<f64>,
-    route: Route,
-    b: Rhs<'_, f64>,
-    truth: &dyn Fn(usize) -> f64,
-) -> [usize; 2] {
-    let size = weights.rows() - 1;
+/// The iterations on one thread and on two, where both answers are within their bounds.
+fn iterations_by_threads(weights: &Csr<f64>, route: Route, truth: Truth<'_>) -> [usize; 2] {
     let [alone, together] = [1, 2].map(|threads| {
-        let (ends, forced) = (Ends { targets: &[size], avoided: &[] }, Some(route));
-        let mut problem = Problem::of(Cow::Borrowed(weights), ends, &[0], Strategy { forced, ..Strategy::new(AUTO) });
-        let (mut x, pool) = (problem.zeros(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-        pool.install(|| problem.solve(Fate::Sure, &mut x, &RightSide::Each(b), 1e-9, false)).unwrap();
-        for (state, x) in x[..size].iter().enumerate() {
-            assert!((x.value / truth(state) - 1.0).abs() <= relative_error(x.error) && x.error <= 1e-9);
-        }
-        (problem.take_trace().iterations, x[0].error)
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| planted(weights, Some(route), truth))
     });
     assert!(alone != together, "the second run was not cut");
-    [alone.0, together.0]
+    [alone.1, together.1]
 }
 
 /// Random links that go both ways, so that y is the same everywhere, and an average is a plain quotient of sums.

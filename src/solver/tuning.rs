@@ -21,7 +21,7 @@ tuning! {
     /// How far a narrow band reaches, in rows: each way or, failing that, on the average of its states or of its two
     /// sides. Wider bands are quicker in a fill-reducing order.
     widest_band: usize = 24,
-    /// A wider band is eliminated as one if it is half full, and has this many times more rows than it reaches.
+    /// A wider band has this many times more rows than it reaches. It goes before iteration if it is half full.
     slender_band: usize = 16,
     /// Each transition of such a band costs about as many multiply-adds as its shorter side reaches, up to this.
     shorter_reach: usize = 100,
@@ -41,12 +41,14 @@ tuning! {
     /// is the surest way.
     planar_reach: usize = 3,
     planar_work: f64 = 5e9,
-    /// It is a strip if they span at most this many. Eliminating that takes about as long as multigrid in `f64` at its best.
-    strip_reach: usize = 50,
+    /// Finding an order and using it takes at least so many for each state, and so does multigrid in `f64` on a hard chain.
+    ordering_work: f64 = 2.5e3,
     /// Under this work, eliminating again in wide arithmetic is quicker than refining.
     trifling_work: f64 = 2e3,
     /// How much faster a multiply-add of floats is in the dense kernel.
     dense_speedup: f64 = 8.0,
+    /// A band of floats takes as long as so many sparse multiply-adds: for each update, and for each cell.
+    band_work: [f64; 2] = [0.25, 8.0],
     /// A dense update of fewer rows is not worth threads.
     threaded_dense_rows: usize = 200,
     /// The limit on the entries of L. This and the next three are each some tens of seconds.

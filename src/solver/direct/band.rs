@@ -1,34 +1,26 @@
-//! Elimination on a narrow band, as in a queue with batches or an insurer's reserve. It needs no order and no column numbers.
+//! Elimination on a band, as in a queue with batches or phases, or an insurer's reserve. It needs no order and no column numbers.
 
+use super::dense::add_row;
 use super::effort::Effort;
 use crate::error::Result;
 use crate::number::{Number, Scalar};
 use crate::parallel::{CHUNK, in_ranges};
+use crate::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
 use crate::solver::tuning::TUNING;
 
 /// How far the transitions reach to earlier and to later rows.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Reach {
     rows: usize,
-    back: usize,
-    ahead: usize,
+    pub back: usize,
+    pub ahead: usize,
 }
 
 impl Reach {
-    /// `None` unless the band is narrow on both sides.
-    pub fn if_narrow<W: Sync>(part: &Part<'_, W>) -> Option<Self> {
-        Self::of(part, &|&(back, ahead)| back.max(ahead) <= TUNING.widest_band)
-    }
-
-    /// `None` unless it is no wider in all, or else half full.
-    pub fn if_lopsided_or_full(part: &Part<'_>) -> Option<Self> {
-        let widest = TUNING.widest_band.max((part.entries() / part.size()).min(part.size() / TUNING.slender_band));
-        Self::of(part, &|&(back, ahead)| back + ahead <= 2 * widest && back.min(ahead) <= TUNING.shorter_reach)
-    }
-
-    fn of<W: Sync>(part: &Part<'_, W>, fits: &(dyn Fn(&(usize, usize)) -> bool + Sync)) -> Option<Self> {
+    /// `None` if both ways together are past `widest`.
+    pub fn within<W: Sync>(part: &Part<'_, W>, widest: usize) -> Option<Self> {
         let each = in_ranges(part.size(), |rows| {
             let (mut back, mut ahead) = (0, 0);
             for row in rows {
@@ -36,7 +28,7 @@ impl Reach {
                     // Seldom true, which makes it quick.
                     if to.wrapping_add(back).wrapping_sub(row) > back + ahead && to < part.size() {
                         (back, ahead) = (row.saturating_sub(to).max(back), to.saturating_sub(row).max(ahead));
-                        fits(&(back, ahead)).then_some(())?;
+                        (back + ahead <= widest).then_some(())?;
                     }
                 }
             }
@@ -45,7 +37,7 @@ impl Reach {
         let (back, ahead) = each
             .into_iter()
             .try_fold((0, 0), |most, next| next.map(|(back, ahead)| (back.max(most.0), ahead.max(most.1))))
-            .filter(fits)?;
+            .filter(|(back, ahead)| back + ahead <= widest)?;
         Some(Self { rows: part.size(), back, ahead })
     }
 
@@ -53,9 +45,10 @@ impl Reach {
         self.back <= 1 && self.ahead <= 1
     }
 
-    /// Multiply-adds.
-    pub fn work(self) -> f64 {
-        (self.rows * (self.back + 1) * (self.ahead + 1)) as f64
+    /// The time in `N`, in sparse multiply-adds.
+    pub fn work<N: Number>(self) -> f64 {
+        let [update, cell] = if N::NARROW { TUNING.band_work } else { [1.0; 2] };
+        self.rows as f64 * (update * (self.back * self.ahead) as f64 + cell * self.width() as f64)
     }
 
     #[inline(always)]
@@ -94,18 +87,19 @@ impl<N: Number> Band<N> {
                     (leak, exits) = (leak.plus(&weight.lift()), exits + 1);
                 }
             }
-            for pivot in place.saturating_sub(back)..place {
-                let (before, after) = row.split_at_mut(pivot + back - place + 1);
-                let weight = &before[before.len() - 1];
-                if !weight.is_zero() {
-                    watch.note(weight);
-                    effort.charge(weight, ahead + 1, ((rows - place) * back * ahead) as f64)?;
-                    for (cell, chance) in after.iter_mut().zip(&done[pivot * width + back + 1..][..ahead]) {
-                        cell.add_product(weight, chance);
+            vectorized!(|_| {
+                for pivot in place.saturating_sub(back)..place {
+                    let (before, after) = row.split_at_mut(pivot + back - place + 1);
+                    let weight = &before[before.len() - 1];
+                    if !weight.is_zero() {
+                        watch.note(weight);
+                        effort.charge(weight, ahead + 1, ((rows - place) * back * ahead) as f64)?;
+                        add_row(after, weight, &done[pivot * width + back + 1..][..ahead]);
+                        leak.add_product(weight, &leaks[pivot & ring]);
                     }
-                    leak.add_product(weight, &leaks[pivot & ring]);
                 }
-            }
+                Result::<()>::Ok(())
+            })?;
             // The pivot takes the place of what returns to the state itself.
             let (pivot, units) = N::total(row[back + 1..].iter().chain([&leak]));
             let (before, after) = row.split_at_mut(back);
@@ -121,14 +115,16 @@ impl<N: Number> Band<N> {
     pub fn solve(&self, x: &mut [N], transposed: bool, watch: &mut Watch, effort: &mut Effort) -> Result<()> {
         let Reach { back, ahead, .. } = self.reach;
         let rows = || self.cells.chunks_exact(back + 1 + ahead).enumerate();
+        // The nearest row comes last in each sum, so that little has to wait for it.
         for (place, row) in rows() {
             let (earlier, [own, later @ ..]) = x.split_at_mut(place) else { break };
             if transposed {
                 watch.note(own);
-                later.iter_mut().zip(&row[back + 1..]).for_each(|(x, chance)| x.add_product(own, chance));
+                add_row(later, own, &row[back + 1..]);
             } else {
                 *own = watch.quotient(own, &row[back]);
-                row[..back].iter().rev().zip(earlier.iter().rev()).for_each(|(weight, x)| own.add_product(weight, x));
+                let terms = row[back.saturating_sub(place)..back].iter().zip(&earlier[place.saturating_sub(back)..]);
+                terms.for_each(|(weight, x)| own.add_product(weight, x));
                 watch.note(own);
             }
             effort.charge(own, back + ahead, 0.0)?;
@@ -137,14 +133,10 @@ impl<N: Number> Band<N> {
             let (earlier, [own, later @ ..]) = x.split_at_mut(place) else { break };
             if transposed {
                 watch.note(own);
-                earlier
-                    .iter_mut()
-                    .rev()
-                    .zip(row[..back].iter().rev())
-                    .for_each(|(x, weight)| x.add_product(own, weight));
+                add_row(&mut earlier[place.saturating_sub(back)..], own, &row[back.saturating_sub(place)..back]);
                 *own = watch.quotient(own, &row[back]);
             } else {
-                row[back + 1..].iter().zip(&*later).for_each(|(chance, x)| own.add_product(chance, x));
+                row[back + 1..].iter().zip(&*later).rev().for_each(|(chance, x)| own.add_product(chance, x));
                 watch.note(own);
             }
             effort.charge(own, 1, 0.0)?;

@@ -121,7 +121,7 @@ impl<N: Number> Dense<N> {
 }
 
 #[inline(always)]
-fn add_row<N: Number>(row: &mut [N], weight: &N, chances: &[N]) {
+pub(super) fn add_row<N: Number>(row: &mut [N], weight: &N, chances: &[N]) {
     if !weight.is_zero() {
         row.iter_mut().zip(chances).for_each(|(cell, chance)| cell.add_product(weight, chance));
     }

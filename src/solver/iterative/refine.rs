@@ -6,7 +6,7 @@ use super::{Monitor, Proposer};
 use crate::number::Bounded;
 use crate::parallel::{in_chunks, largest};
 use crate::solver::proof::average::{Enclosure, Rewards};
-use crate::solver::proof::certificate::{Claim, Finding, Reference};
+use crate::solver::proof::certificate::{Claim, Corrector, Finding, Reference};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::estimate::Estimate;
 use crate::solver::stall::Stall;
@@ -15,8 +15,9 @@ use crate::solver::tuning::TUNING;
 pub struct Refiner<'a> {
     proposer: &'a mut dyn Proposer,
     monitor: &'a mut Monitor,
-    /// The residual over D, and then the correction for it.
-    change: Vec<f64>,
+    progress: Progress,
+    /// The ratio that the present claim's corrections are to leave.
+    aim: f64,
 }
 
 /// Counts the rounds that failed to halve the largest change.
@@ -38,52 +39,55 @@ impl Progress {
     }
 }
 
-impl<'a> Refiner<'a> {
-    pub fn new(size: usize, proposer: &'a mut dyn Proposer, monitor: &'a mut Monitor) -> Self {
-        Self { proposer, monitor, change: vec![0.0; size] }
+impl Corrector for Refiner<'_> {
+    fn record(&mut self, bound: f64) {
+        self.monitor.record(bound);
     }
 
-    /// Corrects `x` until the claim holds.
-    pub fn refine(&mut self, claim: &Claim<'_>, x: &mut Estimate) -> Result<Finding, Stall> {
-        let (follows_x, mut progress) = (matches!(claim.against, Reference::Flow), Progress::START);
-        let mut aim = 0.5 * claim.delta;
-        for round in 0.. {
-            let finding = claim.examine(x, &mut self.change);
-            if claim.is_final {
-                self.monitor.record(finding.ratio());
-            }
-            if finding.ratio() <= claim.delta {
-                return Ok(finding);
-            }
-            if finding.is_noisy && !follows_x || round == self.monitor.patience.rounds {
-                break;
-            }
-            let unit = finding.largest_change;
-            progress.check(unit)?;
-            let depth = if follows_x { TUNING.deepest.max(0.1 * claim.delta) } else { TUNING.deepest };
-            // A proposer judges rows by its own residual, which can hide what lax rows pass on to strict ones.
-            if round > 1 && !follows_x && finding.ratio() < TUNING.near_miss * claim.delta {
-                aim *= 0.25 * claim.delta / finding.ratio();
-            }
-            let strictness = |first: usize, out: &mut [f64]| {
-                claim.references(first..first + out.len(), x, out);
-                izip!(out, &claim.equations.diagonal[first..])
-                    .for_each(|(q, diagonal)| *q = (diagonal * unit / (aim * *q)).min(depth.recip()));
-            };
-            self.monitor.begin_correction(claim.is_final.then_some(aim));
-            self.propose(unit, &strictness)?;
-            let rows = izip!(claim.support.unwrap_or_default(), &mut self.change);
-            rows.filter(|(is_supported, _)| !**is_supported).for_each(|(_, change)| *change = 0.0);
-            x.add(unit, &self.change, finding.needs_low);
+    fn correct(
+        &mut self,
+        claim: &Claim<'_>,
+        round: usize,
+        finding: Finding,
+        x: &mut Estimate,
+        change: &mut [f64],
+    ) -> Result<(), Stall> {
+        let (follows_x, unit) = (matches!(claim.against, Reference::Flow), finding.largest_change);
+        if round == 0 {
+            (self.progress, self.aim) = (Progress::START, 0.5 * claim.delta);
         }
-        Err(Stall::Range)
+        if finding.is_noisy && !follows_x || round == self.monitor.patience.rounds {
+            return Err(Stall::Range);
+        }
+        self.progress.check(unit)?;
+        // A proposer judges rows by its own residual, which can hide what lax rows pass on to strict ones.
+        if round > 1 && !follows_x && finding.ratio < TUNING.near_miss * claim.delta {
+            self.aim *= 0.25 * claim.delta / finding.ratio;
+        }
+        let (aim, depth) = (self.aim, if follows_x { TUNING.deepest.max(0.1 * claim.delta) } else { TUNING.deepest });
+        self.monitor.begin_correction(claim.is_final.then_some(aim));
+        self.propose(change, unit, &|first, out| {
+            claim.references(first..first + out.len(), x, out);
+            izip!(out, &claim.equations.diagonal[first..])
+                .for_each(|(q, diagonal)| *q = (diagonal * unit / (aim * *q)).min(depth.recip()));
+        })?;
+        let rows = izip!(claim.support.unwrap_or_default(), &mut *change);
+        rows.filter(|(is_supported, _)| !**is_supported).for_each(|(_, change)| *change = 0.0);
+        x.add(unit, change, finding.needs_low);
+        Ok(())
+    }
+}
+
+impl<'a> Refiner<'a> {
+    pub fn new(proposer: &'a mut dyn Proposer, monitor: &'a mut Monitor) -> Self {
+        Self { proposer, monitor, progress: Progress::START, aim: 0.0 }
     }
 
     /// The long-run average on a closed class. The proposer must solve for its right-hand side less some multiple of the clock.
     pub fn average(&mut self, class: &Equations<'_>, of: &Rewards, tolerance: f64) -> Result<Bounded<f64>, Stall> {
-        let (mut h, mut allowed, mut progress) = (Estimate::default(), f64::INFINITY, Progress::START);
+        let (mut h, mut allowed, mut change) = (Estimate::default(), f64::INFINITY, vec![0.0; class.size()]);
         for round in 0..=self.monitor.patience.rounds {
-            let enclosure = Enclosure::new(class, of, &h, allowed / 8.0, &mut self.change);
+            let enclosure = Enclosure::new(class, of, &h, allowed / 8.0, &mut change);
             let (average, middle) = (enclosure.average(), enclosure.middle());
             self.monitor.record(average.error);
             if average.error <= tolerance {
@@ -95,24 +99,25 @@ impl<'a> Refiner<'a> {
             // Taking off what is known of the average leaves the digits for the rest.
             let known = if round == 0 { enclosure.least.max(0.0) } else { middle };
             let pace = |row: usize| of.clock[row] / class.diagonal[row];
-            in_chunks(&mut self.change, |first, ratios| {
+            in_chunks(&mut change, |first, ratios| {
                 (first..).zip(ratios).for_each(|(row, ratio)| *ratio = (*ratio - known) * pace(row));
             });
-            let unit = largest(class.size(), |row| self.change[row].abs());
-            progress.check(unit)?;
+            let unit = largest(class.size(), |row| change[row].abs());
+            self.progress.check(unit)?;
             self.monitor.begin_correction(None);
-            self.propose(unit, &|first, out| {
+            self.propose(&mut change, unit, &|first, out| {
                 (first..).zip(out).for_each(|(row, out)| *out = TUNING.deepest.max(allowed * pace(row) / unit).recip())
             })?;
             // The first correction is all of h, so it loses nothing in `f64`.
-            h.add(unit, &self.change, round > 0);
+            h.add(unit, &change, round > 0);
         }
         Err(Stall::Range)
     }
 
-    fn propose(&mut self, unit: f64, goal: super::Goal<'_>) -> Result<(), Stall> {
+    /// Replaces a residual over D, whose largest entry is `unit`, by its correction in that unit.
+    fn propose(&mut self, change: &mut [f64], unit: f64, goal: super::Goal<'_>) -> Result<(), Stall> {
         let scale = unit.recip();
-        in_chunks(&mut self.change, |_, change| change.iter_mut().for_each(|change| *change *= scale));
-        self.proposer.propose(&mut self.change, goal, self.monitor)
+        in_chunks(change, |_, change| change.iter_mut().for_each(|change| *change *= scale));
+        self.proposer.propose(change, goal, self.monitor)
     }
 }

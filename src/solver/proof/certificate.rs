@@ -66,10 +66,11 @@ pub struct Claim<'a> {
     pub is_final: bool,
 }
 
-/// What the residual shows. Only [`Claim::examine`] can make one.
+/// What the residual shows.
 #[derive(Clone, Copy)]
 pub struct Finding {
-    ratio: f64,
+    /// The least δ with |b − A x̃| ≤ δ q. It is infinite if anything was not a number.
+    pub ratio: f64,
     /// Whether the residual's own rounding hides the claim.
     pub is_noisy: bool,
     /// Whether keeping x̃ in `f64` could hide the claim.
@@ -80,11 +81,6 @@ pub struct Finding {
 
 impl Finding {
     const NOTHING: Self = Self { ratio: 0.0, is_noisy: false, needs_low: false, largest_change: 0.0 };
-
-    /// The least δ with |b − A x̃| ≤ δ q. It is infinite if anything was not a number.
-    pub fn ratio(&self) -> f64 {
-        self.ratio
-    }
 
     #[inline(always)]
     fn and(self, other: Self) -> Self {
@@ -115,7 +111,7 @@ impl Claim<'_> {
     }
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
-    pub fn examine(&self, x: &Estimate, change: &mut [f64]) -> Finding {
+    fn examine(&self, x: &Estimate, change: &mut [f64]) -> Finding {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
         let grain = Grain::of(&self.equations.rows);
         let findings = grain.in_chunks(change, |first, change| {
@@ -168,8 +164,21 @@ impl Claim<'_> {
     }
 }
 
-/// Corrects x̃ by any means until the claim holds, and returns the finding on the x̃ that it leaves.
-pub type Refine<'a> = &'a mut dyn FnMut(&Claim<'_>, &mut Estimate) -> Result<Finding, Stall>;
+/// Improves x̃ by any means. It is not trusted: x̃ is examined after whatever it does.
+pub trait Corrector {
+    /// Hears of the bound that an x̃ has.
+    fn record(&mut self, bound: f64);
+
+    /// Makes a claim's correction number `round`, from 0, or gives up. `change` is as the examination left it.
+    fn correct(
+        &mut self,
+        claim: &Claim<'_>,
+        round: usize,
+        finding: Finding,
+        x: &mut Estimate,
+        change: &mut [f64],
+    ) -> Result<(), Stall>;
+}
 
 /// Returns x̃ and a δ ≤ `tolerance` with |x̃ − x| ≤ δ x, or with |x̃ − x| ≤ δ max(x̃, `FLOOR`). `x` is a first guess, or empty.
 pub(super) fn certify(
@@ -178,13 +187,22 @@ pub(super) fn certify(
     support: Option<&[bool]>,
     mut x: Estimate,
     tolerance: f64,
-    refine: Refine<'_>,
+    corrector: &mut dyn Corrector,
 ) -> Result<(Estimate, f64), Stall> {
-    let size = equations.size();
+    let (size, mut change) = (equations.size(), vec![0.0; equations.size()]);
     let claim = Claim { equations, b, support, against: Reference::RightHandSide, delta: tolerance, is_final: false };
-    let mut ratio_of = |claim: Claim<'_>, x: &mut Estimate| match refine(&claim, x)?.ratio {
-        ratio if ratio <= claim.delta => Ok(ratio),
-        _ => Err(Stall::Stiff),
+    let mut ratio_of = |claim: Claim<'_>, x: &mut Estimate| {
+        for round in 0.. {
+            let finding = claim.examine(x, &mut change);
+            if claim.is_final {
+                corrector.record(finding.ratio);
+            }
+            if finding.ratio <= claim.delta {
+                return Ok(finding.ratio);
+            }
+            corrector.correct(&claim, round, finding, x, &mut change)?;
+        }
+        Err(Stall::Spent)
     };
     if x.high().is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
         match ratio_of(Claim { is_final: true, ..claim }, &mut x) {

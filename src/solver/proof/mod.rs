@@ -1,5 +1,5 @@
 //! The arguments that the solver's bounds rest on. They take on trust the arithmetic of `number`, the maxima of `parallel`,
-//! the rows as `part` and `batch` show them, the tallies of `direct`, and that `refine` returns a vector with its own finding.
+//! the rows as `part` and `batch` show them, and the tallies of `direct`.
 //!
 //! A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.
 //!

@@ -2,7 +2,7 @@
 //! so nothing is rounded.
 
 use super::Demand;
-use super::certificate::{FLOOR, Refine, Side, certify};
+use super::certificate::{Corrector, FLOOR, Side, certify};
 use super::equations::{Equations, Rewritten};
 use super::estimate::Estimate;
 use crate::number::{Double, Number, STEP, Wide, log_error, power_of_two};
@@ -81,7 +81,7 @@ pub fn solve_in_one_unit(
     b: &mut Values,
     support: Option<&[bool]>,
     demand: Demand,
-    refine: Refine<'_>,
+    corrector: &mut dyn Corrector,
 ) -> Result<f64, Stall> {
     // The largest b / D becomes about 2^256 or more: x has room to grow, and its small entries to shrink.
     let (size, top) = (equations.size(), b.scale_over(equations.diagonal));
@@ -93,7 +93,7 @@ pub fn solve_in_one_unit(
         Values::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-STEP * scale), ..Side::of(b) },
         _ => side(size, &|row| b.at(row).in_units_of(scale)),
     };
-    let (x, bound) = certify(equations, &scaled, support, Estimate::default(), relative(demand.tolerance), refine)?;
+    let (x, bound) = certify(equations, &scaled, support, Estimate::default(), relative(demand.tolerance), corrector)?;
     drop(scaled);
     let is_floor = |row: usize| x.high_at(row) < FLOOR && support.is_none_or(|support| support[row]);
     let has_floor = (0..size).any(is_floor);
@@ -131,8 +131,15 @@ impl Rescaled {
     }
 
     /// Sets `out` to x, which must have no zero, and returns the log error. `guess` is in the rows' units.
-    pub fn solve(&self, guess: Vec<f64>, out: &mut Values, tolerance: f64, refine: Refine<'_>) -> Result<f64, Stall> {
-        let (x, bound) = certify(self.equations(), &self.b, None, Estimate::new(guess), relative(tolerance), refine)?;
+    pub fn solve(
+        &self,
+        guess: Vec<f64>,
+        out: &mut Values,
+        tolerance: f64,
+        corrector: &mut dyn Corrector,
+    ) -> Result<f64, Stall> {
+        let (x, bound) =
+            certify(self.equations(), &self.b, None, Estimate::new(guess), relative(tolerance), corrector)?;
         if (0..self.exponents.len()).any(|row| x.high_at(row) < FLOOR) {
             return Err(Stall::Range);
         }
