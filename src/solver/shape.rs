@@ -123,8 +123,12 @@ pub fn is_leaky(part: &Part<'_>) -> bool {
 
 /// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
 pub fn is_planar(part: &Part<'_>) -> bool {
-    let reach = sample(part.size()).map(|row| part.reach(row)).sum::<usize>();
-    reach <= TUNING.planar_reach * part.size().isqrt() * sample(part.size()).len()
+    mean_reach(part) <= TUNING.planar_reach * part.size().isqrt()
+}
+
+/// The rows that a state's farthest move spans, over a sample.
+pub fn mean_reach(part: &Part<'_>) -> usize {
+    sample(part.size()).map(|row| part.reach(row)).sum::<usize>().div_ceil(sample(part.size()).len())
 }
 
 /// Whether the transitions go both ways, are hardly more than a tree has, and seldom lead out. Iteration is then slow,

@@ -8,7 +8,7 @@ use super::iterative::Patience;
 use super::iterative::Precision::{self, Double, Single};
 use super::part::Part;
 use super::reversible::detailed_balance;
-use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow};
+use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow, mean_reach};
 use super::tuning::TUNING;
 use crate::error::{Error, ErrorKind};
 use crate::message::{Message, Setting, message};
@@ -142,14 +142,18 @@ impl Strategy {
                 let is_small =
                     self.crowd <= TUNING.small_system && (is_dense_cheap || entries <= TUNING.long_row * states);
                 elimination.is_banded(part)
-                    || (is_small || is_a_deep_tree(part)) && elimination.cost(part) <= TUNING.cheap_work
+                    || (is_small || is_a_deep_tree(part)) && elimination.is_cheap(part)
                     // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
                     || self.is_cut && is_planar(part) && elimination.cost(part) <= TUNING.planar_work
             }
-            StripElimination => is_auto && elimination.is_a_strip(part),
+            StripElimination => {
+                let is_nearly_one =
+                    || mean_reach(part) <= TUNING.strip_reach && elimination.cost(part) <= TUNING.planar_work;
+                is_auto && (elimination.is_a_strip(part) || is_nearly_one())
+            }
             CheapElimination => {
                 let has_few_neighbours = shape.is_diffusion() && entries <= TUNING.few_neighbours * states;
-                (states <= TUNING.modest_component || has_few_neighbours) && elimination.cost(part) <= TUNING.cheap_work
+                (states <= TUNING.modest_component || has_few_neighbours) && elimination.is_cheap(part)
             }
             Plain => entries >= TUNING.least_plain_row * states,
             Bicgstab(Single) | Multigrid(Single) => entries >= TUNING.least_single_entries,
@@ -176,7 +180,8 @@ impl Strategy {
         };
         match failed {
             Bicgstab(Double) if facts.has_wide_range => &[Rescaled],
-            StripElimination | Multigrid(Double) if is_cut_quickly() => &[CheapElimination, Hubs],
+            StripElimination if is_cut_quickly() => &[Hubs],
+            Multigrid(Double) if is_cut_quickly() => &[CheapElimination, Hubs],
             _ => &[],
         }
     }

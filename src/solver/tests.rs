@@ -231,18 +231,20 @@ fn lattice(axes: &[(usize, [f64; 2])]) -> Csr<f64> {
 /// Walks that drift gently down. They rise by any of `rises`, and fall by 1 or by `fall`.
 #[test]
 fn a_band_is_eliminated_at_once_if_it_is_lopsided_or_half_full_and_later_if_it_is_a_strip() {
-    let route = |rises: &[usize], fall: usize| {
+    let with_jump = |rises: &[usize], fall: usize, jump: Option<(usize, usize, f64)>| {
         let (size, down) = (12_000, rises.iter().sum::<usize>() + 1);
         let moves = (0..size).flat_map(|at: usize| {
             let falls = [(1, down - fall), (fall, 1)]
                 .map(|(by, weight)| (at, at.checked_sub(by).unwrap_or(size), weight as f64));
             rises.iter().map(move |by| (at, (at + by).min(size - 1), 1.0)).chain(falls)
         });
-        planted(&rows(size + 1, moves), None, &|state| (state + 1 + fall) as f64).0
+        planted(&rows(size + 1, moves.chain(jump)), None, &|state| (state + 1 + fall) as f64).0
     };
+    let route = |rises: &[usize], fall: usize| with_jump(rises, fall, None);
     assert_eq!([route(&[45], 1), route(&Vec::from_iter(1..90), 60)], [QuickElimination; 2]);
     assert_eq!([route(&[45], 40), route(&[110], 10)], [StripElimination; 2]);
-    assert!(matches!(route(&[500], 1), Bicgstab(_) | Multigrid(_)));
+    assert!(matches!(route(&[200], 1), Bicgstab(_) | Multigrid(_)));
+    assert_eq!(with_jump(&[45], 40, Some((9_000, 5, 1.0))), StripElimination);
 }
 
 /// A die is thrown, and one square in a hundred sends the piece elsewhere.

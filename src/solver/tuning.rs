@@ -41,8 +41,11 @@ tuning! {
     /// is the surest way.
     planar_reach: usize = 3,
     planar_work: f64 = 5e9,
-    /// Finding an order and using it takes at least so many for each state, and so does multigrid in `f64` on a hard chain.
-    ordering_work: f64 = 2.5e3,
+    /// A strip spans this many rows, back and ahead together. Eliminating it takes about as long as multigrid in `f64`
+    /// at its best, or as finding another order. A wider band would take far more memory than either.
+    widest_strip: usize = 150,
+    /// With a few long moves it needs another order, which pays if a state's farthest move spans this many on average.
+    strip_reach: usize = 50,
     /// Under this work, eliminating again in wide arithmetic is quicker than refining.
     trifling_work: f64 = 2e3,
     /// How much faster a multiply-add of floats is in the dense kernel.

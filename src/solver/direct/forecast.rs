@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::band::Reach;
 use super::symbolic::Symbolic;
-use crate::number::{Number, Scalar};
+use crate::number::{Number, Scalar, Wide};
 use crate::solver::part::Part;
 use crate::solver::shape::is_leaky;
 use crate::solver::tuning::TUNING;
@@ -51,9 +51,9 @@ impl Forecast {
         self.banded(part).is_some()
     }
 
-    /// Whether they keep to a wider one, which is still eliminated in the time that it takes to find another order.
+    /// Whether they keep to a wider one, for which no other order is worth looking for.
     pub fn is_a_strip(&self, part: &Part<'_>) -> bool {
-        self.wide_band(part).is_some_and(|band| band.work::<f64>() <= TUNING.ordering_work * part.size() as f64)
+        self.wide_band(part).is_some_and(|reach| reach.back + reach.ahead <= TUNING.widest_strip)
     }
 
     /// The time of a factorisation in `f64`, in sparse multiply-adds.
@@ -61,10 +61,15 @@ impl Forecast {
         self.plan::<f64, f64>(part).1
     }
 
+    /// Whether there is little to do in `f64`, even by the plan that wide arithmetic would have to follow.
+    pub fn is_cheap(&self, part: &Part<'_>) -> bool {
+        self.plan::<f64, Wide>(part).0.is_some_and(|plan| plan.work::<f64>() <= TUNING.cheap_work)
+    }
+
     /// The quickest plan in `N`, and its time. That is infinite if there would be too much fill.
     pub(super) fn plan<W: Scalar, N: Number>(&self, part: &Part<'_, W>) -> (Option<Plan<'_>>, f64) {
         let plan = self.banded(part).or_else(|| {
-            let band = N::NARROW.then(|| self.wide_band(part)).flatten();
+            let band = N::NARROW.then(|| self.wide_band(part)).flatten().map(Plan::Band);
             if band.is_some() && self.is_a_strip(&part.of_floats()) {
                 return band;
             }
@@ -87,34 +92,45 @@ impl Forecast {
             .or_else(|| reach.filter(is_worthwhile).map(Plan::Band))
     }
 
-    fn wide_band<W: Scalar>(&self, part: &Part<'_, W>) -> Option<Plan<'_>> {
+    fn wide_band<W: Scalar>(&self, part: &Part<'_, W>) -> Option<Reach> {
         let side = (TUNING.most_fill / part.size()).min(part.size() / TUNING.slender_band);
-        self.wide_band.get_or_init(|| Reach::within(part, 2 * side)).map(Plan::Band)
+        *self.wide_band.get_or_init(|| Reach::within(part, 2 * side))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::number::{Fraction, Wide};
+    use crate::number::Fraction;
     use crate::sparse::Csr;
 
     fn is_a_band<W: Scalar>(weights: &Csr<W>) -> bool {
         matches!(Forecast::default().banded(&Part::whole(weights)), Some(Plan::Band(_)))
     }
 
+    fn walk(size: usize, steps: &[isize]) -> Csr<f64> {
+        let moves = |at: usize| steps.iter().map(move |&by| (at, at.wrapping_add_signed(by).min(size) as u32, 1.0));
+        Csr::grouped(size, 0.0, (0..size).flat_map(moves))
+    }
+
     #[test]
     fn a_strip_is_a_band_only_in_floats_and_a_square_never_is() {
-        let are_bands = |length: usize, width: usize| {
-            let size = length * width;
-            let moves = |at: usize| [at.wrapping_sub(width), at.wrapping_sub(1), at + 1, at + width];
-            let moves = (0..size).flat_map(|at| moves(at).map(|to| (at, to.min(size) as u32, 1.0)));
-            let (weights, forecast) = (Csr::grouped(size, 0.0, moves), Forecast::default());
+        let are_bands = |size: usize, steps: &[isize]| {
+            let (weights, forecast) = (walk(size, steps), Forecast::default());
             let part = Part::whole(&weights);
             [forecast.plan::<_, f64>(&part), forecast.plan::<_, Wide>(&part)]
                 .map(|(plan, _)| matches!(plan, Some(Plan::Band(_))))
         };
-        assert_eq!([are_bands(200, 60), are_bands(130, 130)], [[true, false], [false; 2]]);
+        assert_eq!(are_bands(12_000, &[-60, -1, 1, 60]), [true, false]);
+        assert_eq!(are_bands(130 * 130, &[-130, -1, 1, 130]), [false; 2]);
+    }
+
+    #[test]
+    fn a_band_that_is_cheap_only_in_floats_does_not_count_as_cheap() {
+        let (weights, forecast) = (walk(6_000, &[-70, -43, -29, -17, -5, 1, 11, 31, 53, 70]), Forecast::default());
+        assert!(
+            forecast.cost(&Part::whole(&weights)) <= TUNING.cheap_work && !forecast.is_cheap(&Part::whole(&weights))
+        );
     }
 
     #[test]
