@@ -31,10 +31,7 @@ struct Rest {
 
 impl Split {
     pub fn new(part: &Part<'_>, job: Job) -> Result<Self> {
-        let (size, diagonal) = (part.size(), row_sums(part));
-        let chain = Equations::new(*part, &diagonal);
-        let hubs = wells::hubs(&chain, &wells::flows(&chain, TUNING.hub_rounds)?);
-        log::info!("{size} states: cut at {} of them, where the chain spends its time", hubs.len());
+        let size = part.size();
         let (mut weights, mut entries) = (Csr::with_capacity(size + 1, part.entries()), Vec::new());
         for row in 0..size {
             entries.extend(part.row(row).map(|(to, &weight)| (to.min(size) as u32, weight)));
@@ -42,6 +39,11 @@ impl Split {
             entries.drain(..).for_each(|(to, weight)| weights.push(to, weight));
             weights.end_row();
         }
+        // The search for hubs goes over the rows many times, and in the copy they lie in order.
+        let diagonal = row_sums(&Part::whole(&weights));
+        let chain = Equations::new(Part::whole(&weights), &diagonal);
+        let hubs = wells::hubs(&chain, &wells::flows(&chain, TUNING.hub_rounds)?);
+        log::info!("{size} states: cut at {} of them, where the chain spends its time", hubs.len());
         weights.end_row();
         let survey = Survey::new(&weights, &[&hubs[..], &[size]].concat(), &Vec::from_iter(0..size));
         let strategy = Strategy { is_cut: true, ..Strategy::new(Job { method: Method::Auto, ..job }) };
