@@ -10,7 +10,7 @@ use crate::sparse::Csr;
 /// is better to follow the flow: one sweep then carries a value all the way. A lattice whose numbers say nothing gets
 /// its neighbours back together.
 pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
-    by_number(states, weights.rows());
+    states.sort_unstable();
     let shape = if states.len() > TUNING.small_system { Shape::of(weights, states) } else { Shape::Mixing };
     match shape {
         _ if states.len() <= weights.rows() / TUNING.most_marks => {}
@@ -29,18 +29,6 @@ pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
         _ => {}
     }
     shape
-}
-
-/// Sorts some of `count` states.
-pub fn by_number(states: &mut [u32], count: usize) {
-    // A sort sees at once that they ascend or descend already.
-    if states.len() < count / 16 || states.is_sorted() || states.is_sorted_by(|a, b| a > b) {
-        return states.sort_unstable();
-    }
-    let mut is_member = vec![false; count];
-    states.iter().for_each(|&state| is_member[state as usize] = true);
-    let members = (0..).zip(is_member).filter(|(_, is_member)| *is_member);
-    states.iter_mut().zip(members).for_each(|(slot, (state, _))| *slot = state);
 }
 
 /// `None` if the numbers do about as well. A depth-first search suits a funnel, but cuts a broad stream many times over.

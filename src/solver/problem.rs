@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use super::iterative::Trace;
 use super::long_run::{Returns, quick_average};
-use super::order::by_number;
 use super::proof::average::by_shares;
 use super::proof::{Form, Rhs, RightSide};
 use super::strategy::{Job, Strategy};
@@ -93,7 +92,7 @@ impl<'a, W: Scalar> Problem<'a, W> {
     /// and avoided states are not among them.
     pub fn closed_classes(&self) -> Vec<Vec<u32>> {
         let mut classes = Vec::from_iter(self.closed.each().map(<[u32]>::to_vec));
-        classes.iter_mut().for_each(|class| by_number(class, self.fate.len()));
+        classes.iter_mut().for_each(|class| class.sort_unstable());
         classes.sort_unstable_by_key(|class| class[0]);
         classes
     }

@@ -29,7 +29,6 @@ pub fn solve_and_correct(
         for (rows, rest) in grain.batches_of(first, rest) {
             let (own, quiet): (Vec<_>, Vec<_>) =
                 b[rows.clone()].iter().map(|&b| (Double::from(b), 0.25 * tolerance * b)).unzip();
-
             residuals.compute(&Equations::new(part, &[]), rows.clone(), &own, &x, &quiet);
             rest.copy_from_slice(&residuals.values);
             for (b, value, noise) in izip!(&b[rows], &residuals.values, &residuals.noises) {

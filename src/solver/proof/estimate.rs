@@ -41,12 +41,7 @@ impl Estimate {
     /// Sets `out` to the entries of some rows.
     pub fn gather(&self, rows: impl Iterator<Item = usize>, out: &mut Vec<Double>) {
         out.clear();
-        // This loop sets the pace of a residual, so the commoner case has its own.
-        if self.low.is_empty() {
-            out.extend(rows.map(|row| Double::from(self.high_at(row))));
-        } else {
-            out.extend(rows.map(|row| self.at(row)));
-        }
+        out.extend(rows.map(|row| self.at(row)));
     }
 
     /// Adds `unit` × `change`. The sums are rounded to `f64`, unless this call or an earlier one `needs_low`.

@@ -6,7 +6,7 @@ use super::certificate::{Corrector, FLOOR, Side, certify};
 use super::equations::{Equations, Rewritten};
 use super::estimate::Estimate;
 use crate::number::{Double, Number, STEP, Wide, log_error, power_of_two};
-use crate::parallel::{fill, fill_from, largest};
+use crate::parallel::{fill, largest};
 use crate::solver::stall::Stall;
 
 /// A right-hand side that is to be replaced by the solution, in either of the inexact arithmetics.
@@ -96,18 +96,8 @@ pub fn solve_in_one_unit(
     let (x, bound) = certify(equations, &scaled, support, Estimate::default(), relative(demand.tolerance), corrector)?;
     drop(scaled);
     let is_floor = |row: usize| x.high_at(row) < FLOOR && support.is_none_or(|support| support[row]);
-    let has_floor = (0..size).any(is_floor);
-    if has_floor && !floored {
+    if !floored && (0..size).any(is_floor) {
         return Err(Stall::Range);
-    }
-    if let Values::Narrow(out) = b
-        && scale.abs() <= 3
-        && support.is_none()
-        && !has_floor
-    {
-        // The same as below, but quicker. What underflows stays above zero, so that it shows as out of range.
-        fill_from(out, x.high(), |x| (x * power_of_two(STEP * scale)).max(f64::MIN_POSITIVE));
-        return Ok(log_error(bound) + f64::UNIT);
     }
     Ok(b.set(log_error(bound), |row| Wide::new(if is_floor(row) { FLOOR.into() } else { x.at(row) }, scale)))
 }
