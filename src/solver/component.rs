@@ -1,16 +1,11 @@
 //! One large component: takes the routes that the strategy chooses, and keeps what it set up for the next solve.
 
 use super::direct::{Dense, Effort, Elimination};
-use super::iterative::Precision::Double;
-use super::iterative::refine::Refiner;
-use super::iterative::{
-    Drain, Factored, Lu, Monitor, Proposer, Stationary, Sweep, Trace, conjugate, lowered, magnitudes, multigrid, plain,
-    swept,
-};
+use super::iteration::Iteration;
+use super::iterative::{Monitor, Trace};
 use super::part::Part;
 use super::proof::correction::solve_and_correct;
-use super::proof::equations::{Equations, Rewritten, row_sums};
-use super::proof::units::{Rescaled, Values, solve_in_one_unit};
+use super::proof::units::Values;
 use super::proof::{Demand, Solution};
 use super::shape::Shape;
 use super::split::Split;
@@ -25,16 +20,11 @@ pub struct Component {
     shape: Shape,
     /// Whether every state reaches every other.
     is_connected: bool,
-    /// The states as the survey found them, successors first.
-    surveyed: Vec<u32>,
     pub trace: Trace,
     /// The route that last succeeded, for the system and for its transpose.
     pub proven_by: [Option<Route>; 2],
     elimination: Elimination,
-    diagonal: Vec<f64>,
-    transpose: Option<Rewritten>,
-    /// The latest proposer, for the system and for its transpose.
-    proposers: [Option<(Route, Box<dyn Proposer>)>; 2],
+    iteration: Iteration,
     split: Option<Box<Split>>,
 }
 
@@ -51,7 +41,7 @@ struct Task<'a> {
 
 impl Component {
     pub fn new(shape: Shape, is_connected: bool, surveyed: Vec<u32>) -> Self {
-        Self { shape, is_connected, surveyed, ..Self::default() }
+        Self { shape, is_connected, iteration: Iteration::new(surveyed), ..Self::default() }
     }
 
     /// Returns x and its log error, for a b ≥ 0 that is not all zero.
@@ -73,8 +63,8 @@ impl Component {
         let mut task = Task { facts, values, demand, strategy, began_at: self.trace.iterations };
         let error = self.try_routes(&mut task)?;
         // Among many small components, setting up again is quicker than fetching from far memory.
-        if part.size() <= TUNING.small_system && strategy.crowd > TUNING.modest_component {
-            (self.proposers, self.diagonal) = Default::default();
+        if part.size() <= TUNING.small_system && strategy.large_states > TUNING.modest_component {
+            self.iteration.drop_proposers();
         }
         Ok(match task.values {
             Values::Narrow(x) => (same(x), error),
@@ -171,7 +161,7 @@ impl Component {
     }
 
     fn cut(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        self.proposers = [None, None];
+        self.iteration.drop_proposers();
         let split = match &mut self.split {
             Some(split) => split,
             empty => empty.insert(Box::new(Split::new(&task.facts.part, task.strategy.job)?)),
@@ -184,53 +174,17 @@ impl Component {
     fn iterate(&mut self, route: Route, task: &mut Task<'_>) -> Result<f64> {
         let spent = self.trace.iterations - task.began_at;
         let mut monitor = Monitor::new(task.strategy.patience(route, &task.facts, spent));
-        let outcome = self.propose_and_prove(route, task, &mut monitor);
+        let outcome = self.iteration.prove(
+            route,
+            &task.facts,
+            (&mut task.values, task.demand),
+            &mut self.elimination,
+            &mut monitor,
+        );
         task.facts.has_wide_range |= outcome == Err(Stall::Range);
         let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
         self.trace.append(monitor.trace);
         outcome
-    }
-
-    fn propose_and_prove(&mut self, route: Route, task: &mut Task<'_>, monitor: &mut Monitor) -> Result<f64, Stall> {
-        let Task { facts: Facts { part, .. }, values, demand, .. } = task;
-        let transposed = demand.transposed;
-        // Setting up can take seconds. Factors take no iteration.
-        if monitor.is_spent() && !matches!(route, Route::Elimination | Route::Lu) {
-            return Err(Stall::Spent);
-        }
-        if self.diagonal.is_empty() {
-            self.diagonal = row_sums(part);
-        }
-        let (chain, needs_support) = (Equations::new(*part, &self.diagonal), !self.is_connected && values.has_zero());
-        let transpose =
-            (transposed || needs_support).then(|| self.transpose.get_or_insert_with(|| chain.transposed()).equations());
-        let (equations, reversed) =
-            if transposed { (transpose.unwrap_or(chain), Some(chain)) } else { (chain, transpose) };
-        let support = reversed.filter(|_| needs_support).map(|reversed| values.support(&reversed));
-        let kept = &mut self.proposers[usize::from(transposed)];
-        // Another route's memory goes before this one takes its own.
-        kept.take_if(|(last, _)| *last != route);
-        let (mut factored, mut unswept);
-        let proposer: &mut dyn Proposer = match route {
-            Route::Rescaled | Route::PatientRescaled => {
-                let settled = TUNING.settled_growth[usize::from(route == Route::PatientRescaled)];
-                let (exponents, guess) = magnitudes::guess(&equations, values, settled, monitor)?;
-                let system = Rescaled::new(equations, values, exponents);
-                let mut proposer = swept(&system.equations(), Double, Drain::Leak);
-                return system.solve(guess, values, demand.tolerance, &mut Refiner::new(&mut *proposer, monitor));
-            }
-            Route::Plain => {
-                unswept = plain(&equations);
-                &mut unswept
-            }
-            Route::Elimination => {
-                let factors = self.elimination.factors(part, &mut Effort::default()).map_err(|_| Stall::Stiff)?;
-                factored = Factored { factors, diagonal: chain.diagonal, transposed };
-                &mut factored
-            }
-            _ => &mut *kept.get_or_insert_with(|| (route, proposer(route, &chain, &equations, &self.surveyed))).1,
-        };
-        solve_in_one_unit(equations, values, support.as_deref(), *demand, &mut Refiner::new(proposer, monitor))
     }
 }
 
@@ -244,24 +198,4 @@ fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
     let mut x = b.clone();
     let error = dense.solve_once(&mut x, task.demand.transposed, &mut Effort::default())?;
     Ok((error <= task.demand.tolerance).then(|| *b = x).map(|()| error))
-}
-
-/// `equations` are the chain's own, or their transpose.
-fn proposer(route: Route, chain: &Equations<'_>, equations: &Equations<'_>, surveyed: &[u32]) -> Box<dyn Proposer> {
-    match route {
-        Route::Bicgstab(precision) => swept(equations, precision, Drain::Leak),
-        Route::Lowered(precision) => lowered(chain, equations, precision),
-        Route::Multigrid(precision) => multigrid(chain, equations, precision),
-        Route::Conjugate | Route::Retuned => conjugate(chain, equations),
-        Route::GaussSeidel => {
-            let mut order = Vec::from_iter(surveyed.iter().map(|&state| chain.rows.column(state as usize) as u32));
-            if !equations.is_a_chain() {
-                order.reverse();
-            }
-            Box::new(Stationary::new(equations, Sweep::GaussSeidel(order)))
-        }
-        Route::Jacobi => Box::new(Stationary::new(equations, Sweep::Jacobi)),
-        Route::Lu => Box::new(Lu::new(equations)),
-        _ => swept(equations, Double, Drain::Leak),
-    }
 }

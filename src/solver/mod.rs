@@ -23,12 +23,16 @@ mod iterative;
 mod strategy;
 mod wells;
 
+mod iteration;
+
 mod component;
 mod schedule;
 mod split;
 mod system;
 
-mod long_run;
+mod odoni;
+mod renewal;
+
 mod problem;
 
 #[cfg(test)]

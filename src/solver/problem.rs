@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::iterative::Trace;
-use super::long_run::{Returns, quick_average};
+use super::odoni::quick_average;
 use super::proof::average::by_shares;
 use super::proof::{Form, Rhs, RightSide};
+use super::renewal::Returns;
 use super::strategy::{Job, Strategy};
 use super::system::System;
 use crate::error::Result;
@@ -99,12 +100,8 @@ impl<'a, W: Scalar> Problem<'a, W> {
 
     /// A positive y with yᵀ (D − W) = 0 on each of `classes`, in a scale of the class's own, and 0 elsewhere. A
     /// state's long-run share of time is in proportion to its y times its clock.
-    pub fn balance<N: Number>(&mut self, classes: &[Vec<u32>], tolerance: f64) -> Result<Vec<Bounded<N>>> {
-        self.balance_of(&Vec::from_iter(classes.iter().map(Vec::as_slice)), tolerance)
-    }
-
-    fn balance_of<N: Number>(&mut self, classes: &[&[u32]], tolerance: f64) -> Result<Vec<Bounded<N>>> {
-        let mut y = self.zeros();
+    pub fn balance<N: Number>(&mut self, classes: &[impl AsRef<[u32]>], tolerance: f64) -> Result<Vec<Bounded<N>>> {
+        let (classes, mut y) = (&Vec::from_iter(classes.iter().map(AsRef::as_ref)), self.zeros());
         let is_same = |returns: &Returns| returns.firsts.iter().eq(classes.iter().map(|class| &class[0]));
         let returns = match self.returns.take().filter(is_same) {
             Some(returns) => returns,
@@ -127,7 +124,7 @@ impl<'a, W: Scalar> Problem<'a, W> {
         let quick = Vec::from_iter(classes.iter().map(|class| self.quick_average(class, [earned, clock], tolerance)));
         let others = classes.iter().zip(&quick).filter(|(_, quick)| quick.is_none()).map(|(class, _)| &class[..]);
         let others = Vec::from_iter(others);
-        let y = if others.is_empty() { Vec::new() } else { self.balance_of::<N>(&others, 0.45 * tolerance)? };
+        let y = if others.is_empty() { Vec::new() } else { self.balance(&others, 0.45 * tolerance)? };
         Ok(classes
             .iter()
             .zip(quick)

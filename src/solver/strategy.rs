@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use self::Route::*;
 use super::direct::Forecast;
 use super::iterative::Patience;
-use super::iterative::Precision::{self, Double, Single};
+use super::iterative::Precision::{self, F32, F64};
 use super::part::Part;
 use super::reversible::detailed_balance;
 use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow, mean_reach};
@@ -62,7 +62,7 @@ pub struct Facts<'a> {
     pub part: Part<'a>,
     entries: usize,
     shape: Shape,
-    is_connected: bool,
+    pub is_connected: bool,
     /// Whether b [`is_uneven`], or the system is transposed, so that x may span many decades.
     pub is_uneven: bool,
     /// Whether a route has found that it does.
@@ -93,7 +93,7 @@ pub fn is_uneven<N: Number>(b: &[N]) -> bool {
 pub struct Strategy {
     pub job: Job,
     /// The states of all the system's large components.
-    pub crowd: usize,
+    pub large_states: usize,
     /// Whether this is what is left of a component without its hubs.
     pub is_cut: bool,
     /// The one route to take, whether or not it suits.
@@ -102,7 +102,7 @@ pub struct Strategy {
 
 impl Strategy {
     pub fn new(job: Job) -> Self {
-        Self { job, crowd: 0, is_cut: false, forced: None }
+        Self { job, large_states: 0, is_cut: false, forced: None }
     }
 
     /// The routes, in their turn. Each is taken only if it [suits](Self::suits).
@@ -110,13 +110,13 @@ impl Strategy {
     /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
     /// LU can hold is within elimination's limits.
     pub fn routes(&self, facts: &Facts<'_>) -> Vec<Route> {
-        let (swept, lowered) = (&[Plain, Bicgstab(Single)][..], &[Lowered(Single), Lowered(Double)][..]);
-        let sturdy = &[Conjugate, StripElimination, Multigrid(Double), Rescaled][..];
+        let (sweeps, lowered) = (&[Plain, Bicgstab(F32)][..], &[Lowered(F32), Lowered(F64)][..]);
+        let sturdy = &[Conjugate, StripElimination, Multigrid(F64), Rescaled][..];
         let quick: &[Route] = &match facts.shape {
-            Shape::Diffusive => [lowered, &[Multigrid(Single)], sturdy, &[Bicgstab(Double)]].concat(),
-            Shape::Network => [swept, lowered, &[Bicgstab(Double), Multigrid(Single)], sturdy].concat(),
-            Shape::Drifting => [&[Bicgstab(Double)], sturdy].concat(),
-            Shape::Mixing => [swept, &[Bicgstab(Double)], sturdy].concat(),
+            Shape::Diffusive => [lowered, &[Multigrid(F32)], sturdy, &[Bicgstab(F64)]].concat(),
+            Shape::Network => [sweeps, lowered, &[Bicgstab(F64), Multigrid(F32)], sturdy].concat(),
+            Shape::Drifting => [&[Bicgstab(F64)], sturdy].concat(),
+            Shape::Mixing => [sweeps, &[Bicgstab(F64)], sturdy].concat(),
         };
         let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
         match (self.forced, self.job.method) {
@@ -136,11 +136,11 @@ impl Strategy {
         let (states, is_auto) = (part.size(), self.job.method != Method::Bicgstab);
         match route {
             _ if self.forced.is_some() => true,
-            DenseElimination => states <= TUNING.small_component && self.crowd > TUNING.small_system,
+            DenseElimination => states <= TUNING.small_component && self.large_states > TUNING.small_system,
             QuickElimination => {
                 let is_dense_cheap = (states as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
                 let is_small =
-                    self.crowd <= TUNING.small_system && (is_dense_cheap || entries <= TUNING.long_row * states);
+                    self.large_states <= TUNING.small_system && (is_dense_cheap || entries <= TUNING.long_row * states);
                 elimination.is_banded(part)
                     || (is_small || is_a_deep_tree(part)) && elimination.is_cheap(part)
                     // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
@@ -156,9 +156,9 @@ impl Strategy {
                 (states <= TUNING.modest_component || has_few_neighbours) && elimination.is_cheap(part)
             }
             Plain => entries >= TUNING.least_plain_row * states,
-            Bicgstab(Single) | Multigrid(Single) => entries >= TUNING.least_single_entries,
-            Lowered(Single) => entries >= TUNING.least_lowered_single_entries && is_shallow(part),
-            Lowered(Double) => is_shallow(part),
+            Bicgstab(F32) | Multigrid(F32) => entries >= TUNING.least_single_entries,
+            Lowered(F32) => entries >= TUNING.least_lowered_single_entries && is_shallow(part),
+            Lowered(F64) => is_shallow(part),
             Conjugate => is_auto && facts.is_reversible(),
             Retuned => shape.is_diffusion() && !facts.is_reversible(),
             // Units seldom hasten sweeps that are merely slow.
@@ -167,8 +167,8 @@ impl Strategy {
             // What is left of a cut component has its whole's last resorts still to come.
             Hubs | GaussSeidel => !self.is_cut,
             // But a lesser piece of it may fill in little where the whole fills in all.
-            Elimination => !self.is_cut || 2 * states <= self.crowd,
-            Bicgstab(Double) | Multigrid(Double) | PatientBicgstab | Jacobi | Lu => true,
+            Elimination => !self.is_cut || 2 * states <= self.large_states,
+            Bicgstab(F64) | Multigrid(F64) | PatientBicgstab | Jacobi | Lu => true,
         }
     }
 
@@ -179,9 +179,9 @@ impl Strategy {
             is_possible && is_planar(&facts.part) && elimination.cost(&facts.part) <= TUNING.planar_work
         };
         match failed {
-            Bicgstab(Double) if facts.has_wide_range => &[Rescaled],
+            Bicgstab(F64) if facts.has_wide_range => &[Rescaled],
             StripElimination if is_cut_quickly() => &[Hubs],
-            Multigrid(Double) if is_cut_quickly() => &[CheapElimination, Hubs],
+            Multigrid(F64) if is_cut_quickly() => &[CheapElimination, Hubs],
             _ => &[],
         }
     }
@@ -199,15 +199,15 @@ impl Strategy {
             Plain => (usize::MAX, 20, 6, if facts.is_uneven { 2 } else { 3 }),
             // What looks like a network from one state may be a long tube, which sweeps cross slowly.
             Bicgstab(_) if facts.shape == Shape::Network => (usize::MAX, 40, 10, 5),
-            Bicgstab(Single) => (usize::MAX, 20, 6, 5),
-            Multigrid(Single) => (usize::MAX, 20, 6, 8),
-            Lowered(Single) => (usize::MAX, 50, 12, 8),
-            Lowered(Double) => (usize::MAX, 120, 25, if facts.is_uneven { 40 } else { 5 }),
-            Bicgstab(Double) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
+            Bicgstab(F32) => (usize::MAX, 20, 6, 5),
+            Multigrid(F32) => (usize::MAX, 20, 6, 8),
+            Lowered(F32) => (usize::MAX, 50, 12, 8),
+            Lowered(F64) => (usize::MAX, 120, 25, if facts.is_uneven { 40 } else { 5 }),
+            Bicgstab(F64) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
             Rescaled => (usize::MAX, 2 * across, across, 8),
             PatientRescaled => (usize::MAX, 8 * across, across, 20),
             Conjugate | Retuned => (usize::MAX, 200, 30, 20),
-            Multigrid(Double) => (usize::MAX, 400, 30, 80),
+            Multigrid(F64) => (usize::MAX, 400, 30, 80),
             PatientBicgstab => {
                 let total = sweeps / 3;
                 let each = total.min(200 + 10 * states);
@@ -254,15 +254,15 @@ impl Route {
         match self {
             DenseElimination | StripElimination | QuickElimination | CheapElimination | Elimination => "elimination",
             Plain => "plain bicgstab",
-            Bicgstab(Single) => "bicgstab with sweeps in f32",
-            Bicgstab(Double) | PatientBicgstab => "bicgstab with sweeps",
-            Lowered(Single) => "bicgstab with lowered pivots in f32",
-            Lowered(Double) => "bicgstab with lowered pivots",
+            Bicgstab(F32) => "bicgstab with sweeps in f32",
+            Bicgstab(F64) | PatientBicgstab => "bicgstab with sweeps",
+            Lowered(F32) => "bicgstab with lowered pivots in f32",
+            Lowered(F64) => "bicgstab with lowered pivots",
             Rescaled | PatientRescaled => "rescaled bicgstab",
             Conjugate => "conjugate gradients with multigrid",
             Retuned => "conjugate gradients with retuned multigrid",
-            Multigrid(Single) => "bicgstab with multigrid in f32",
-            Multigrid(Double) => "bicgstab with multigrid",
+            Multigrid(F32) => "bicgstab with multigrid in f32",
+            Multigrid(F64) => "bicgstab with multigrid",
             Hubs => "cutting at hubs",
             GaussSeidel => "gauss-seidel",
             Jacobi => "jacobi",

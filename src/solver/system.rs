@@ -20,7 +20,7 @@ use crate::graph::Components;
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Scalar};
 use crate::options::Method;
-use crate::parallel::{CHUNK, THREADED_ROWS, on_the_pool, side_by_side};
+use crate::parallel::{CHUNK, on_the_pool, side_by_side};
 use crate::sparse::Csr;
 
 /// (D − W) x = b on states that all lead out of the set, so that it is never singular.
@@ -55,7 +55,7 @@ impl System {
             _ if self.lone_sweeps.is_some() => Schedule::by_component(weights, components),
             method => Schedule::whole(weights, components, method == Method::Bicgstab),
         };
-        self.strategy.crowd = self.schedule.large().flatten().map(|(range, _)| range.len()).sum();
+        self.strategy.large_states = self.schedule.large().flatten().map(|(range, _)| range.len()).sum();
     }
 
     /// The states, successors first.
@@ -121,7 +121,7 @@ impl System {
                         parts.into_iter().map(|part| solve(part, effort).map(Ok)).collect::<Result<_>>()?
                     } else {
                         let states = parts.iter().map(|part| part.0.len()).sum::<usize>();
-                        let is_worthwhile = parts.len() > 1 && states > THREADED_ROWS / 3;
+                        let is_worthwhile = parts.len() > 1 && states > TUNING.threaded_components;
                         side_by_side(is_worthwhile, parts.into_iter(), |_, part| solve(part, &mut Effort::default()))
                     };
                     for solved in solved {
@@ -146,7 +146,7 @@ impl System {
         }
         let (Self { schedule: Schedule { order, place, stages }, strategy, .. }, failure) = (self, OnceLock::new());
         let parts = stages.iter_mut().filter_map(Stage::large).flatten();
-        side_by_side(strategy.crowd > THREADED_ROWS / 3, parts, |_, (range, component)| {
+        side_by_side(strategy.large_states > TUNING.threaded_components, parts, |_, (range, component)| {
             let part = Part::new(weights, order, place, range);
             // With an uneven b, the part's own total could span far more decades than x does.
             let (exit, b) = sole_exit(&part, b).filter(|(_, (b, _))| !is_uneven(b) && failure.get().is_none())?;

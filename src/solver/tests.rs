@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 
 use super::direct::Forecast;
-use super::iterative::Precision::{Double, Single};
+use super::iterative::Precision::{F32, F64};
 use super::part::Part;
 use super::shape::Shape;
 use super::strategy::Route::{self, *};
@@ -109,13 +109,13 @@ const ROUTES: [Route; 15] = [
     Hubs,
     DenseElimination,
     Lu,
-    Bicgstab(Single),
-    Bicgstab(Double),
-    Lowered(Single),
-    Lowered(Double),
+    Bicgstab(F32),
+    Bicgstab(F64),
+    Lowered(F32),
+    Lowered(F64),
     Rescaled,
-    Multigrid(Single),
-    Multigrid(Double),
+    Multigrid(F32),
+    Multigrid(F64),
     Retuned,
     PatientBicgstab,
     GaussSeidel,
@@ -275,7 +275,7 @@ fn slow_sweeps_are_not_tried_again_with_a_unit_for_each_state() {
         steps.map(|(to, weight)| (at, to, weight))
     });
     let found = visited(&rows(size + 1, moves.collect_vec()), 0);
-    assert!(matches!(found, (Multigrid(Double), ..100)), "{found:?}");
+    assert!(matches!(found, (Multigrid(F64), ..100)), "{found:?}");
 }
 
 /// The visits fall by a power of ten and more with each step against the drift.
@@ -291,7 +291,7 @@ fn a_plane_that_multigrid_fails_on_is_cut_next_but_a_cube_is_not() {
         let weights = lattice(&Vec::from_iter(sides.iter().map(|&side| (side, [1.0; 2]))));
         let states = Vec::from_iter(0..weights.rows() as u32 - 1);
         let facts = Facts::new(Part::new(&weights, &states, &[], &(0..states.len())), Shape::Diffusive, true, true);
-        Strategy::new(Job { method, ..AUTO }).hastened(Multigrid(Double), &facts, &Forecast::default()).contains(&Hubs)
+        Strategy::new(Job { method, ..AUTO }).hastened(Multigrid(F64), &facts, &Forecast::default()).contains(&Hubs)
     };
     assert!(is_cut_next(&[120, 120], Method::Auto));
     assert!(!is_cut_next(&[120, 120], Method::Bicgstab) && !is_cut_next(&[30, 30, 30], Method::Auto));
@@ -301,8 +301,8 @@ fn a_plane_that_multigrid_fails_on_is_cut_next_but_a_cube_is_not() {
 fn what_is_left_of_a_cut_may_be_eliminated_only_where_it_is_a_lesser_piece() {
     let weights = random_chain(&mut Rng::with_seed(1), 100, 2, 0);
     let facts = Facts::new(Part::whole(&weights), Shape::Mixing, true, true);
-    let may = |crowd| {
-        Strategy { is_cut: true, crowd, ..Strategy::new(AUTO) }.suits(Elimination, &facts, &Forecast::default())
+    let may = |large_states| {
+        Strategy { is_cut: true, large_states, ..Strategy::new(AUTO) }.suits(Elimination, &facts, &Forecast::default())
     };
     assert!(may(1_000) && !may(110));
 }
@@ -357,7 +357,7 @@ fn a_b_that_is_tiny_on_most_of_a_component_with_a_sole_exit_is_still_iterated() 
         (x.into_iter().take(live).step_by(width).collect(), taken(&mut problem))
     }
     let (x, routes) = solve::<f64>(90);
-    assert!(is_within(&x, &solve::<Fraction>(1).0) && routes == [DenseElimination, Bicgstab(Double)], "{routes:?}");
+    assert!(is_within(&x, &solve::<Fraction>(1).0) && routes == [DenseElimination, Bicgstab(F64)], "{routes:?}");
 }
 
 /// A walk on a line with a well in each half, and a target past each end.
@@ -412,7 +412,7 @@ fn lowered_pivots_take_hardly_more_iterations_on_two_threads_than_on_one() {
     let factors =
         |state: usize| [1, side, side * side].map(|step| state / step % side).map(|at| (at + 1) * (side - at));
     let truth = |state: usize| factors(state).iter().product::<usize>() as f64;
-    let [alone, together] = iterations_by_threads(&weights, Lowered(Double), &truth);
+    let [alone, together] = iterations_by_threads(&weights, Lowered(F64), &truth);
     assert!(4 * together <= 5 * alone, "{alone} {together}");
 }
 

@@ -26,6 +26,7 @@ tuning! {
     /// Each transition of such a band costs about as many multiply-adds as its shorter side reaches, up to this.
     shorter_reach: usize = 100,
     /// Up to this many states in all, finding an order takes a few milliseconds, and elimination's digits are worth them.
+    /// So what only serves iteration starts above it: a shape, a likely renewal state, Odoni's bounds, a kept proposer.
     small_system: usize = 2_000,
     /// Longer rows fill in all, and finding that out takes longer than iterating.
     long_row: usize = 100,
@@ -126,8 +127,18 @@ tuning! {
     most_noise: [f64; 2] = [0.03, 0.3],
     /// BiCGSTAB looks at the rows each time its residual's norm has fallen so far.
     look_every: f64 = 300.0,
+    /// A last step with no product is taken to gain what the others did, up to the first figure, over the second.
+    free_step: (f64, f64) = (4.0, 1.5),
+    /// BiCGSTAB starts afresh once the residual's product with its shadow is this share of its norm.
+    breakdown: f64 = 1e-14,
+    /// Its second half-step is as long as if the residual and its image had this cosine at least.
+    least_cosine: f64 = 0.7,
     /// The constant vector gets its own correction where a step leaks less than this.
     slow_leak: f64 = 0.01,
+    /// Unless all rows together leak less than so many roundings.
+    least_drain: f64 = 1e3,
+    /// Components go side by side from this many states in all.
+    threaded_components: usize = 8_000,
     /// Each thread of a sweep has at least this many rows, and at most this share of the flow may cross between threads.
     least_section: usize = 16_000,
     most_cut: f64 = 0.15,
@@ -154,6 +165,8 @@ tuning! {
     coarsest: usize = 150,
     /// A flow is strong if it is this share of the largest flow from the quieter of its two ends.
     strong: f64 = 0.5,
+    /// Flows within this factor tie, and the earliest found wins, so that rounding does not shape the aggregates.
+    tie: f64 = 1.1,
     /// A state that leaks this much joins no aggregate.
     left_out_leak: f64 = 0.8,
     /// With fewer neighbours than this on average, states are merged by fours and not by eights.
@@ -164,6 +177,8 @@ tuning! {
     damping: f64 = 0.25,
     /// The sweeps toward local equilibrium on each level.
     settling_sweeps: usize = 4,
+    /// The least share of its occupancy that a state keeps in one of them.
+    steepest_fall: f64 = 1e-12,
     /// A chain counts as reversible if flows back and forth agree to this.
     imbalance: f64 = 1e-5,
     /// The levels are rebuilt up to so many times, until neighbours' occupancies change by less than so much in the mean
@@ -173,8 +188,9 @@ tuning! {
 
     // Rare ends.
 
-    /// The mass has found its wells once doubling the sweeps moves less than this share of it.
+    /// The mass has found its wells once doubling the sweeps moves less than this share of it, after so many at least.
     settled_flow: f64 = 0.1,
+    least_flow_rounds: usize = 8,
     /// The most sweeps, up and down, in search of hubs; and in search of a likely state of a closed class.
     hub_rounds: usize = 128,
     renewal_rounds: usize = 16,

@@ -23,7 +23,7 @@ pub fn flows(Equations { rows, diagonal, .. }: &Equations<'_>, most_rounds: usiz
         }
         if round.is_power_of_two() {
             let moved: f64 = flows.iter().zip(&earlier).map(|(now, before): (_, &f64)| (now - before).abs()).sum();
-            if round >= 8 && moved <= TUNING.settled_flow * flows.iter().sum::<f64>() {
+            if round >= TUNING.least_flow_rounds && moved <= TUNING.settled_flow * flows.iter().sum::<f64>() {
                 break;
             }
             earlier.clone_from(&flows);

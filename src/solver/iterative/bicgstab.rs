@@ -6,6 +6,7 @@ use crate::parallel::CHUNK;
 use crate::simd::Float;
 use crate::solver::kernels::vectors::{dots, first_half, mix, padded, second_half, zeros};
 use crate::solver::stall::Stall;
+use crate::solver::tuning::TUNING;
 
 pub struct Bicgstab<'a, F>(pub Box<dyn Preconditioned<F> + 'a>);
 
@@ -44,7 +45,7 @@ impl<F: Float> Proposer for Bicgstab<'_, F> {
                 ..=1.0 => break,
                 to_go => monitor.judge(at.r_norm, to_go)?,
             }
-            if !(beta.is_normal() && rho.abs() > 1e-14 * at.r_norm) {
+            if !(beta.is_normal() && rho.abs() > TUNING.breakdown * at.r_norm) {
                 (shadow, rho) = shadow_of(&at.r, monitor.done());
                 direction.copy_from_slice(&at.r);
             }
@@ -61,7 +62,7 @@ impl<F: Float> Proposer for Bicgstab<'_, F> {
 /// coefficients would lose their digits (Sleijpen and van der Vorst, 1995).
 fn stabiliser(overlap: f64, image_norm: f64, r_norm: f64) -> f64 {
     let cosine = overlap / (image_norm * r_norm);
-    cosine.abs().max(0.7).copysign(cosine) * r_norm / image_norm
+    cosine.abs().max(TUNING.least_cosine).copysign(cosine) * r_norm / image_norm
 }
 
 /// One chunk of a random vector, which stands for every chunk; and its product with r, which is almost never 0.

@@ -39,7 +39,7 @@ impl<F: Float> Balance<F> {
         };
         prepare(&mut image);
         let total = sum(&image);
-        Self { drain: (total > F::EPSILON * 1e3 * unit).then_some((image, total)), unit }
+        Self { drain: (total > F::EPSILON * TUNING.least_drain * unit).then_some((image, total)), unit }
     }
 
     pub fn image(&self) -> Option<&[F]> {

@@ -89,8 +89,9 @@ impl Distance<'_> {
     ) -> Result<f64, Stall> {
         // A free last step is taken to gain most of what the others did.
         (self.peak, self.steps) = (self.peak.max(at.r_norm), self.steps + 1.0);
-        let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(4.0);
-        let left = if system.has_free_step() { 1.5 * at.r_norm / usual_gain() } else { at.r_norm };
+        let (most_gain, margin) = TUNING.free_step;
+        let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(most_gain);
+        let left = if system.has_free_step() { margin * at.r_norm / usual_gain() } else { at.r_norm };
         if at.r_norm <= self.next_look || left <= self.aim {
             let excess = largest_product(system.residual(&at.r), self.strictness);
             monitor.record_excess(excess);

@@ -18,7 +18,7 @@ pub use self::monitor::{Monitor, Patience, Trace};
 pub use self::multigrid::{conjugate, multigrid};
 pub use self::plain::plain;
 pub use self::stationary::{Stationary, Sweep};
-pub use self::sweeps::{lowered, swept};
+pub use self::sweeps::{with_lowered_pivots, with_sweeps};
 use super::direct::{Effort, Factors};
 use super::stall::Stall;
 
@@ -34,8 +34,8 @@ pub trait Proposer: Send + Sync {
 /// The floats that a method runs in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
-    Single,
-    Double,
+    F32,
+    F64,
 }
 
 /// Factors in `f64`, for when their own bound is too wide or void.

@@ -16,24 +16,28 @@ use crate::solver::proof::equations::Equations;
 use crate::solver::tuning::TUNING;
 
 /// BiCGSTAB with sweeps.
-pub fn swept(equations: &Equations<'_>, precision: Precision, drain: Drain<'_>) -> Box<dyn Proposer> {
+pub fn with_sweeps(equations: &Equations<'_>, precision: Precision, drain: Drain<'_>) -> Box<dyn Proposer> {
     match precision {
-        Precision::Single => Swept::<f32>::balanced(equations, drain),
-        Precision::Double => Swept::<f64>::balanced(equations, drain),
+        Precision::F32 => Eisenstat::<f32>::balanced(equations, drain),
+        Precision::F64 => Eisenstat::<f64>::balanced(equations, drain),
     }
 }
 
 /// The same with the pivots lowered until the sweeps nearly keep constants, and so all that is smooth (Gustafsson, 1978).
 /// `equations` are the chain's own, or their transpose.
-pub fn lowered(chain: &Equations<'_>, equations: &Equations<'_>, precision: Precision) -> Box<dyn Proposer> {
+pub fn with_lowered_pivots(
+    chain: &Equations<'_>,
+    equations: &Equations<'_>,
+    precision: Precision,
+) -> Box<dyn Proposer> {
     match precision {
-        Precision::Single => Swept::<f32>::lowered(chain, equations),
-        Precision::Double => Swept::<f64>::lowered(chain, equations),
+        Precision::F32 => Eisenstat::<f32>::lowered(chain, equations),
+        Precision::F64 => Eisenstat::<f64>::lowered(chain, equations),
     }
 }
 
 /// The system (I − L)⁻¹ A (I − U)⁻¹ y = (I − L)⁻¹ b, with each row of A and b over its pivot.
-struct Swept<F> {
+struct Eisenstat<F> {
     operator: Operator<F>,
     /// D over the pivots, unless they are the same.
     diagonal: Option<Vec<F>>,
@@ -41,9 +45,9 @@ struct Swept<F> {
     spare: Vec<F>,
 }
 
-impl<F: Float> Swept<F> {
+impl<F: Float> Eisenstat<F> {
     fn balanced(equations: &Equations<'_>, drain: Drain<'_>) -> Box<dyn Proposer> {
-        let operator = Operator::thorough(&equations.rows, equations.diagonal, &Sections::loose(&equations.rows));
+        let operator = Operator::with_skips(&equations.rows, equations.diagonal, &Sections::loose(&equations.rows));
         let balance = Balance::new(equations, drain, |image| operator.sweep(Forward, None, image));
         Box::new(Bicgstab(Box::new(Self { operator, diagonal: None, balance, spare: zeros(equations.size()) })))
     }
@@ -74,7 +78,7 @@ fn lowered_pivots(Equations { rows, diagonal, .. }: &Equations<'_>, sections: &S
     pivots
 }
 
-impl<F: Float> Preconditioned<F> for Swept<F> {
+impl<F: Float> Preconditioned<F> for Eisenstat<F> {
     fn prepare(&mut self, b: &mut [F]) {
         izip!(&mut *b, self.diagonal.as_deref().unwrap_or_default()).for_each(|(b, &diagonal)| *b *= diagonal);
         self.operator.sweep(Forward, None, b);

@@ -76,7 +76,7 @@ impl<F: Float> Operator<F> {
     }
 
     /// For sweeps that are to carry values far.
-    pub fn thorough(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
+    pub fn with_skips(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
         Self::following(Followed::skips(part).unwrap_or_else(|| Followed::neighbours(part)), part, pivots, cut)
     }
 
@@ -289,7 +289,7 @@ mod tests {
                 check(Operator::new, size, distances, Sections::loose, 1);
             }
             assert_eq!(
-                check(Operator::thorough, 9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1),
+                check(Operator::with_skips, 9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1),
                 0,
                 "moves that skip rows are swept too"
             );
@@ -308,7 +308,7 @@ mod tests {
     fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
         rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
             assert_eq!(check(Operator::new, 150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
-            assert_eq!(check(Operator::thorough, 150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
+            assert_eq!(check(Operator::with_skips, 150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
             check(Operator::new, 150_003, &[1, 0, 0], Sections::twisted, 1);
         });
     }

@@ -80,11 +80,10 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
             if size == 4 && candidates.iter().copied().filter(is_strong).count() <= 2 {
                 break;
             }
-            // The margin keeps rounding from breaking ties, which go to the earliest found.
             let (mut best, mut to_beat) = (usize::MAX, 0.0);
             for (at, candidate @ &(_, pull, _)) in candidates.iter().enumerate() {
                 if pull > to_beat && is_strong(candidate) {
-                    (best, to_beat) = (at, 1.1 * pull);
+                    (best, to_beat) = (at, TUNING.tie * pull);
                 }
             }
             let Some(chosen) = candidates.get_mut(best) else { break };

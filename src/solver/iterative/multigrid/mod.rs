@@ -30,8 +30,8 @@ pub fn multigrid(chain: &Equations<'_>, top: &Equations<'_>, precision: Precisio
         Box::new(Bicgstab::<F>(Box::new(Multigrid::new(top, operator, levels))))
     }
     match precision {
-        Precision::Single => in_floats::<f32>(top, set_up(chain, top, &|| first_guess(chain))),
-        Precision::Double => in_floats::<f64>(top, set_up(chain, top, &|| tuned(chain, TUNING.rough_tuning))),
+        Precision::F32 => in_floats::<f32>(top, set_up(chain, top, &|| first_guess(chain))),
+        Precision::F64 => in_floats::<f64>(top, set_up(chain, top, &|| tuned(chain, TUNING.rough_tuning))),
     }
 }
 

@@ -29,7 +29,7 @@ pub fn settle(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &mut 
     occupancy.iter().enumerate().for_each(|(from, &share)| send(&mut inflow, from, share, from));
     for _ in 0..TUNING.settling_sweeps {
         for (from, share) in occupancy.iter_mut().enumerate() {
-            *share = (std::mem::take(&mut inflow[from]) / diagonal[from]).max(*share * 1e-12);
+            *share = (std::mem::take(&mut inflow[from]) / diagonal[from]).max(*share * TUNING.steepest_fall);
             send(&mut inflow, from, *share, usize::MAX);
         }
     }
