@@ -35,8 +35,8 @@ struct Task<'a> {
     values: Values,
     demand: Demand,
     strategy: &'a Strategy,
-    /// The component's iterations before this solve.
-    began_at: usize,
+    /// The iterations of BiCGSTAB so far. No others count, or `auto` would have fewer left than that method.
+    spent: usize,
 }
 
 impl Component {
@@ -60,7 +60,7 @@ impl Component {
         let is_uneven = demand.transposed || is_uneven(&b);
         let values = if N::NARROW { Values::Narrow(same(b)) } else { Values::Wide(same(b)) };
         let facts = Facts::new(part.of_floats(), self.shape, self.is_connected, is_uneven);
-        let mut task = Task { facts, values, demand, strategy, began_at: self.trace.iterations };
+        let mut task = Task { facts, values, demand, strategy, spent: 0 };
         let error = self.try_routes(&mut task)?;
         // Among many small components, setting up again is quicker than fetching from far memory.
         if part.size() <= TUNING.small_system && strategy.large_states > TUNING.modest_component {
@@ -172,8 +172,7 @@ impl Component {
     }
 
     fn iterate(&mut self, route: Route, task: &mut Task<'_>) -> Result<f64> {
-        let spent = self.trace.iterations - task.began_at;
-        let mut monitor = Monitor::new(task.strategy.patience(route, &task.facts, spent));
+        let mut monitor = Monitor::new(task.strategy.patience(route, &task.facts, task.spent));
         let outcome = self.iteration.prove(
             route,
             &task.facts,
@@ -181,6 +180,7 @@ impl Component {
             &mut self.elimination,
             &mut monitor,
         );
+        task.spent += if matches!(route, Route::Conjugate | Route::Retuned) { 0 } else { monitor.trace.iterations };
         task.facts.has_wide_range |= outcome == Err(Stall::Range);
         let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
         self.trace.append(monitor.trace);

@@ -82,6 +82,7 @@ impl System {
         tolerance: f64,
         floored: bool,
     ) -> Result<()> {
+        debug_assert!(N::EXACT || !W::EXACT, "no bound counts the rounding of a weight");
         self.make_schedule(weights);
         self.begin()?;
         let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: matches!(form, Form::Transposed), floored };

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::chain::{Chain, Time};
 use crate::error::{Error, Result};
 use crate::graph::Fate;
-use crate::language::terms::{Horizon, Interval, Known, Query, Term, Until};
+use crate::language::terms::{Interval, Known, Query, Term, Until};
 use crate::message::{Setting, message};
 use crate::number::{Bounded, Number, Value, Weight, relative_error};
 use crate::solver::{Ends, Job, Problem, Rhs, RightSide};
@@ -246,7 +246,7 @@ fn solved<W: Weight, M: Number>(
 ) -> Result<Vec<Bounded<M>>> {
     let mut x = problem.zeros();
     x.iter_mut().take(count).enumerate().for_each(|(state, value)| *value = boundary(state));
-    let is_chance = !matches!(request.query, Query::Reward(_, Horizon::Reaching(_) | Horizon::Forever));
+    let is_chance = matches!(request.query, Query::Until(_));
     problem.solve(fate, &mut x, &RightSide::Each(b), 0.95 * request.tolerance, is_chance)?;
     Ok(request.states.iter().map(|&state| x[state].clone()).collect())
 }

@@ -113,6 +113,7 @@ impl Claim<'_> {
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
     fn examine(&self, x: &Estimate, change: &mut [f64]) -> Finding {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
+        assert!(x.high().len() <= change.len(), "past the last row, x̃ must be 0");
         let grain = Grain::of(&self.equations.rows);
         let findings = grain.in_chunks(change, |first, change| {
             let mut residuals = Residuals::default();

@@ -1,5 +1,9 @@
-//! The arguments that the solver's bounds rest on. They take on trust the arithmetic of `number`, the maxima of `parallel`,
-//! the rows as `part` and `batch` show them, and the tallies of `direct`.
+//! The arguments that the solver's bounds rest on. They take on trust:
+//!
+//! - the arithmetic of `number`, and the maxima of `parallel`;
+//! - the rows as `part` and `batch` show them and `split` copies them, with no inner column twice in a row;
+//! - that `schedule` puts successors first, and that `renewal` cuts each closed class at one state;
+//! - that `direct` tallies every operation, and shows every operand to its watch for underflow.
 //!
 //! A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.
 //!

@@ -168,6 +168,21 @@ fn no_levels_are_built_once_the_iterations_are_used_up() {
     assert!(said.contains("bicgstab with multigrid gave up") && !said.contains("multigrid levels"), "{said}");
 }
 
+/// Conjugate gradients go first and need more iterations, each with one product to BiCGSTAB's two.
+#[test]
+fn auto_proves_what_bicgstab_does_in_the_same_iterations() {
+    let (side, n) = (22, 22 * 22 * 22);
+    let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state % 7) as i64 };
+    let pairs = iproduct!(0..n, [1, side, side * side]).filter(|(from, step)| from / step % side + 1 < side);
+    let chain = planted(undirected(n, 1e2, pairs.map(|(from, step)| (from, from + step))), steps);
+    let (asked, mut options) = (question(&[Expected], &[3]), Options::default());
+    options.max_iterations = Some(chain.solve(&asked, &Options::using(Method::Bicgstab)).unwrap().iterations);
+    journal::open();
+    let report = chain.solve(&asked, &options).unwrap();
+    assert_within(floats(&report.expected)[0], steps(3) as f64, report.error_bound);
+    assert_eq!(journal::routes(n), ["bicgstab with multigrid"]);
+}
+
 /// Each axis is a hundred times slower than the last, and only the slowest leads out. Each row has a scale of its own.
 #[test]
 fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
