@@ -125,6 +125,9 @@ tuning! {
     /// A correction is given up if its own rounding is more than this share of the residual: in `f32`, which then no
     /// longer pays, and in `f64`, where even its direction is lost.
     most_noise: [f64; 2] = [0.03, 0.3],
+    /// One whose rounding hides the goal stops after this share of the decades down to that rounding. In `f32` the last
+    /// of them are mostly lost to the rounding of the weights, and the next correction has to gain them again.
+    useful_decades: [f64; 2] = [0.75, 1.0],
     /// BiCGSTAB looks at the rows each time its residual's norm has fallen so far.
     look_every: f64 = 300.0,
     /// A last step with no product is taken to gain what the others did, up to the first figure, over the second.

@@ -101,6 +101,7 @@ impl Distance<'_> {
         if noise > TUNING.most_noise[precision] * self.first_norm {
             return Err(Stall::Stiff);
         }
-        Ok(left / self.aim.max(0.5 * noise).max(f64::MIN_POSITIVE))
+        let floor = || self.first_norm * (0.5 * noise / self.first_norm).powf(TUNING.useful_decades[precision]);
+        Ok(left / if self.aim < 0.5 * noise { floor() } else { self.aim }.max(f64::MIN_POSITIVE))
     }
 }
