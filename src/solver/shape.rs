@@ -121,9 +121,11 @@ pub fn is_leaky(part: &Part<'_>) -> bool {
     mean_leak(part) >= TUNING.shallow_leak
 }
 
-/// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions.
+/// Whether a sample of the transitions span about √n rows, as on a plane and not in more dimensions. An order along the
+/// flow can hide that, but not how slowly a neighbourhood grows.
 pub fn is_planar(part: &Part<'_>) -> bool {
     mean_reach(part) <= TUNING.planar_reach * part.size().isqrt()
+        || growth(part.size(), |row| row, |row| part.inner(row).map(|(to, _)| to)) <= TUNING.planar_growth
 }
 
 /// The rows that a state's farthest move spans, over a sample.

@@ -7,7 +7,7 @@ use itertools::{Itertools, iproduct};
 
 use super::direct::Forecast;
 use super::iterative::Precision::{F32, F64};
-use super::part::Part;
+use super::part::{Part, places};
 use super::shape::Shape;
 use super::strategy::Route::{self, *};
 use super::strategy::{Facts, Strategy};
@@ -287,14 +287,20 @@ fn values_that_are_too_far_apart_for_sweeps_get_their_units_at_once_and_time_to_
 
 #[test]
 fn a_plane_that_multigrid_fails_on_is_cut_next_but_a_cube_is_not() {
-    let is_cut_next = |sides: &[usize], method: Method| {
+    let is_cut_next = |sides: &[usize], stride: usize, method: Method| {
         let weights = lattice(&Vec::from_iter(sides.iter().map(|&side| (side, [1.0; 2]))));
-        let states = Vec::from_iter(0..weights.rows() as u32 - 1);
-        let facts = Facts::new(Part::new(&weights, &states, &[], &(0..states.len())), Shape::Diffusive, true, true);
+        let size = weights.rows() - 1;
+        let states = Vec::from_iter((0..size).map(|row| (row * stride % size) as u32));
+        let place = places(size + 1, &states);
+        let facts = Facts::new(Part::new(&weights, &states, &place, &(0..size)), Shape::Diffusive, true, true);
         Strategy::new(Job { method, ..AUTO }).hastened(Multigrid(F64), &facts, &Forecast::default()).contains(&Hubs)
     };
-    assert!(is_cut_next(&[120, 120], Method::Auto));
-    assert!(!is_cut_next(&[120, 120], Method::Bicgstab) && !is_cut_next(&[30, 30, 30], Method::Auto));
+    for stride in [1, 4_657] {
+        assert!(is_cut_next(&[120, 120], stride, Method::Auto), "{stride}");
+        assert!(
+            !is_cut_next(&[120, 120], stride, Method::Bicgstab) && !is_cut_next(&[30, 30, 30], stride, Method::Auto)
+        );
+    }
 }
 
 #[test]

@@ -38,9 +38,10 @@ tuning! {
     tree_neighbours: [f64; 2] = [2.1, 2.02],
     /// The multiply-adds that count as cheap: some tens of milliseconds.
     cheap_work: f64 = 3e7,
-    /// A component is like a plane if its transitions span at most this many times √n rows. Then a few seconds' work
-    /// is the surest way.
+    /// A component is like a plane if its transitions span at most this many times √n rows, or a neighbourhood grows
+    /// by no more than this with one more step. Then a few seconds' work is the surest way.
     planar_reach: usize = 3,
+    planar_growth: f64 = 1.12,
     planar_work: f64 = 5e9,
     /// A strip spans this many rows, back and ahead together. Eliminating it takes about as long as multigrid in `f64`
     /// at its best, or as finding another order. A wider band would take far more memory than either.
