@@ -35,7 +35,7 @@ pub use self::quantiles::{TOO_SLOW, reaches};
 pub use self::question::{DEFAULT_LEVELS, Measure, Question, Start, check_levels};
 pub use self::report::{ByState, Elasticity, Guarantee, Report, Sensitivity, Snapshot, StandardErrors, Totals};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::message::{Setting, message};
 use crate::number::{Fraction, Weight, same_ref};
 use crate::options::{Method, Options};
@@ -67,7 +67,16 @@ impl<W: Weight> Chain<W> {
 
 #[inline(never)]
 fn solve_float(chain: &Chain, question: &Question, options: &Options) -> Result<Report> {
-    answer::answer(chain, question, job(options, false)?, options)
+    let job = job(options, false)?;
+    let by = |method| answer::answer(chain, question, Job { method, ..job }, options);
+    let refusal = match by(job.method) {
+        Err(error) if error.kind() == ErrorKind::Unproven => error,
+        outcome => return outcome,
+    };
+    // A named method takes the components as one system, and may get there in just the iterations allowed.
+    let is_rationed = job.method == Method::Auto && job.max_iterations.is_some();
+    let mut named = [Method::Bicgstab, Method::GaussSeidel].into_iter().filter(|_| is_rationed);
+    named.find_map(|method| by(method).ok()).ok_or_else(|| crate::pool::check().err().unwrap_or(refusal))
 }
 
 #[inline(never)]

@@ -183,6 +183,21 @@ fn auto_proves_what_bicgstab_does_in_the_same_iterations() {
     assert_eq!(journal::routes(n), ["bicgstab with multigrid"]);
 }
 
+/// The named method starts in `f64`, where one iteration does. `auto` starts in `f32`, which needs a second correction.
+#[test]
+fn auto_refuses_nothing_that_a_named_method_proves_in_the_iterations_allowed() {
+    let (n, mut random) = (20_021, Rng::with_seed(13));
+    let steps = |state: usize| if state == n { 0 } else { 100 + (state % 7) as i64 };
+    let rare = iproduct!(0..n, 0..5).map(|(from, _)| (from, (from + 2 + random.usize(..n - 2)) % n, 1.0));
+    let likely = (0..n).flat_map(|from| [(from, (from + 1) % n, 1e3), (from, n, 1e11)]);
+    let chain = planted(rare.chain(likely).collect(), steps);
+    let (asked, mut options) = (question(&[Expected], &[3]), Options::default());
+    options.max_iterations = Some(chain.solve(&asked, &Options::using(Method::Bicgstab)).unwrap().iterations);
+    let report = chain.solve(&asked, &options).unwrap();
+    assert_within(floats(&report.expected)[0], steps(3) as f64, report.error_bound);
+    assert_eq!(report.method, Method::Bicgstab);
+}
+
 /// Each axis is a hundred times slower than the last, and only the slowest leads out. Each row has a scale of its own.
 #[test]
 fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
