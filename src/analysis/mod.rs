@@ -73,7 +73,7 @@ fn solve_float(chain: &Chain, question: &Question, options: &Options) -> Result<
         Err(error) if error.kind() == ErrorKind::Unproven => error,
         outcome => return outcome,
     };
-    // A named method takes the components as one system, and may get there in just the iterations allowed.
+    // A named method may start on another route, and takes the components as one system. So it can need fewer iterations.
     let is_rationed = job.method == Method::Auto && job.max_iterations.is_some();
     let mut named = [Method::Bicgstab, Method::GaussSeidel].into_iter().filter(|_| is_rationed);
     named.find_map(|method| by(method).ok()).ok_or_else(|| crate::pool::check().err().unwrap_or(refusal))

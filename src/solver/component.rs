@@ -35,7 +35,7 @@ struct Task<'a> {
     values: Values,
     demand: Demand,
     strategy: &'a Strategy,
-    /// The iterations of BiCGSTAB so far. No others count, or `auto` would have fewer left than that method.
+    /// The iterations so far of the routes that [count](Route::counts_against_others).
     spent: usize,
 }
 
@@ -180,7 +180,7 @@ impl Component {
             &mut self.elimination,
             &mut monitor,
         );
-        task.spent += if matches!(route, Route::Conjugate | Route::Retuned) { 0 } else { monitor.trace.iterations };
+        task.spent += if route.counts_against_others() { monitor.trace.iterations } else { 0 };
         task.facts.has_wide_range |= outcome == Err(Stall::Range);
         let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
         self.trace.append(monitor.trace);

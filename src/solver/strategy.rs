@@ -250,6 +250,12 @@ impl Strategy {
 }
 
 impl Route {
+    /// Whether its iterations leave fewer for later routes. Not so for conjugate gradients, which only `auto` runs: it
+    /// would have fewer left for BiCGSTAB than the named method.
+    pub fn counts_against_others(self) -> bool {
+        !matches!(self, Conjugate | Retuned)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             DenseElimination | StripElimination | QuickElimination | CheapElimination | Elimination => "elimination",

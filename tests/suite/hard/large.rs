@@ -86,13 +86,18 @@ fn a_walk_on_a_random_network_is_swept_though_it_is_reversible() {
     check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "bicgstab with sweeps in f32");
 }
 
+/// The pairs of neighbours in a cube.
+fn cube(side: usize) -> impl Iterator<Item = (usize, usize)> {
+    let steps = iproduct!(0..side.pow(3), [1, side, side * side]);
+    steps.filter(move |(from, step)| from / step % side + 1 < side).map(|(from, step)| (from, from + step))
+}
+
 #[test]
 fn a_lattice_is_put_back_in_order_only_if_its_numbers_are_scattered() {
     let (side, n) = (23, 23 * 23 * 23);
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
     for stride in [1, 4_657] {
-        let pairs = iproduct!(0..n, [1, side, side * side]).filter(|(from, step)| from / step % side + 1 < side);
-        let links = pairs.map(|(from, step)| (from * stride % n, (from + step) * stride % n));
+        let links = cube(side).map(|(from, to)| (from * stride % n, to * stride % n));
         check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "conjugate gradients with multigrid");
         assert_eq!(journal::said(n).iter().any(|line| line.contains("ordered breadth first")), stride > 1);
     }
@@ -173,8 +178,7 @@ fn no_levels_are_built_once_the_iterations_are_used_up() {
 fn auto_proves_what_bicgstab_does_in_the_same_iterations() {
     let (side, n) = (22, 22 * 22 * 22);
     let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state % 7) as i64 };
-    let pairs = iproduct!(0..n, [1, side, side * side]).filter(|(from, step)| from / step % side + 1 < side);
-    let chain = planted(undirected(n, 1e2, pairs.map(|(from, step)| (from, from + step))), steps);
+    let chain = planted(undirected(n, 1e2, cube(side)), steps);
     let (asked, mut options) = (question(&[Expected], &[3]), Options::default());
     options.max_iterations = Some(chain.solve(&asked, &Options::using(Method::Bicgstab)).unwrap().iterations);
     journal::open();
