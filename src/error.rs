@@ -29,9 +29,11 @@ pub enum ErrorKind {
 ///
 /// Where a setting would help, `Display` names it as a flag, such as `--by-column`; [`Error::message`] has it as a value.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}{message}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[error("{}", self.message())]
 pub struct Error {
     kind: ErrorKind,
+    /// The files that the fault is in, each followed by a colon.
+    files: String,
     line: Option<usize>,
     message: Message,
 }
@@ -49,11 +51,12 @@ impl Error {
 
     /// All that `Display` says, the line included.
     pub fn message(&self) -> Message {
-        message![self.line.map(|line| format!("line {line}: ")).unwrap_or_default(), self.message.clone()]
+        let line = self.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+        message![&self.files, line, self.message.clone()]
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
-        Self { kind, line: None, message: message.into() }
+        Self { kind, files: String::new(), line: None, message: message.into() }
     }
 
     pub(crate) fn input(message: impl Into<Message>) -> Self {
@@ -84,9 +87,14 @@ impl Error {
         Self { message: message![self.message, ". ", remark], ..self }
     }
 
+    /// Adds one plausible reading of the input, and the settings that choose it.
+    pub(crate) fn offer(self, reading: impl Into<Message>, settings: impl Into<Message>) -> Self {
+        self.with_remark(message!["If ", reading, ", use ", settings])
+    }
+
     /// Says which file the fault is in, where the caller cannot know.
     pub(crate) fn in_file(self, file: &std::path::Path) -> Self {
-        Self::new(self.kind, message![format!("{}: ", file.display()), self.message()])
+        Self { files: format!("{}: {}", file.display(), self.files), ..self }
     }
 }
 

@@ -83,6 +83,9 @@ mod source;
 #[cfg(feature = "render")]
 pub mod render;
 
+#[cfg(feature = "cli")]
+pub mod cli;
+
 pub use analysis::{
     ByState, DEFAULT_LEVELS, Elasticity, Guarantee, Histogram, Measure, Question, Report, Sensitivity, Snapshot,
     StandardErrors, Start, Totals,
@@ -91,7 +94,7 @@ pub use chain::{Chain, Costs, Mix, Payoffs, Time};
 pub use compare::{Comparison, Trial};
 pub use enumerate::{Model, enumerate};
 pub use error::{Error, ErrorKind, Result};
-pub use format::{EdgeColumns, Format, Layout, ReadOptions, Reading, Values};
+pub use format::{Column, DecimalMark, Format, Layout, ReadOptions, Reading, Table, Ties, Values};
 pub use game::{CrossCheck, Game, Outlook, Query};
 pub use language::{Answer, Constants, Finding, Findings, PrismModel, Properties};
 pub use message::{Hint, Message, Setting};

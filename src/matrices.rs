@@ -5,6 +5,7 @@ use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
 use crate::chain::{Chain, Time};
 use crate::error::{Error, Result};
+use crate::number::Number;
 
 /// A dense matrix of this many states takes 3.2 GB.
 const DENSE_STATES: usize = 20_000;
@@ -54,6 +55,22 @@ impl Chain {
             self.written_row(from).for_each(|(to, weight)| matrix.push(from, to, weight.max(f64::from_bits(1))));
         }
         CsrMatrix::from(&matrix)
+    }
+
+    /// For a chain with rates, its generator: each row sums to 0, and has no loop.
+    pub fn to_generator(&self) -> Option<CsrMatrix<f64>> {
+        if self.time != Time::Continuous {
+            return None;
+        }
+        let mut matrix = CooMatrix::new(self.state_count(), self.state_count());
+        for from in 0..self.state_count() {
+            let ways_out = || self.transitions(from).filter(|(to, _)| *to != from);
+            ways_out().for_each(|(to, &rate)| matrix.push(from, to, rate));
+            if ways_out().next().is_some() {
+                matrix.push(from, from, -f64::total(ways_out().map(|(_, rate)| rate)).0);
+            }
+        }
+        Some(CsrMatrix::from(&matrix))
     }
 
     /// As [`Chain::to_sparse`], but dense. Refused past 20,000 states.

@@ -30,6 +30,14 @@ settings! {
     Columns "columns",
     Sheet "sheet",
     ByColumn "by_column",
+    ByRow "by_row",
+    Ends "ends",
+    Keep "keep",
+    Changes "changes",
+    Ties "ties",
+    TimeFormat "time_format",
+    Decimal "decimal",
+    Encoding "encoding",
     Exit "exit",
     Stay "stay",
     Drop "drop",
@@ -71,11 +79,17 @@ pub struct Hint {
     pub value: Option<String>,
 }
 
-/// As a flag, such as `--by-column` or `--values counts`.
+/// As a flag that a shell would take, such as `--by-column` or `--ends 'all down'`.
 impl fmt::Display for Hint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "--{}", self.setting.name().replace('_', "-"))?;
-        self.value.iter().try_for_each(|value| write!(formatter, " {value}"))
+        let Some(value) = &self.value else { return Ok(()) };
+        // A value that starts with a dash would be taken for another flag.
+        let joint = if value.starts_with('-') { '=' } else { ' ' };
+        if value.chars().all(|c| c.is_alphanumeric() || "_,.=/%:+@-[]".contains(c)) {
+            return write!(formatter, "{joint}{value}");
+        }
+        write!(formatter, "{joint}'{}'", value.replace(char::is_control, "\u{fffd}").replace('\'', r"'\''"))
     }
 }
 

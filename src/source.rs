@@ -91,8 +91,8 @@ fn kind_of(path: &Path, options: &SourceOptions) -> Result<Kind> {
         None => Kind::File(None),
     };
     // A payoff that is no column may still be a reward structure.
-    let settings = ReadOptions { payoff_columns: Vec::new(), ..options.file.clone() };
-    let is_plain = settings == ReadOptions::default() && (kind != Kind::Game || options.format.is_none());
+    let settings = ReadOptions { payoff_columns: Vec::new(), targets: Vec::new(), ..options.file.clone() };
+    let is_plain = settings == settings.for_side_table() && (kind != Kind::Game || options.format.is_none());
     let what = match kind {
         Kind::File(_) => "a chain file",
         // A name that is no game is the first thing to hear of.
@@ -190,7 +190,7 @@ impl<W: Weight> Source<W> {
             }
             Kind::File(format) => Chain::read_file(path, format, &options.file)?,
         };
-        Ok(Self { chain: reading.chain, game: None, notes: reading.notes, cautions: reading.cautions })
+        Ok(Self { chain: reading.chain, game: None, notes: reading.notes, cautions: reading.warnings })
     }
 
     /// Answers properties of whatever [`Source::read`] takes. A model is built only as far as they need, and again for

@@ -12,8 +12,6 @@ pub enum WarningKind {
     Unused,
     /// Rows did not sum to 1, and were scaled.
     Scaled,
-    /// The input was read in one way, but may be a mistake or mean another.
-    Doubtful,
     /// Some states of a model have no enabled command.
     Deadlock,
     /// Some states reach no target.

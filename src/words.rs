@@ -46,3 +46,15 @@ pub fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T> {
         Error::input(format!("{} is none of {}{}", quoted(name), names().format(", "), suggestion(name, names())))
     })
 }
+
+/// Whether a spreadsheet would run a cell with this text, or would once an apostrophe that defused it were gone.
+pub fn needs_defusing(text: &str) -> bool {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number
+}
+
+/// Lines of text with no other control character, which could drive a terminal.
+#[cfg(feature = "cli")]
+pub fn for_terminal(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}

@@ -48,7 +48,7 @@ impl<'a, W: Weight> Scope<'a, W> {
             .sorted_by_key(|(name, _)| *name != "cost")
             .collect();
         let discount = question.discount.as_ref().filter(|discount| !discount.is_zero());
-        let (measures, warnings, half_cycle) = (Vec::new(), question.payoffs.cautions.clone(), question.half_cycle);
+        let (measures, warnings, half_cycle) = (Vec::new(), question.payoffs.warnings.clone(), question.half_cycle);
         let mut scope = Self { states, mix, targets, measures, times, payoffs, discount, half_cycle, warnings };
         scope.choose_measures(question);
         scope.check_measures(chain, question)?;

@@ -46,6 +46,12 @@ impl<W: Weight> Builder<W> {
         self
     }
 
+    /// The states that merely have no row, ascending.
+    pub fn unobserved(mut self, states: Vec<u32>) -> Self {
+        self.0.unobserved = states;
+        self
+    }
+
     pub fn finish(self) -> Result<Chain<W>> {
         let Self(mut chain) = self;
         let (states, transitions) = (chain.state_count(), chain.transition_count());

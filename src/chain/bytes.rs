@@ -49,6 +49,7 @@ impl<W: Weight> Chain<W> {
         out.wholes(&states);
         out.numbers(&weights);
         out.numbers(if let Sample::Counts(counts) = &self.sample { &counts[..] } else { &[] });
+        out.wholes(&self.unobserved);
         out.numbers(&[self.weight_error]);
         out.0
     }
@@ -138,6 +139,7 @@ impl<'a> Reader<'a> {
         let starts = self.wholes()?.into_iter().map(|state| state as usize).zip(self.numbers()?);
         let sample =
             [Sample::Unknown, Sample::Weights, Sample::Counts(self.numbers()?)].into_iter().nth(sample as usize);
+        builder = builder.unobserved(self.wholes()?);
         let error = *self.numbers::<f64>()?.first().filter(|error| **error >= 0.0 && self.0.is_empty())?;
         Some(builder.weight_error(error).counted(sample?, Mix::new(starts).ok()))
     }

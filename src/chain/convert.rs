@@ -11,9 +11,9 @@ use crate::number::{Fraction, Number, Scalar, Weight};
 use crate::sparse::Csr;
 
 impl Chain {
-    /// The chain in fractions. Each number becomes the shortest decimal that reads back as it, so 0.1 is one tenth.
+    /// The chain in fractions. Each number is taken as [`Fraction::from_float`] has it, so 0.1 is one tenth.
     pub fn to_exact(&self) -> Chain<Fraction> {
-        self.converted(&|&value| Fraction::from_shortest(value))
+        self.converted(&|&value| Fraction::from_float(value).expect("weights and rewards are finite"))
     }
 }
 
@@ -49,6 +49,8 @@ impl<W: Weight> Chain<W> {
             weight_error: self.weight_error,
             observed: self.observed.as_ref().map(mix),
             sample: self.sample.clone(),
+            unobserved: self.unobserved.clone(),
+            parallel: self.parallel.clone(),
         }
     }
 
@@ -82,6 +84,7 @@ impl<W: Weight> Chain<W> {
         };
         let starts = self.observed.iter().flat_map(|mix| &mix.weights);
         let starts = starts.filter_map(|(state, weight)| Some((numbers[*state]? as usize, weight.clone())));
+        let builder = builder.unobserved(self.unobserved.iter().filter_map(|&state| numbers[state as usize]).collect());
         builder.weight_error(self.weight_error).counted(sample, Mix::new(starts.collect_vec()).ok()).finish()
     }
 }

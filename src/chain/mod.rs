@@ -55,6 +55,10 @@ pub struct Chain<W = f64> {
     /// The first states of the histories that the chain was counted from, unless they all share a start.
     pub(crate) observed: Option<Mix<W>>,
     pub(crate) sample: Sample,
+    /// The states of a counted chain that are absorbing only because no step from them was seen, ascending.
+    pub(crate) unobserved: Vec<u32>,
+    /// The pairs that a `.tra` file has further lines for, once for each such line. Its rewards must have as many.
+    pub(crate) parallel: Vec<[u32; 2]>,
 }
 
 /// The observations that a chain's weights rest on.
@@ -106,6 +110,8 @@ impl<W: Weight> Chain<W> {
             weight_error: 0.0,
             observed: None,
             sample: Sample::Unknown,
+            unobserved: Vec::new(),
+            parallel: Vec::new(),
         }
     }
 

@@ -69,6 +69,23 @@ impl<W: Weight> Costs<W> {
         Ok(self)
     }
 
+    /// The same for a chain that has gained states at its end.
+    pub(crate) fn padded(mut self, states: usize) -> Self {
+        for part in [&mut self.per_time, &mut self.per_jump].into_iter().filter(|part| !part.is_empty()) {
+            part.resize(states, W::zero());
+        }
+        self
+    }
+
+    /// Adds payoffs to the transitions at these places among the weights.
+    pub(crate) fn with_shares(mut self, transitions: usize, shares: Vec<(usize, W)>) -> Self {
+        self.on_transition.resize(transitions, W::zero());
+        for (place, payoff) in shares {
+            self.on_transition[place] = self.on_transition[place].plus(&payoff);
+        }
+        self
+    }
+
     pub(super) fn parts(&self) -> [&Vec<W>; 3] {
         [&self.per_time, &self.per_jump, &self.on_transition]
     }
@@ -101,12 +118,12 @@ pub struct Payoffs<W = f64> {
     /// How each was read.
     pub notes: Vec<String>,
     /// What may be a mistake in their files.
-    pub cautions: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 impl<W> Default for Payoffs<W> {
     fn default() -> Self {
-        Self { named: IndexMap::new(), notes: Vec::new(), cautions: Vec::new() }
+        Self { named: IndexMap::new(), notes: Vec::new(), warnings: Vec::new() }
     }
 }
 
@@ -133,7 +150,7 @@ impl<W: Weight> Payoffs<W> {
             add(&mut sum.on_transition, costs.on_transition);
         }
         self.notes.extend(other.notes);
-        self.cautions.extend(other.cautions);
+        self.warnings.extend(other.warnings);
         self
     }
 }

@@ -1,46 +1,41 @@
-//! Chains from matrices, edges and histories that a program holds, checked as a file's are.
+//! Chains from matrices, edges, tables and histories that a program holds, checked as a file's are.
 
 use itertools::Itertools;
 
-use super::account::Account;
-use super::draft::{Draft, Shape};
-use super::entries::{Entries, NO_LINE};
-use super::histories::{GAP, Log, Moment};
+use super::draft::entries::{Entries, NO_LINE};
+use super::draft::{Draft, Origin};
+use super::histories::{Observations, Sequences};
+use super::job::{Job, in_arithmetic};
+use super::notes::Notes;
 use super::numeral::{AS_SHORTEST, Numeral};
-use super::options::{ReadOptions, Reading, Values};
-use super::{table, with_floats};
+use super::options::{ReadOptions, Reading};
+use super::table::labelled::{Label, Labelled};
+use super::table::{self, Cells, Column, Interner, Table};
 use crate::chain::Chain;
 use crate::error::{Error, Result};
 use crate::names::{NameSet, Names};
-use crate::number::{Fraction, Weight, same};
+use crate::number::Weight;
+use crate::sparse::Csr;
 use crate::words::{figure, quoted};
 use crate::{limits, pool};
 
-type Triplets<'a, W> = &'a mut dyn Iterator<Item = (usize, usize, W)>;
-
-/// What the two sides of a matrix stand for.
-struct Sides {
-    names: Names,
-    states: usize,
-    /// Each row's state is the one of its number.
-    rows: usize,
-    /// Each column's state, where that is not the one of its number.
-    columns: Option<Vec<usize>>,
-    shape: Shape,
-    account: Account,
-}
-
 impl<W: Weight> Chain<W> {
-    /// Reads a square matrix from its (row, column, number), with every check and option of a file. The states are named
-    /// by their numbers, from 0.
+    /// Reads a square matrix from its (row, column, number), with every check and option of a file. Without `names`, the
+    /// states are named by their numbers, from 0.
     ///
-    /// A float stands for its shortest decimal, so 0.33 three times is a rounded row, and 0.1, 0.2 and 0.7 lack nothing.
+    /// A float is taken as [`Fraction::from_float`](crate::Fraction::from_float) has it, so 0.33 three times is a rounded
+    /// row, and 0.1, 0.2 and 0.7 lack nothing.
     pub fn read_matrix(
         states: usize,
+        names: Option<&[String]>,
         entries: impl IntoIterator<Item = (usize, usize, W)>,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        Sides::same(Names::Numbered(0), states, Shape::Square).read(&mut entries.into_iter(), options)
+        let names = names.map_or(Ok(Names::Numbered(0)), |names| distinct(&texts(names)).map(Names::Listed))?;
+        in_arithmetic(
+            Triplets { sides: Sides::Same(names, states, Origin::Square), entries: &mut entries.into_iter() },
+            options,
+        )
     }
 
     /// As [`Chain::read_matrix`], with labels that are matched by name as a table's are. It need not be square.
@@ -61,17 +56,27 @@ impl<W: Weight> Chain<W> {
         entries: impl IntoIterator<Item = (usize, usize, W)>,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        Sides::matched(&texts(rows), &texts(columns), options)?.read(&mut entries.into_iter(), options)
+        let sides = Sides::Labelled(texts(rows), texts(columns));
+        in_arithmetic(Triplets { sides, entries: &mut entries.into_iter() }, options)
     }
 
     /// Reads (from, to, number), where the states are places in `names`. Repeated pairs add up.
+    ///
+    /// Where the names `are_typed` by a person, they are searched for slips as a file's are.
     pub fn read_edges(
         names: &[impl AsRef<str>],
+        are_typed: bool,
         edges: impl IntoIterator<Item = (usize, usize, W)>,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        Sides::same(Names::Listed(distinct(&texts(names))?), names.len(), Shape::Edges)
-            .read(&mut edges.into_iter(), options)
+        let origin = if are_typed { Origin::Edges } else { Origin::Rules };
+        let sides = Sides::Same(Names::Listed(distinct(&texts(names))?), names.len(), origin);
+        in_arithmetic(Triplets { sides, entries: &mut edges.into_iter() }, options)
+    }
+
+    /// Reads a [`Table`] as the same table would be read from a file.
+    pub fn read_table(table: &Table<'_>, options: &ReadOptions) -> Result<Reading<W>> {
+        in_arithmetic(table, options)
     }
 
     /// Counts the steps of histories, whose states are places in `names`. `None` is a gap, which no step spans.
@@ -89,46 +94,69 @@ impl<W: Weight> Chain<W> {
         histories: impl IntoIterator<Item = impl IntoIterator<Item = Option<usize>>>,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        let mut log = Log::new(distinct(&texts(names))?, options);
-        for (history, states) in histories.into_iter().enumerate() {
-            states.into_iter().try_for_each(|state| record(&mut log, history, None, state))?;
+        let (mut codes, mut lengths) = (Vec::new(), Vec::new());
+        for history in histories {
+            let before = codes.len();
+            codes.extend(history.into_iter().map(|state| state.map_or(-1, |state| state as i64)));
+            lengths.push(codes.len() - before);
         }
-        log.read(Account::default(), options)
+        if let Some(state) = codes.iter().find(|&&state| state >= names.len() as i64 || state < -1) {
+            return Err(Error::input(format!("there is no state {state} among {}", names.len())));
+        }
+        let texts = texts(names).into_iter().map(String::from).collect_vec();
+        let known = distinct(&self::texts(names))?;
+        count_sequences(Column::Coded { codes: &codes, texts: &texts }, &lengths, known, options)
     }
 
-    /// Counts the steps of an event log, or with [`Values::Rates`] fits rates in the unit of its times.
-    ///
-    /// Each event is (history, time, state). Histories are numbered from 0, and states are as in
-    /// [`Chain::read_histories`]. Events of the same time keep their order.
-    pub fn read_events(
-        names: &[impl AsRef<str>],
-        events: impl IntoIterator<Item = (usize, f64, Option<usize>)>,
-        options: &ReadOptions,
-    ) -> Result<Reading<W>> {
-        let mut log = Log::new(distinct(&texts(names))?, options);
-        events.into_iter().try_for_each(|(history, time, state)| record(&mut log, history, Some(time), state))?;
-        log.read(Account::default(), options)
+    /// As [`Chain::read_histories`], for histories of these `lengths` that stand one after another in a column.
+    pub fn read_sequences(states: Column<'_>, lengths: &[usize], options: &ReadOptions) -> Result<Reading<W>> {
+        count_sequences(states, lengths, NameSet::default(), options)
     }
 }
 
-/// Which columns of an edge list are which, counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct EdgeColumns {
-    /// The "from" states.
-    pub from: usize,
-    /// The "to" states.
-    pub to: usize,
-    /// The numbers, or none where each row counts once.
-    pub number: Option<usize>,
-    /// What the numbers are, where the options or the header say so.
-    pub values: Option<Values>,
+fn count_sequences<W: Weight>(
+    column: Column<'_>,
+    lengths: &[usize],
+    mut names: NameSet,
+    options: &ReadOptions,
+) -> Result<Reading<W>> {
+    /// So many observations at a time stay in the cache.
+    const CHUNK: usize = 1 << 12;
+    if lengths.iter().try_fold(0usize, |sum, &length| sum.checked_add(length)) != Some(column.len()) {
+        return Err(Error::input("the histories' lengths do not add up to that of their column"));
+    }
+    let (mut interner, mut observations, mut sequences) =
+        (Interner::new(column), Observations::new(options, false), Sequences::default());
+    let (mut lengths, mut left) = (lengths.iter().copied().filter(|&length| length > 0), 0);
+    for start in (0..column.len()).step_by(CHUNK) {
+        let mut states = interner.numbers(start..column.len().min(start + CHUNK), &mut names, false);
+        observations.translate(&names, &mut states)?;
+        let mut states = &states[..];
+        while !states.is_empty() {
+            if left == 0 {
+                sequences.end_history();
+                left = lengths.next().unwrap_or(usize::MAX);
+            }
+            let (own, later) = states.split_at(left.min(states.len()));
+            sequences.extend(own, observations.states.len());
+            (left, states) = (left - own.len(), later);
+        }
+    }
+    sequences.end_history();
+    let mut notes = Notes::default();
+    let states = observations.finish(&names, &mut notes)?;
+    sequences.tally(states.len()).lifted().finish(states, notes, options)
 }
 
-impl EdgeColumns {
-    /// Picks the columns as for a file, from a table's header and its first rows as text.
-    pub fn find(header: &[String], rows: &[Vec<String>], options: &ReadOptions) -> Result<Self> {
-        table::edge_columns(header, rows, options)
+impl Job for &Table<'_> {
+    fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
+        let mut reading = table::read(Cells::of_table(self)?, options)?;
+        // A number that is given as text is rounded too.
+        let is_text = |(at, column): (usize, &Column<'_>)| {
+            matches!(column, Column::Coded { .. } | Column::Texts { .. }) && !reading.state_columns.contains(&at)
+        };
+        reading.has_derived_weights |= !options.has_histories() && self.columns().iter().enumerate().any(is_text);
+        Ok(reading)
     }
 }
 
@@ -144,83 +172,80 @@ fn distinct(names: &[&str]) -> Result<NameSet> {
     }
 }
 
-fn record(log: &mut Log, history: usize, time: Option<f64>, state: Option<usize>) -> Result<()> {
-    if let Some(state) = state.filter(|&state| state >= log.names.len()) {
-        return Err(Error::input(format!("there is no state {state} among {}", log.names.len())));
-    }
-    if let Some(time) = time {
-        let moment = Moment::of_decimal(zmij::Buffer::new().format(time));
-        let (moment, is_cut) =
-            moment.ok_or_else(|| Error::input(format!("{time:?} is not a time from -9e18 to 9e18")))?;
-        log.times.are_cut |= is_cut;
-        log.times.push(moment);
-    }
-    log.histories = log.histories.max(history.saturating_add(1));
-    log.owners.push(history as u32);
-    log.states.push(state.map_or(GAP, |state| state as u32));
-    log.check_size()
+/// What the rows and columns of some entries stand for.
+enum Sides<'a> {
+    Same(Names, usize, Origin),
+    Labelled(Vec<&'a str>, Vec<&'a str>),
 }
 
-impl Sides {
-    fn same(names: Names, states: usize, shape: Shape) -> Self {
-        Self { names, states, rows: states, columns: None, shape, account: Account::default() }
-    }
+struct Triplets<'a, V> {
+    sides: Sides<'a>,
+    entries: &'a mut dyn Iterator<Item = (usize, usize, V)>,
+}
 
-    fn matched(rows: &[&str], columns: &[&str], options: &ReadOptions) -> Result<Self> {
-        let mut account = Account::default();
-        let [rows, columns] = [rows, columns].map(|labels| labels.iter().map(|label| (NO_LINE, *label)).collect_vec());
-        let (names, columns) = table::match_labels(&rows, &columns, options, &mut account)?;
-        let (states, names) = (names.len(), Names::Listed(names));
-        Ok(Self { names, states, rows: rows.len(), columns: Some(columns), shape: Shape::Labelled, account })
-    }
-
-    fn read<W: Weight>(self, entries: Triplets<'_, W>, options: &ReadOptions) -> Result<Reading<W>> {
-        if W::EXACT {
-            return same(self.read_exact(&mut entries.map(|(row, column, value)| (row, column, same(value))), options));
-        }
-        same(self.read_floats(&mut entries.map(|(row, column, value)| (row, column, value.nearest_f64())), options))
-    }
-
-    fn read_exact(self, entries: Triplets<'_, Fraction>, options: &ReadOptions) -> Result<Reading<Fraction>> {
-        self.draft(entries, options)?.finish(options)
-    }
-
-    fn read_floats(self, entries: Triplets<'_, f64>, options: &ReadOptions) -> Result<Reading> {
-        let draft = self.draft(entries, options)?;
-        if !options.fills_rows() {
-            return draft.finish(options);
-        }
-        let Draft { entries, states, names, shape, account, .. } = draft;
-        let entries = entries.map(&Fraction::from_shortest);
-        with_floats(Draft { account, ..Draft::new(entries, states, names, shape) }.finish(options)?)
-    }
-
-    fn draft<W: Weight>(self, triplets: Triplets<'_, W>, options: &ReadOptions) -> Result<Draft<W>> {
-        options.check()?;
-        limits::check_states(self.states as u64)?;
-        let (mut entries, width) =
-            (Entries::new(options.by_column), self.columns.as_ref().map_or(self.states, Vec::len));
-        let state = |column: usize| self.columns.as_ref().map_or(column, |columns| columns[column]);
-        for (row, column, value) in triplets {
-            if row >= self.rows || column >= width {
-                return Err(Error::input(format!("the entry ({row}, {column}) is outside {} by {width}", self.rows)));
+impl<V: Weight> Job for Triplets<'_, V> {
+    fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
+        let (height, width) = match &self.sides {
+            Sides::Same(_, states, _) => (*states, *states),
+            Sides::Labelled(rows, columns) => (rows.len(), columns.len()),
+        };
+        limits::check_states(height.max(width) as u64)?;
+        let mut checked = self.entries.map(|(row, column, value)| {
+            if row >= height || column >= width {
+                return Err(Error::input(format!("the entry ({row}, {column}) is outside {height} by {width}")));
             }
-            let (column, size) = (state(column), if W::EXACT { 0.0 } else { value.nearest_f64().abs() });
-            if size.is_nan() || size > limits::WEIGHT || value < W::zero() && row != column {
-                let (from, to, value) = (self.names.name(row), self.names.name(column), value.nearest_f64());
-                let place = format!("the entry for {} and {} is {}", quoted(&from), quoted(&to), figure(value));
-                return Err(Error::input(format!("{place}; it must be a number, not negative, and at most 1e298")));
+            let size = value.nearest_f64();
+            let is_on_diagonal = row == column || matches!(self.sides, Sides::Labelled(..));
+            let number = if V::EXACT { Some(value.lift()) } else { W::of_float(size) };
+            match number
+                .filter(|_| (V::EXACT || size.abs() <= limits::WEIGHT) && (is_on_diagonal || value >= V::zero()))
+            {
+                Some(value) => Ok((row, column, Numeral { value, places: AS_SHORTEST })),
+                None => Err(self.sides.unfit(row, column, size)),
             }
-            entries.push(row, column, Numeral { value, places: AS_SHORTEST }, NO_LINE)?;
-            limits::check_transitions(entries.seen as u64).and_then(|()| pool::check())?;
-        }
-        // A table gives its zeros, and so shows which states have a row.
-        if self.shape == Shape::Labelled {
-            let pairs = (0..self.rows).map(|row| (row, 0)).chain((0..width).map(|column| (0, column)));
-            for (row, column) in pairs.filter(|_| self.rows.min(width) > 0) {
-                entries.push(row, state(column), Numeral { value: W::zero(), places: AS_SHORTEST }, NO_LINE)?;
+        });
+        match &self.sides {
+            Sides::Same(names, states, origin) => {
+                let mut entries = Entries::new(options.by_column);
+                checked.try_for_each(|entry| {
+                    let (row, column, numeral) = entry?;
+                    entries.push(row, column, numeral, NO_LINE)?;
+                    if entries.seen % (1 << 16) == 0 {
+                        pool::check().and_then(|()| entries.merge_repeats())
+                    } else {
+                        Ok(())
+                    }
+                })?;
+                Draft::new(entries, *states, names.clone(), origin.clone()).finish(options)
+            }
+            Sides::Labelled(rows, columns) => {
+                let entries: Vec<_> =
+                    checked.map_ok(|(row, column, numeral)| (row, column as u32, numeral.value)).try_collect()?;
+                let matrix: Csr<W> = Csr::grouped(height, W::zero(), entries.iter().cloned());
+                let numeral =
+                    |(column, value): (usize, &W)| (column, Numeral { value: value.clone(), places: AS_SHORTEST });
+                let [rows, columns] =
+                    [rows, columns].map(|texts| texts.iter().map(|text| Label { line: NO_LINE, text }).collect());
+                let cells = &|row, cells: &mut Vec<_>| {
+                    cells.extend(matrix.row(row).map(numeral));
+                    Ok(())
+                };
+                Labelled { rows, columns, has_labels: [true; 2], cells }
+                    .draft(Notes::default(), options)?
+                    .finish(options)
             }
         }
-        Ok(Draft { account: self.account, ..Draft::new(entries, self.states, self.names, self.shape) })
+    }
+}
+
+impl Sides<'_> {
+    #[cold]
+    fn unfit(&self, row: usize, column: usize, value: f64) -> Error {
+        let (from, to) = match self {
+            Self::Same(names, ..) => (quoted(&names.name(row)), quoted(&names.name(column))),
+            Self::Labelled(rows, columns) => (quoted(rows[row]), quoted(columns[column])),
+        };
+        let place = format!("the entry for {from} and {to} is {}", figure(value));
+        Error::input(format!("{place}; it must be a number, not negative, and at most 1e298"))
     }
 }

@@ -1,41 +1,35 @@
 //! Reading and writing chains. A reader of weights makes a `Draft`, whose rows are checked in one place, and a reader of
 //! histories a `Tally`. Both end in the chain's builder.
 
-mod account;
-mod advice;
-mod combined;
 mod cursor;
-mod dot;
 mod draft;
-mod drn;
-mod entries;
-mod explicit;
+mod exchange;
 mod histories;
-mod labels;
-mod lookalikes;
-mod matrix_market;
+mod job;
 mod memory;
+mod notes;
 mod numeral;
 mod options;
 mod payoffs;
 mod recent;
-mod rewards;
-mod row_sums;
 mod start;
-mod states;
 mod stream;
 mod table;
-mod triplets;
+mod vocabulary;
 mod writing;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use self::memory::EdgeColumns;
+use self::exchange::{drn, labels, matrix_market, pexp, tra};
+use self::job::{Job, in_arithmetic};
 use self::options::without_gzip;
-pub use self::options::{Format, Layout, ReadOptions, Reading, Values};
+pub use self::options::{DecimalMark, Format, Layout, ReadOptions, Reading, Ties, Values};
+#[cfg(feature = "cli")]
+pub use self::payoffs::file_and_sheet;
 use self::stream::{Input, Stream};
+pub use self::table::{Column, Table};
 use crate::chain::Chain;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -55,7 +49,7 @@ impl<W: Weight> Chain<W> {
     /// # Ok::<(), kumquat::Error>(())
     /// ```
     pub fn read(mut input: impl Read + Send, format: Format, options: &ReadOptions) -> Result<Reading<W>> {
-        Job { format, labels: None, options }.read(&mut input)
+        Bytes { input: &mut input, format, labels: None }.read_as(options)
     }
 
     /// Reads a file, and for `.tra` the `.lab` file beside it if there is one. Errors name the file.
@@ -64,8 +58,9 @@ impl<W: Weight> Chain<W> {
     pub fn read_file(path: impl AsRef<Path>, format: Option<Format>, options: &ReadOptions) -> Result<Reading<W>> {
         let path = path.as_ref();
         let format = format.or(Format::of_path(path)).unwrap_or(Format::Csv);
-        let job = Job { format, labels: labels_beside(path).filter(|_| format == Format::Tra), options };
-        let reading = File::open(path).map_err(Error::from).and_then(|mut file| job.read(&mut file));
+        let labels = labels_beside(path).filter(|_| format == Format::Tra);
+        let read = |mut file: File| Bytes { input: &mut file, format, labels }.read_as(options);
+        let reading = File::open(path).map_err(Error::from).and_then(read);
         reading.map_err(|error| error.in_file(path))
     }
 }
@@ -77,56 +72,55 @@ fn labels_beside(path: &Path) -> Option<PathBuf> {
     extensions.into_iter().map(|extension| plain.with_extension(extension)).find(|labels| labels.is_file())
 }
 
-struct Job<'a> {
+struct Bytes<'a> {
+    input: Input<'a>,
     format: Format,
     labels: Option<PathBuf>,
-    options: &'a ReadOptions,
 }
 
-impl Job<'_> {
-    fn read<W: Weight>(&self, input: Input<'_>) -> Result<Reading<W>> {
-        if W::EXACT { same(self.read_exact(input)) } else { same(self.read_floats(input)) }
+impl Bytes<'_> {
+    fn read_as<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
+        if W::EXACT { same(self.read_exact(options)) } else { same(self.read_floats(options)) }
     }
 
-    fn read_exact(&self, input: Input<'_>) -> Result<Reading<Fraction>> {
-        self.read_as(input)
+    fn read_exact(self, options: &ReadOptions) -> Result<Reading<Fraction>> {
+        in_arithmetic(self, options)
     }
 
-    fn read_floats(&self, input: Input<'_>) -> Result<Reading> {
-        // What a row lacks is a difference, which only the digits as written get right.
-        if self.options.fills_rows() { with_floats(self.read_exact(input)?) } else { self.read_as(input) }
+    fn read_floats(self, options: &ReadOptions) -> Result<Reading> {
+        in_arithmetic(self, options)
     }
+}
 
-    fn read_as<W: Weight>(&self, input: Input<'_>) -> Result<Reading<W>> {
-        let Self { format, options, .. } = *self;
-        options.check()?;
+impl Job for Bytes<'_> {
+    fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
+        let Self { input, format, labels } = self;
         if options.sheet.is_some() && format != Format::Xlsx {
             return Err(Error::input(message![Setting::Sheet, " applies only to a workbook"]));
         }
         if matches!(format, Format::Csv | Format::Xlsx) {
-            return table::read(input, format == Format::Xlsx, options);
+            return table::read(table::Cells::open(input, format == Format::Xlsx, options)?, options);
         }
         if options.has_histories() || !options.columns.is_empty() {
             let setting = if options.has_histories() { Setting::Layout } else { Setting::Columns };
             return Err(Error::input(message![setting, " applies only to a table"]));
         }
-        let stream = &mut Stream::new(input)?;
+        let encoding = options.encoding.as_deref();
+        let stream = &mut Stream::new(input, encoding)?;
         let mut draft = match format {
             Format::Mtx => matrix_market::read(stream, options)?,
-            Format::Tra => explicit::read(stream, options, false)?,
-            Format::Pexp => combined::read(stream, options)?,
+            Format::Tra => tra::read(stream, options, false)?,
+            Format::Pexp => pexp::read(stream, options)?,
             Format::Drn => drn::read(stream, options)?,
             _ => return Err(Error::input("DOT can only be written; read the file that it was made from")),
         };
-        if let Some(path) = &self.labels {
-            let read = || labels::read(&mut Stream::new(&mut File::open(path)?)?, draft.states);
+        if let Some(path) = &labels {
+            let read = || labels::read(&mut Stream::new(&mut File::open(path)?, encoding)?, draft.states);
             draft.labels = read().map_err(|error| error.in_file(path))?;
         }
-        draft.finish(options)
+        let parallel = if format == Format::Tra { draft.entries.repeated_pairs() } else { Vec::new() };
+        let mut reading = draft.finish(options)?;
+        reading.chain.parallel = parallel;
+        Ok(reading)
     }
-}
-
-fn with_floats(reading: Reading<Fraction>) -> Result<Reading> {
-    let Reading { chain, notes, warnings, cautions } = reading;
-    Ok(Reading { chain: chain.to_floats()?, notes, warnings, cautions })
 }

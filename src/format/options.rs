@@ -59,6 +59,8 @@ impl FromStr for Format {
 pub enum Values {
     /// Each row sums to 1, or to 100.
     Probabilities,
+    /// Each row sums to 100, even where what it lacks is to be filled in.
+    Percent,
     /// Each row is taken in proportion.
     Counts,
     /// Transitions per unit of time.
@@ -69,7 +71,44 @@ impl FromStr for Values {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        choose(name, &[("probabilities", Self::Probabilities), ("counts", Self::Counts), ("rates", Self::Rates)])
+        use Values::{Counts, Percent, Probabilities, Rates};
+        choose(name, &[("probabilities", Probabilities), ("percent", Percent), ("counts", Counts), ("rates", Rates)])
+    }
+}
+
+/// What parts a number's whole part from its decimals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DecimalMark {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}
+
+impl FromStr for DecimalMark {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        choose(name, &[("point", Self::Point), ("comma", Self::Comma)])
+    }
+}
+
+/// The order in which a log lists a history's rows of the same time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ties {
+    /// As they happened.
+    OldestFirst,
+    /// The last to happen stands first.
+    NewestFirst,
+}
+
+impl FromStr for Ties {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        choose(name, &[("oldest-first", Self::OldestFirst), ("newest-first", Self::NewestFirst)])
     }
 }
 
@@ -107,6 +146,8 @@ pub struct ReadOptions {
     pub values: Option<Values>,
     /// Whether columns, not rows, are the "from" states.
     pub by_column: bool,
+    /// Whether rows are the "from" states, whatever a matrix's corner says.
+    pub by_row: bool,
     /// The name of a new absorbing state that takes what each row lacks, or to which a history goes when it just stops.
     pub exit: Option<String>,
     /// States to remove; each row is scaled back to 1.
@@ -124,9 +165,31 @@ pub struct ReadOptions {
     pub columns: Vec<String>,
     /// Other columns of an edge list, which become the chain's reward models. A name that heads no column is passed over.
     pub payoff_columns: Vec<String>,
+    /// States that are meant to have no way out, or `*` for all that have none. Any other such state is refused if it
+    /// may be a slip.
+    pub ends: Vec<String>,
+    /// What will be asked for as targets. Those that are states count as [`ReadOptions::ends`].
+    pub targets: Vec<String>,
+    /// Names that are states of their own, though they look like another's, a total or a missing value.
+    pub keep: Vec<String>,
+    /// With rates from a log: each row is the moment of a change, and no mere visit.
+    pub changes: bool,
+    /// The order of a log's rows of the same time. By default that of the file, if their history runs oldest first.
+    pub ties: Option<Ties>,
+    /// How a log's times are written, as `strptime` has it, or `number`. By default, the one way that fits them.
+    pub time_format: Option<String>,
+    /// By default, the one that the table's numbers show.
+    pub decimal: Option<DecimalMark>,
+    /// The encoding of a text without a byte-order mark, such as `windows-1252`. By default UTF-8.
+    pub encoding: Option<String>,
 }
 
 impl ReadOptions {
+    /// Those that also apply to a table of payoffs, or the like, that goes with the chain.
+    pub(crate) fn for_side_table(&self) -> Self {
+        Self { encoding: self.encoding.clone(), decimal: self.decimal, ..Self::default() }
+    }
+
     pub(super) fn has_histories(&self) -> bool {
         matches!(self.layout, Some(Layout::Events | Layout::Panel | Layout::Paths))
     }
@@ -140,11 +203,41 @@ impl ReadOptions {
         self.rename.iter().find(|(old, _)| old == name).map_or(name, |(_, new)| new)
     }
 
+    /// Whether the user has said that this state has no way out.
+    pub(super) fn is_end(&self, name: &str) -> bool {
+        self.ends.iter().any(|end| end == name || end == "*") || self.targets.iter().any(|target| target == name)
+    }
+
+    /// Whether the user has said, in any way, that this name is a state of its own.
+    pub(super) fn is_state(&self, name: &str) -> bool {
+        [&self.keep, &self.ends, &self.targets].into_iter().flatten().any(|named| named == name)
+            || self.rename.iter().any(|(_, new)| new == name)
+    }
+
+    pub(super) fn is_dropped(&self, name: &str) -> bool {
+        self.drop.iter().any(|dropped| dropped == name)
+    }
+
     /// Refuses options that contradict each other.
     pub(super) fn check(&self) -> Result<()> {
         if self.exit.is_some() && self.stay {
             let both = message![Setting::Exit, " and ", Setting::Stay, " each take all that a row lacks; give one"];
             return Err(Error::input(both));
+        }
+        if self.by_row && self.by_column {
+            return Err(Error::input(message![Setting::ByRow, " contradicts ", Setting::ByColumn]));
+        }
+        let for_logs = [
+            (Setting::Changes, self.changes),
+            (Setting::Ties, self.ties.is_some()),
+            (Setting::TimeFormat, self.time_format.is_some() && self.layout != Some(Layout::Panel)),
+        ];
+        if let Some((setting, _)) = for_logs.iter().find(|given| given.1 && self.layout != Some(Layout::Events)) {
+            return Err(Error::input(message![*setting, " applies only with ", Setting::Layout.to("events")]));
+        }
+        if self.has_histories() && (self.by_column || self.stay) {
+            let setting = if self.stay { Setting::Stay } else { Setting::ByColumn };
+            return Err(Error::input(message![setting, " does not apply to histories"]));
         }
         if self.layout == Some(Layout::Matrix) && !self.columns.is_empty() {
             return Err(Error::input(message![Setting::Columns, " does not apply to a matrix"]));
@@ -161,8 +254,11 @@ pub struct Reading<W = f64> {
     pub chain: Chain<W>,
     /// How the file was understood, such as "an edge list" or "per cent".
     pub notes: Vec<String>,
-    /// What may be a mistake in the file.
-    pub warnings: Vec<String>,
-    /// The same warnings, as values.
-    pub cautions: Vec<Warning>,
+    /// What was left out or scaled.
+    pub warnings: Vec<Warning>,
+    /// Whether some weight was worked out from several numbers, and so rounded, as a fitted rate is. If none was,
+    /// [`Chain::to_exact`] gives what reading in fractions would.
+    pub has_derived_weights: bool,
+    /// The columns of a table whose cells name states, counted from 0.
+    pub state_columns: Vec<usize>,
 }

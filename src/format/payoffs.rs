@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::account::Account;
-use super::options::{Format, without_gzip};
-use super::rewards::{self, Rewarded, Rewards};
+use super::exchange::rewards::{self, Rewarded, Rewards};
+use super::notes::Notes;
+use super::options::{Format, ReadOptions, without_gzip};
 use super::stream::Stream;
-use super::table::{self, Cells};
+use super::table::{self, Cells, Rest, Table};
 use crate::chain::{COST, Chain, Costs, Payoffs};
 use crate::error::Result;
+use crate::message::message;
 use crate::number::{Fraction, Weight, same, same_ref};
 
 impl<W: Weight> Payoffs<W> {
@@ -17,58 +18,74 @@ impl<W: Weight> Payoffs<W> {
     ///
     /// A `state,NAME...` table gives a payoff for each column of numbers, and a `from,to,NAME...` table gives payoffs that
     /// are earned on a jump, where a `from` of `*` is any other state. A `.srew`, `.trew` or `.rew` file gives one named
-    /// `cost`, as does a table without a header.
-    pub fn read_file(path: impl AsRef<Path>, chain: &Chain<W>) -> Result<Self> {
-        let path = path.as_ref();
-        if W::EXACT { same(read_exact(path, same_ref(chain))) } else { same(read_floats(path, same_ref(chain))) }
+    /// `cost`, as does a table without a header. Of the options, only the encoding and the decimal mark apply.
+    pub fn read_file(path: impl AsRef<Path>, chain: &Chain<W>, options: &ReadOptions) -> Result<Self> {
+        let (path, options) = (path.as_ref(), &options.for_side_table());
+        if W::EXACT {
+            same(read_exact(path, same_ref(chain), options))
+        } else {
+            same(read_floats(path, same_ref(chain), options))
+        }
+    }
+
+    /// As [`Payoffs::read_file`], from a table in memory.
+    pub fn read_table(table: &Table<'_>, chain: &Chain<W>) -> Result<Self> {
+        let (mut cells, mut rest) = Cells::of_table(table)?;
+        cells.complete(&mut rest)?;
+        let mut notes = Notes::default();
+        let named = table::read_payoffs(&cells.grid, chain, &mut notes, &ReadOptions::default())?;
+        Ok(Self { named, notes: notes.decided, warnings: notes.warnings })
     }
 }
 
-impl<W: Weight> Costs<W> {
-    /// Of [`Payoffs::read_file`], the one named `cost`, or else the first. States left out cost 0.
-    pub fn read_file(path: impl AsRef<Path>, chain: &Chain<W>) -> Result<Self> {
-        let mut named = Payoffs::read_file(path, chain)?.named;
-        Ok(named.swap_remove(COST).or_else(|| named.into_values().next()).unwrap_or_else(|| Self::new(Vec::new())))
-    }
+fn read_exact(spec: &Path, chain: &Chain<Fraction>, options: &ReadOptions) -> Result<Payoffs<Fraction>> {
+    read(spec, chain, options).map_err(|error| error.in_file(spec))
 }
 
-fn read_exact(spec: &Path, chain: &Chain<Fraction>) -> Result<Payoffs<Fraction>> {
-    read(spec, chain).map_err(|error| error.in_file(spec))
+fn read_floats(spec: &Path, chain: &Chain, options: &ReadOptions) -> Result<Payoffs> {
+    read(spec, chain, options).map_err(|error| error.in_file(spec))
 }
 
-fn read_floats(spec: &Path, chain: &Chain) -> Result<Payoffs> {
-    read(spec, chain).map_err(|error| error.in_file(spec))
-}
-
-fn read<W: Weight>(spec: &Path, chain: &Chain<W>) -> Result<Payoffs<W>> {
-    let (path, sheet) = file_and_sheet(spec);
-    let (mut file, name) = (File::open(path)?, without_gzip(path).to_string_lossy().to_lowercase());
-    let (mut account, states) = (Account::default(), chain.state_count());
+fn read<W: Weight>(spec: &Path, chain: &Chain<W>, options: &ReadOptions) -> Result<Payoffs<W>> {
+    let path = file_and_sheet(spec).0;
+    let name = without_gzip(path).to_string_lossy().to_lowercase();
+    let (mut notes, states) = (Notes::default(), chain.state_count());
     let named = if name.ends_with("rew") {
         let on_jumps = name.ends_with(".trew") || name.ends_with(".trans.rew");
         let rewarded = if on_jumps { Rewarded::Transitions } else { Rewarded::States };
-        let listed = Rewards::new(rewarded, states, !name.ends_with(".rew")).of_file(&mut Stream::new(&mut file)?)?;
-        account.note(table::how_paid(&[COST], on_jumps, chain.time()));
+        let rewards = Rewards::new(rewarded, states, &chain.parallel, !name.ends_with(".rew"));
+        let listed = rewards.of_file(&mut Stream::new(&mut File::open(path)?, None)?)?;
+        notes.note(table::how_paid(&[COST], on_jumps, chain.time()));
         let costs = match rewarded {
             Rewarded::States => Costs::new(rewards::by_state(listed, states)),
             Rewarded::Transitions => {
                 let jumps = listed.into_iter().map(|jump| (Some(jump.from as usize), jump.to as usize, jump.payoff));
-                table::on_jumps(chain, jumps.collect(), &mut account)?
+                table::on_jumps(chain, jumps.collect(), &mut notes)?
             }
         };
         [(COST.into(), costs)].into()
     } else {
-        let cells = Cells::whole(&mut file, Format::of_path(path) == Some(Format::Xlsx), sheet)?;
-        account = cells.account.clone();
-        table::read_payoffs(&cells.grid, chain, &mut account).map_err(|error| cells.with_sheet(error, None))?
+        let cells = side_table(spec, options)?;
+        notes = cells.notes.clone();
+        table::read_payoffs(&cells.grid, chain, &mut notes, options)
+            .map_err(|error| cells.offer_sheets(error, "FILE:SHEET"))?
     };
     let file = path.file_name().unwrap_or_default().display();
-    let notes = vec![format!("{file}: {}", account.notes.join("; "))];
-    account
-        .cautions
-        .iter_mut()
-        .for_each(|caution| caution.message = crate::message::message![format!("{file}: "), caution.message.clone()]);
-    Ok(Payoffs { named, notes, cautions: account.cautions })
+    for warning in &mut notes.warnings {
+        warning.message = message![format!("{file}: "), warning.message.clone()];
+    }
+    Ok(Payoffs { named, notes: vec![format!("{file}: {}", notes.decided.join("; "))], warnings: notes.warnings })
+}
+
+/// All the cells of a table that goes with a chain.
+pub fn side_table(spec: &Path, options: &ReadOptions) -> Result<Cells> {
+    let (path, sheet) = file_and_sheet(spec);
+    let options = ReadOptions { sheet: sheet.map(String::from), ..options.for_side_table() };
+    let mut file = File::open(path)?;
+    let (mut cells, mut rest): (Cells, Rest<'_>) =
+        Cells::open(&mut file, Format::of_path(path) == Some(Format::Xlsx), &options)?;
+    cells.complete(&mut rest)?;
+    Ok(cells)
 }
 
 /// Splits `FILE.xlsx:SHEET`, unless a file has that very name.

@@ -1,11 +1,10 @@
 //! Reads a start that is spread over several states.
 
-use std::fs::File;
 use std::path::Path;
 
-use super::options::Format;
-use super::payoffs::file_and_sheet;
-use super::table::{self, Cells};
+use super::options::{Format, ReadOptions};
+use super::payoffs::{file_and_sheet, side_table};
+use super::table::{self, Spelling};
 use crate::chain::{Chain, Mix};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -15,8 +14,8 @@ use crate::words::quoted;
 impl<W: Weight> Mix<W> {
     /// From a list such as `Healthy=900,Sick=100`, a table of state and weight (`FILE.xlsx:SHEET` picks a sheet), or the
     /// word `observed`: the first states of the histories that the chain was counted from.
-    pub fn read(spec: &str, chain: &Chain<W>) -> Result<Self> {
-        let (path, sheet) = file_and_sheet(Path::new(spec));
+    pub fn read(spec: &str, chain: &Chain<W>, options: &ReadOptions) -> Result<Self> {
+        let path = file_and_sheet(Path::new(spec)).0;
         if spec == "observed" && (chain.observed.is_some() || chain.select(spec).is_err()) {
             return chain.observed.clone().ok_or_else(|| {
                 let layouts = Setting::Layout.to("events");
@@ -28,9 +27,9 @@ impl<W: Weight> Mix<W> {
             return Self::new(listed(spec, chain)?);
         }
         let read = || {
-            let mut file = File::open(path)?;
-            let cells = Cells::whole(&mut file, Format::of_path(path) == Some(Format::Xlsx), sheet)?;
-            table::read_weights(&cells.grid, chain).map_err(|error| cells.with_sheet(error, None)).and_then(Self::new)
+            let cells = side_table(Path::new(spec), options)?;
+            let weights = table::read_weights(&cells.grid, chain, &options.for_side_table());
+            weights.map_err(|error| cells.offer_sheets(error, "FILE:SHEET")).and_then(Self::new)
         };
         read().map_err(|error| error.in_file(Path::new(spec)))
     }
@@ -57,7 +56,7 @@ fn listed<W: Weight>(list: &str, chain: &Chain<W>) -> Result<Vec<(usize, W)>> {
             item.rsplit_once('=').filter(|(_, weight)| !weight.trim().is_empty()).ok_or_else(|| {
                 Error::input(format!("expected a state and its weight, as in Healthy=900, but found {}", quoted(item)))
             })?;
-        weights.push((state(name)?, table::typed_number(weight.trim())?));
+        weights.push((state(name)?, Spelling::TYPED.number(weight.trim())?.value));
         rest = after.get(1..).unwrap_or_default();
     }
     Ok(weights)

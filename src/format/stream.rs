@@ -47,8 +47,8 @@ pub struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(input: Input<'a>) -> Result<Self> {
-        Ok(Self { input: BufReader::new(Box::new(text::decoded(input)?)), held: Vec::new(), line: 0 })
+    pub fn new(input: Input<'a>, encoding: Option<&str>) -> Result<Self> {
+        Ok(Self { input: BufReader::new(Box::new(text::decoded(input, encoding)?)), held: Vec::new(), line: 0 })
     }
 
     /// The next line, blank or not.
@@ -222,5 +222,8 @@ impl Shared<'_, '_> {
 
 /// The error of a piece, with its line counted as the file counts it.
 pub fn moved(error: Error, first_line: usize) -> Error {
-    error.line().into_iter().fold(error, |error, line| error.at(first_line + line))
+    match error.line() {
+        Some(line) => error.at(first_line + line),
+        None => error,
+    }
 }

@@ -2,8 +2,9 @@
 
 use std::io::{BufWriter, Write};
 
+use super::exchange::{dot, drn, labels, matrix_market, tra};
 use super::options::Format;
-use super::{dot, drn, explicit, labels, matrix_market, table};
+use super::table;
 use crate::chain::{Chain, Time};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -23,7 +24,7 @@ impl<W: Weight> Chain<W> {
         match format {
             Format::Csv => table::write(self, out),
             Format::Mtx => matrix_market::write(self, out),
-            Format::Tra => explicit::write(self, out),
+            Format::Tra => tra::write(self, out),
             Format::Drn => drn::write(self, out),
             Format::Dot => dot::write(self, out),
             Format::Xlsx => Err(Error::input("workbooks can only be read; write csv, which a spreadsheet opens")),

@@ -61,16 +61,6 @@ impl NameList {
         self.keys.len()
     }
 
-    /// Whether the name at `index` is this one.
-    #[inline(always)]
-    pub fn has_at(&self, index: usize, name: &str) -> bool {
-        let is_same = |key: &Key| match name.len() {
-            ..16 => u128::from_le_bytes(*key) == packed(name.as_bytes()),
-            _ => self.long_text(key) == name,
-        };
-        self.keys.get(index).is_some_and(is_same)
-    }
-
     /// Empty for a short name.
     #[inline(always)]
     pub(super) fn long_text(&self, key: &Key) -> &str {

@@ -28,11 +28,6 @@ impl NameSet {
         (0..self.len()).map(|number| &self[number])
     }
 
-    /// The numbers of the names that end in `ending`.
-    pub fn ending_in(&self, ending: &str) -> Vec<usize> {
-        (0..self.len()).filter(|&number| self.bytes(number).ends_with(ending.as_bytes())).collect()
-    }
-
     pub fn find(&self, name: &str) -> Option<usize> {
         let key = key_of(name, 0);
         self.probe(&key, name, hash_of(&key)).ok().map(|number| number as usize)
@@ -98,7 +93,8 @@ impl NameSet {
         }
     }
 
-    fn bytes(&self, number: usize) -> &[u8] {
+    #[inline]
+    pub fn bytes(&self, number: usize) -> &[u8] {
         let key = &self.list.keys[number];
         key.get(..usize::from(key[15])).unwrap_or_else(|| self.list.long_text(key).as_bytes())
     }

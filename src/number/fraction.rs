@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 
 use super::{Number, Scalar, Value, Wide};
 use crate::error::Error;
-use crate::words::quoted;
+use crate::words::{figure, quoted};
 
 /// A few bytes of exponent must not ask for gigabytes of digits.
 const LARGEST_EXPONENT: u32 = 5_000;
@@ -37,11 +37,34 @@ impl Fraction {
         self.0.to_f64().value()
     }
 
-    /// The shortest decimal that reads back as this finite float.
-    pub(crate) fn from_shortest(value: f64) -> Self {
-        Self::decimal(zmij::Buffer::new().format(value).as_bytes())
-            .expect("weights and costs are checked to be finite")
-            .0
+    /// The number that a finite float was most likely written as: its decimal, if that has up to 15 digits, and
+    /// otherwise the simplest fraction that rounds to it. So 0.1 is a tenth, and `1.0 / 6.0` a sixth.
+    pub fn from_float(value: f64) -> Option<Self> {
+        if value.fract() == 0.0 && value.abs() < 1e15 {
+            return Some(Self::from_whole(value as i128));
+        }
+        let mut buffer = zmij::Buffer::new();
+        let shortest = buffer.format(value);
+        let digits = shortest.split('e').next()?.replace(['-', '.'], "");
+        if digits.trim_matches('0').len() <= 15 || value.fract() == 0.0 {
+            return Some(Self::decimal(shortest.as_bytes())?.0);
+        }
+        RBig::simplest_from_f64(value).map(Self)
+    }
+
+    /// A discount such as `0.035` or `3.5%`. One above 1 must have its sign, since `3.5` is more likely a slip than 350%.
+    pub fn from_rate(typed: &str) -> Result<Self, Error> {
+        let typed = typed.trim();
+        let in_percent = typed.strip_suffix('%').map(|number| format!("{}/100", number.trim()));
+        let unknown = |_| Error::input(format!("{} is not a rate such as 0.035 or 3.5%", quoted(typed)));
+        let rate: Self = in_percent.as_deref().unwrap_or(typed).parse().map_err(unknown)?;
+        if in_percent.is_none() && rate > Self::one() {
+            let (number, whole) = (figure(rate.to_f64()), figure(100.0 * rate.to_f64()));
+            return Err(Error::input(format!(
+                "a rate of {number} is {whole}%; write {number}% or {whole}%, whichever is meant"
+            )));
+        }
+        Ok(rate)
     }
 
     pub(crate) fn from_whole(value: i128) -> Self {
@@ -138,6 +161,10 @@ impl Number for Fraction {
 impl Scalar for Fraction {
     fn lift<N: Number>(&self) -> N {
         N::from_fraction(self)
+    }
+
+    fn of_float(value: f64) -> Option<Self> {
+        Self::from_float(value)
     }
 
     fn decimal(text: &[u8]) -> Option<(Self, usize)> {

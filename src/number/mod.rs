@@ -79,6 +79,8 @@ pub trait Number: Clone + PartialOrd + Send + Sync + fmt::Debug + 'static {
 pub trait Scalar: Number {
     /// The same number in another arithmetic: exact from `f64`, and within one unit from a fraction.
     fn lift<N: Number>(&self) -> N;
+    /// The number that a program means by a float, if that is finite.
+    fn of_float(value: f64) -> Option<Self>;
     /// The decimal at the start of `text`, and its length.
     fn decimal(text: &[u8]) -> Option<(Self, usize)>;
     /// Writes text that reads back as the same number.
@@ -176,6 +178,11 @@ impl Scalar for f64 {
     #[inline(always)]
     fn lift<N: Number>(&self) -> N {
         N::from_f64(*self)
+    }
+
+    #[inline(always)]
+    fn of_float(value: f64) -> Option<Self> {
+        value.is_finite().then_some(value)
     }
 
     #[inline]

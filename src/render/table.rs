@@ -145,6 +145,5 @@ pub fn cell(value: &Value) -> String {
 
 /// A spreadsheet runs a cell that starts with one of these, unless it is a plain number.
 pub fn defused(name: &str) -> String {
-    let is_number = name.parse::<f64>().is_ok_and(f64::is_finite);
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number { format!("'{name}") } else { name.into() }
+    if crate::words::needs_defusing(name) { format!("'{name}") } else { name.into() }
 }

@@ -4,24 +4,38 @@ mod unpack;
 
 use std::io::{self, Read};
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use self::unpack::may_be_workbook;
 use self::unpack::unpacked;
 use crate::error::{Error, Result};
 use crate::limits::LINE_BYTES;
+use crate::message::{Setting, message};
+use crate::words::quoted;
 
-/// UTF-8 without a byte-order mark, from UTF-8 or from what the mark says, gzipped or not. It fails at a line past the
-/// limit.
-pub fn decoded(input: impl Read) -> Result<impl Read> {
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked(input)?);
+/// UTF-8 without a byte-order mark, gzipped or not. A mark gives the encoding, or else `encoding` does, or else it is
+/// UTF-8. It fails at a line past the limit.
+pub fn decoded<R: Read>(input: R, encoding: Option<&str>) -> Result<impl Read + use<R>> {
+    let find = |label: &str| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let fault = format!(": {} names no encoding; give one such as windows-1252 or shift_jis", quoted(label));
+            Error::input(message![Setting::Encoding, fault])
+        })
+    };
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(encoding.map(find).transpose()?.filter(|&encoding| encoding != encoding_rs::UTF_8))
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(unpacked(input)?);
     Ok(LineGuard { text, in_line: 0, total: 0 })
 }
 
 /// All of a text of at most `most` bytes.
 pub fn read_all(mut input: impl Read, most: u64) -> Result<String> {
     let mut bytes = Vec::new();
-    if decoded(&mut input as &mut dyn Read)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+    if decoded(&mut input as &mut dyn Read, None)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
         return Err(Error::limit(format!("the input is past the limit of {} MB for its kind", most >> 20)));
     }
     from_bytes(bytes, 1)

@@ -37,7 +37,50 @@ type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
 
 pub enum Unpacked<R> {
     Plain(Peeked<R>),
-    Gzip(Box<Take<Peeked<MultiGzDecoder<Peeked<R>>>>>),
+    Gzip(Box<Peeked<MultiGzDecoder<Peeked<R>>>>),
+    /// Storm puts what it gzips into a tar archive first.
+    Tar(Box<Peeked<SoleFile<Peeked<MultiGzDecoder<Peeked<R>>>>>>),
+}
+
+/// The one file of a tar archive.
+pub struct SoleFile<R>(Take<R>);
+
+impl<R: Read> SoleFile<R> {
+    fn of(archive: R) -> io::Result<Self> {
+        let mut archive = tar::Archive::new(archive);
+        let size = first_file_size(&mut archive)?.ok_or_else(|| io::Error::other("the tar archive holds no file"))?;
+        Ok(Self(archive.into_inner().take(size)))
+    }
+}
+
+/// Leaves the archive's reader at the start of that file.
+fn first_file_size<R: Read>(archive: &mut tar::Archive<R>) -> io::Result<Option<u64>> {
+    for entry in archive.entries()? {
+        let entry = entry?;
+        if entry.header().entry_type().is_file() {
+            return Ok(Some(entry.size()));
+        }
+    }
+    Ok(None)
+}
+
+impl<R: Read> Read for SoleFile<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        if count > 0 || buffer.is_empty() {
+            return Ok(count);
+        }
+        if self.0.limit() > 0 {
+            return Err(io::Error::other("the tar archive ends within its file"));
+        }
+        // Only zeros may follow. Reading to the end also has gzip check its sum.
+        for byte in io::BufReader::new(self.0.get_mut()).bytes() {
+            if byte? != 0 {
+                return Err(io::Error::other("the tar archive holds several files; unpack the one to read"));
+            }
+        }
+        Ok(0)
+    }
 }
 
 impl<R: Read> Read for Unpacked<R> {
@@ -45,12 +88,13 @@ impl<R: Read> Read for Unpacked<R> {
         match self {
             Self::Plain(input) => input.read(buffer),
             Self::Gzip(input) => input.read(buffer).map_err(damaged_gzip),
+            Self::Tar(input) => input.read(buffer).map_err(damaged_gzip),
         }
     }
 }
 
 fn damaged_gzip(error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("the gzip data is damaged or cut short ({error})"))
+    io::Error::new(error.kind(), format!("the gzip data is damaged, cut short or not one file ({error})"))
 }
 
 fn next_bytes(input: &mut dyn Read, count: u64) -> io::Result<Vec<u8>> {
@@ -66,23 +110,15 @@ pub fn unpacked<R: Read>(mut input: R) -> Result<Unpacked<R>> {
         return Ok(Unpacked::Plain(Cursor::new(start).chain(input)));
     }
     let mut gzip = MultiGzDecoder::new(Cursor::new(start).chain(input));
-    let (start, length) = out_of_tar(&mut gzip).map_err(damaged_gzip)?;
-    refuse_binary(&start)?;
-    Ok(Unpacked::Gzip(Box::new(Cursor::new(start).chain(gzip).take(length))))
-}
-
-/// The content's first bytes, and its length at most. Storm puts what it gzips into a tar archive first.
-fn out_of_tar(input: &mut dyn Read) -> io::Result<(Vec<u8>, u64)> {
-    loop {
-        let start = next_bytes(input, BLOCK)?;
-        let size =
-            || u64::from_str_radix(std::str::from_utf8(&start[124..136]).ok()?.trim_matches([' ', '\0']), 8).ok();
-        match start.get(257..262).filter(|mark| mark == b"ustar").and_then(|_| size()) {
-            None => return Ok((start, u64::MAX)),
-            Some(size) if matches!(start[156], b'0' | 0) => return Ok((next_bytes(input, BLOCK)?, size)),
-            Some(size) => _ = next_bytes(input, size.next_multiple_of(BLOCK).min(1 << 20))?,
-        }
+    let start = next_bytes(&mut gzip, BLOCK).map_err(damaged_gzip)?;
+    if start.get(257..262) != Some(b"ustar") {
+        refuse_binary(&start)?;
+        return Ok(Unpacked::Gzip(Box::new(Cursor::new(start).chain(gzip))));
     }
+    let mut file = SoleFile::of(Cursor::new(start).chain(gzip)).map_err(damaged_gzip)?;
+    let start = next_bytes(&mut file, BLOCK).map_err(damaged_gzip)?;
+    refuse_binary(&start)?;
+    Ok(Unpacked::Tar(Box::new(Cursor::new(start).chain(file))))
 }
 
 /// Whether a file starts as a zip archive or an OLE container does, as every workbook is one or the other.

@@ -10,6 +10,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from known import EXPECTED, MATRIX, SOLD, STATES, close, factory
@@ -83,7 +85,7 @@ def test_each_way_gives_the_known_answer(way: str) -> None:
         (np.eye(2), {"states": [[], []]}, "hashable"),
         (np.eye(2), {"values": "cuonts"}, "counts"),
         (np.eye(2), {"drop": 5}, "5"),
-        (FRAME.replace(0, math.nan), {}, "fillna"),
+        (FRAME.replace(0, math.nan), {}, "fill it in"),
         (FRAME.iloc[[0, 0, 1]], {}, "second row"),
         ({"a": 1}, {}, "dict"),
         ("chain.csv", {}, "read("),
@@ -105,7 +107,7 @@ def test_a_rounded_row_warns_at_the_callers_line_and_in_the_report() -> None:
 
 def test_states_that_print_alike_stay_apart() -> None:
     states = [1, "1", (1,), "(1,)", None, frozenset({2})]
-    chain = kq.Chain.from_edges(itertools.pairwise(states))
+    chain = kq.Chain.from_edges(itertools.pairwise(states), states)
     report = chain.solve(measures=["expected", "visits"])
     assert chain.states == states and report.expected == close([5, 4, 3, 2, 1])
     assert list(report["1"]["visits"]) == states[1:-1]
@@ -119,7 +121,7 @@ def test_numbered_rows_match_the_columns_that_read_csv_leaves_as_text() -> None:
 
 def test_numbers_in_the_first_column_may_be_the_labels() -> None:
     chain = kq.Chain(pd.read_csv(io.StringIO("grade,1,2,3\n1,2,1,1\n2,0,3,1\n")), values="counts")
-    assert chain.states == ["1", "2", "3"] and chain.solve().expected == close([4, 4])
+    assert chain.states == [1, 2, 3] and chain.solve().expected == close([4, 4])
 
 
 def test_a_chain_does_not_change_with_the_array_that_it_came_from() -> None:
@@ -165,15 +167,15 @@ DATES = pd.Timestamp("2031-03-14") + pd.to_timedelta(HOURS, unit="h")
 )
 def test_events_are_sorted_and_their_rates_go_by_the_day(times: Any) -> None:
     log = pd.DataFrame({"who": list("xxxyy"), "when": times, "where": ["out", "NA", "NA", "NA", "out"]})
-    assert kq.Chain.from_events(log, "who", "when", "where").solve()["NA"]["expected"] == close(1.5)
-    timed = kq.Chain.from_events(log, "who", "when", "where", values="rates")
+    assert kq.Chain.from_events(log, "who", "when", "where", keep="NA").solve()["NA"]["expected"] == close(1.5)
+    timed = kq.Chain.from_events(log, "who", "when", "where", values="rates", keep="NA", changes=True)
     assert timed.solve(exact=True)["NA"]["expected"] == 1
 
 
 def test_events_a_nanosecond_apart_keep_their_order() -> None:
     log = pd.DataFrame({"id": 0, "t": [2**60 + 1, 2**60], "s": ["end", "begin"]})
     assert kq.Chain.from_events(log, "id", "t", "s").solve().targets == ["end"]
-    with pytest.raises(kq.InputError, match="time="):
+    with pytest.raises(kq.InputError, match="'when'"):
         kq.Chain.from_events(log, "id", "when", "s")
 
 
@@ -199,3 +201,54 @@ def test_the_matrix_comes_back_stochastic() -> None:
     assert (chain.to_scipy().toarray() == ARRAY).all()
     pd.testing.assert_frame_equal(chain.to_pandas(), FRAME)
     assert factory().states == STATES
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_of_any_library_means_what_its_file_does(frame):
+    matrix = frame({"from": ["a", "b"], "a": [3, 0], "b": [1, 1], "end": [0, 1], "Total": [4, 2]})
+    assert kq.Chain(matrix, values="counts").solve().expected == close([6, 2])
+    edges = frame({"p": [0.75, 0.25], "to": [1, 2], "from": [1.0, 1.0]})
+    assert kq.Chain.from_edges(edges).solve()[1]["absorption"] == close({2: 1})
+    panel = frame({"id": [7, 8], "2025": ["b", "a"], "2024": ["a", "a"]})
+    assert kq.Chain.from_histories(panel).solve()["a"]["expected"] == close(2)
+    log = frame({"who": ["x", "x"], "when": np.array(["2024-03-03", "2024-03-01"], "M8[ms]"), "s": ["down", "up"]})
+    assert kq.Chain.from_events(log, "who", "when", "s", values="rates").solve()["up"]["expected"] == close(2)
+    fees = frame({"state": ["a"], "fee": [2.5]})
+    assert kq.Chain(matrix, values="counts").solve(cost=fees).cost == close([10, 0])
+    with pytest.raises(kq.InputError, match='rename={"piad": "paid"}'):
+        kq.Chain.from_edges(frame({"from": ["new", "paid"], "to": ["piad", "gone"]}))
+
+
+def test_a_number_and_its_text_are_one_state():
+    assert kq.Chain.from_edges([(1, "2", 1), (2, "end", 1)]).solve().expected == close([2, 1])
+    assert kq.Chain.from_histories([[1, 2], ["1", "2.0"]]).states == [1, 2]
+
+
+def test_what_may_be_a_slip_is_refused():
+    line = kq.Chain(np.eye(3, k=1) + np.diag([0, 0, 1]))
+    slips = [
+        (lambda: line.solve(target=[0, 0, 1]), "mask"),
+        (lambda: line.solve(cost=[1, 1, 0], discount=3.5), "350%"),
+        (lambda: line.solve(at=range(10**18)), "limit"),
+        (lambda: kq.Chain.from_histories(["dry", "wet"]), "list"),
+        (lambda: kq.Chain(nx.DiGraph([(0, 1, {"p": 1.0})])), "weight="),
+        (lambda: kq.explore(0, {0: {1: 0.25}}.get), "stay="),
+    ]
+    for slip, remedy in slips:
+        with pytest.raises(kq.InputError, match=remedy):
+            slip()
+
+
+def test_a_graph_and_a_series_give_their_edges():
+    graph = nx.DiGraph([("on", "on", {"p": 0.75}), ("on", "off", {"p": 0.25})])
+    assert kq.Chain.from_edges(graph.edges, weight="p").solve().expected == close([4])
+    assert kq.Chain.from_edges(graph.edges(data="p")).solve().expected == close([4])
+    assert kq.Chain.from_edges(pd.Series({("on", "on"): 0.75, ("on", "off"): 0.25})).solve().expected == close([4])
+
+
+def test_a_float_of_many_digits_is_its_simplest_fraction():
+    assert kq.Chain([[6 / 7, 1 / 7], [0, 1]]).solve(exact=True, cost=[1 / 3, 0]).cost[0] == Fraction(7, 3)
+
+
+def test_rates_come_back_as_a_generator():
+    assert kq.Chain([[0, 3], [0, 0]], values="rates").to_scipy().toarray().tolist() == [[-3, 3], [0, 0]]

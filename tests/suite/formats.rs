@@ -81,7 +81,7 @@ fn every_format_round_trips_to_the_bit() {
 
 #[test]
 fn odd_names_survive_csv_and_stay_text_in_dot() {
-    let names = ["a,b", "say \"hi\"", "x;y", "007", "=1+1", "é\\", "AA", "aa"];
+    let names = ["a,b", "say \"hi\"", "x;y", "007", "=1+1", "'=1+1", "-x", "é\\", "AA", "aa"];
     let chain = random_chain(&mut Rng::with_seed(2), names.len(), Time::Continuous).with_names(names).unwrap();
     let written = |format| {
         let mut text = Vec::new();
@@ -214,14 +214,46 @@ fn gzip_is_read_and_written_in_every_format() {
         assert!(std::fs::read(folder.path().join(name)).unwrap().starts_with(b"\x1f\x8b"));
         assert_eq!(folder.run(&format!("solve {name} {flags} --exact --json")).json()["states"][0]["expected"], "3");
     }
-    // Storm gzips a tar archive.
-    let mut tar = vec![0; 512];
-    tar[124..135].copy_from_slice(format!("{:011o}", DRN.len()).as_bytes());
-    tar[257..262].copy_from_slice(b"ustar");
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut gzip, &[&tar, DRN.as_bytes(), &[0; 1024]].concat()).unwrap();
-    let chain: Chain = Chain::read(&gzip.finish().unwrap()[..], Format::Drn, &ReadOptions::default()).unwrap().chain;
-    assert_eq!(chain.transition_count(), 4);
+}
+
+#[test]
+fn a_tar_archive_inside_gzip_must_be_one_whole_file() {
+    let archive = |files: usize| {
+        let (mut builder, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_ustar());
+        header.set_size(DRN.len() as u64);
+        (0..files).for_each(|_| builder.append_data(&mut header, "m.drn", DRN.as_bytes()).unwrap());
+        builder.into_inner().unwrap()
+    };
+    let read = |archive: &[u8]| {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut gzip, archive).unwrap();
+        Chain::<f64>::read(&gzip.finish().unwrap()[..], Format::Drn, &ReadOptions::default())
+    };
+    assert_eq!(read(&archive(1)).unwrap().chain.transition_count(), 4);
+    assert!(read(&archive(2)).unwrap_err().to_string().contains("several files"));
+    assert!(read(&archive(1)[..512 + DRN.len() - 9]).unwrap_err().to_string().contains("ends within"));
+    let mut renamed = archive(1);
+    renamed[0] = b'n';
+    assert!(read(&renamed).unwrap_err().to_string().contains("checksum"));
+}
+
+#[test]
+fn parallel_transitions_need_a_reward_each() {
+    let files = [
+        ("m.tra", "2 3\n0 1 0.75 slow\n0 1 0.25 fast\n1 1 1\n"),
+        ("one.trew", "2 1\n0 1 8\n"),
+        ("both.trew", "2 2\n0 1 8\n0 1 8\n"),
+    ];
+    let folder = Folder::with(&files);
+    folder.run("solve m.tra --cost one.trew").refuses(2, &["2 transitions", "line 2"]);
+    assert_eq!(folder.run("solve m.tra --cost both.trew --exact --json").json()["states"][0]["cost"], "8");
+}
+
+#[test]
+fn an_error_in_a_file_keeps_its_line() {
+    let folder = Folder::with(&[("m.csv", "from,to,p\na,b,half\n")]);
+    let error = Chain::<f64>::read_file(folder.path().join("m.csv"), None, &ReadOptions::default()).unwrap_err();
+    assert!(error.line() == Some(2) && error.to_string().contains("m.csv: line 2: "), "{error}");
 }
 
 #[test]

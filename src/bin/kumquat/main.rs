@@ -1,82 +1,9 @@
-//! The command line: arguments in, the library's answers out.
-//!
-//! The Python package compiles this file as a module, and re-exports from its own root what is `pub` here.
+//! The command `kumquat`.
 
-pub mod args;
-pub mod check;
-pub mod compare;
-pub mod contest;
-pub mod dump;
-pub mod games;
+mod allocator;
 
-// The Python package has no such feature: an interpreter's memory is not ours to manage.
-#[cfg(feature = "cli")]
-mod memory;
-pub mod output;
-
-pub mod progress;
-pub mod query;
-pub mod reading;
-
-pub mod solve;
-pub mod source;
-
-use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
-
-use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
-use kumquat::{ErrorKind, Fraction};
-
-use crate::args::{Cli, Command};
-
-/// A valid job without a trustworthy answer, found here rather than in the library.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Untrusted(pub &'static str);
-
-#[cfg(feature = "cli")]
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    memory::prepare();
-    exit_code(std::env::args_os().collect()).into()
-}
-
-/// Runs the command with these arguments, of which the first is its own name.
-pub fn exit_code(args: Vec<OsString>) -> u8 {
-    // Building the parser is a noticeable share of contest mode's time.
-    let outcome = run(if args.len() > 1 { Cli::parse_from(args) } else { Cli::default() });
-    progress::clear();
-    let Err(error) = outcome else { return 0 };
-    // There is nowhere to report a failure to write to standard error.
-    _ = writeln!(io::stderr(), "error: {error:#}");
-    let is_unproven = error.downcast_ref::<kumquat::Error>().is_some_and(|error| error.kind() == ErrorKind::Unproven);
-    if is_unproven || error.is::<Untrusted>() { 1 } else { 2 }
-}
-
-fn run(cli: Cli) -> Result<()> {
-    progress::install(cli.verbose);
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()
-            .context("cannot start the --threads")?;
-    }
-    match cli.command {
-        None if io::stdin().is_terminal() => output::print(|out| Ok(write!(out, "{}", Cli::command().render_help())?)),
-        None => contest::run(),
-        Some(Command::Query(args)) => query::run(&args),
-        Some(Command::Solve(args)) if args.exact => solve::run::<Fraction>(&args),
-        Some(Command::Solve(args)) => solve::run::<f64>(&args),
-        Some(Command::Dump(args)) if args.exact => dump::run::<Fraction>(&args),
-        Some(Command::Dump(args)) => dump::run::<f64>(&args),
-        Some(Command::Check(args)) => check::run(&args),
-        Some(Command::Compare(args)) => compare::run(&args),
-        Some(Command::Games(args)) => games::run(&args),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "kumquat", &mut script);
-            output::print(|out| Ok(out.write_all(&script)?))
-        }
-    }
+    allocator::prepare();
+    kumquat::cli::exit_code(std::env::args_os().collect()).into()
 }

@@ -1,12 +1,10 @@
-//! Follows every history from one observation to the next, and counts the steps.
+//! Follows every history of a log from one observation to the next, and counts the steps.
 
-use super::dates::DAY;
-use super::moment::{Moment, PARTS};
-use super::{GAP, Log, Tally};
-use crate::error::Result;
+use super::moment::{DAY, Moment, PARTS};
+use super::observations::GAP;
+use super::steps::Steps;
+use super::tally::Tally;
 use crate::number::{Fraction, Number};
-use crate::pool;
-use crate::sparse::Csr;
 
 /// Where a history stands.
 #[derive(Clone, Copy)]
@@ -16,19 +14,39 @@ struct Latest {
     state: u32,
     /// The first and the last that were no gaps.
     ends: [u32; 2],
+    /// Whether the last observation only repeated the one before it.
+    is_repeat: bool,
+}
+
+/// What shows that a log lists visits, and not the moments of changes.
+#[derive(Clone, Default)]
+pub struct Visits {
+    /// A state that is seen twice in a row before its history's last observation.
+    pub repeated: Option<u32>,
+    intervals: usize,
+    /// The shortest and the longest interval, in parts.
+    range: Option<(i128, i128)>,
+}
+
+impl Visits {
+    /// Whether there are several intervals, all of one length. Months and years count as such.
+    pub fn are_regular(&self, are_dates: bool) -> bool {
+        let Some((shortest, longest)) = self.range.filter(|_| self.intervals > 1) else { return false };
+        let day = i128::from(DAY) * i128::from(PARTS);
+        let are_months = are_dates && shortest >= 28 * day && longest - shortest <= 3 * day;
+        // The times' own last digits may differ, as those of 0.1, 0.2 and 0.30000000000000004 do.
+        are_months || longest - shortest <= longest / 1_000_000_000
+    }
 }
 
 #[derive(Default)]
 pub struct Follower {
-    pub has_rates: bool,
-    /// Whether time ran backwards in some history, so that the observations must be sorted first.
-    pub is_lost: bool,
-    states: usize,
+    has_rates: bool,
     latest: Vec<Latest>,
-    /// For each observation, the state that it follows, or a gap if it ends no step.
-    before: Vec<u32>,
+    steps: Steps,
     /// The whole units and the parts that were spent in each state.
     spent: Vec<(i128, i128)>,
+    pub visits: Visits,
 }
 
 impl Follower {
@@ -36,94 +54,50 @@ impl Follower {
         Self { has_rates, ..Self::default() }
     }
 
-    /// Starts again, and gives what had been followed.
-    pub fn restart(&mut self) -> Self {
-        std::mem::replace(self, Self::new(self.has_rates))
+    pub fn make_room(&mut self, histories: usize, states: usize) {
+        self.latest.resize(histories, Latest { time: Moment::EARLIEST, state: GAP, ends: [GAP; 2], is_repeat: false });
+        self.spent.resize(if self.has_rates { states } else { 0 }, (0, 0));
+        self.steps.merge_repeats(states);
     }
 
-    /// Goes through all the observations in `order`, or if that is empty through the new ones as they came.
-    pub fn follow(&mut self, log: &Log, order: &[u32]) -> Result<()> {
-        if self.is_lost {
-            return Ok(());
+    /// Says whether the observation is in order: not before the last of its history.
+    #[inline(always)]
+    pub fn observe(&mut self, history: u32, time: Moment, state: u32) -> bool {
+        let latest = &mut self.latest[history as usize];
+        let Latest { time: then, state: from, ends: [first, last], is_repeat } = *latest;
+        let ends = [if first == GAP { state } else { first }, if state == GAP { last } else { state }];
+        *latest = Latest { time, state, ends, is_repeat: from == state };
+        self.steps.add(from, state);
+        if self.has_rates && from != GAP && state != GAP {
+            let (wholes, parts) = &mut self.spent[from as usize];
+            *wholes += i128::from(time.whole) - i128::from(then.whole);
+            *parts += i128::from(time.part) - i128::from(then.part);
+            let interval = time.since(then);
+            let (shortest, longest) = self.visits.range.unwrap_or((interval, interval));
+            self.visits.range = Some((shortest.min(interval), longest.max(interval)));
+            self.visits.intervals += 1;
+            self.visits.repeated = self.visits.repeated.or(is_repeat.then_some(from));
         }
-        let done = self.before.len();
-        self.states = log.names.len();
-        self.before.resize(log.states.len(), GAP);
-        self.latest.resize(log.histories, Latest { time: Moment::EARLIEST, state: GAP, ends: [GAP; 2] });
-        self.spent.resize(if self.has_rates { self.states } else { 0 }, (0, 0));
-        for step in done..log.states.len() {
-            if step % (1 << 16) == 0 {
-                pool::check()?;
-            }
-            let at = order.get(step).map_or(step, |&at| at as usize);
-            let (state, time, history) = (log.states[at], log.times.get(at), &mut self.latest[log.owners[at] as usize]);
-            let Latest { time: then, state: from, ends: [first, last] } = *history;
-            if time < then {
-                (self.is_lost, self.latest, self.before) = (true, Vec::new(), Vec::new());
-                break;
-            }
-            *history = Latest {
-                time,
-                state,
-                ends: [if first == GAP { state } else { first }, if state == GAP { last } else { state }],
-            };
-            if state != GAP {
-                self.before[at] = from;
-                if self.has_rates && from != GAP {
-                    let (wholes, parts) = &mut self.spent[from as usize];
-                    *wholes += i128::from(time.whole) - i128::from(then.whole);
-                    *parts += i128::from(time.part) - i128::from(then.part);
-                }
-            }
-        }
-        Ok(())
+        time >= then
     }
 
-    /// `observed` holds each observation's state. Where the log `has_dates`, time is counted in days.
-    pub fn tally(self, observed: &[u32], has_dates: bool) -> Result<Tally<f64>> {
+    /// Where the times `are_dates`, time is counted in days.
+    pub fn tally(self, states: usize, are_dates: bool) -> Tally<f64> {
         let [first, last] = [0, 1].map(|end| {
-            let mut counts = vec![0.0; self.states];
+            let mut counts = vec![0.0; states];
             let states = self.latest.iter().map(|history| history.ends[end]).filter(|&state| state != GAP);
             states.for_each(|state| counts[state as usize] += 1.0);
             counts
         });
-        let [parts, unit] = [PARTS.into(), if has_dates { DAY.into() } else { 1 }].map(Fraction::from_whole);
+        drop(self.latest);
+        let [parts, unit] = [PARTS.into(), if are_dates { DAY.into() } else { 1 }].map(Fraction::from_whole);
         let in_units =
             |&(whole, part)| Fraction::from_whole(part).over(&parts).plus(&Fraction::from_whole(whole)).over(&unit);
-        let (histories, spent) = (first.iter().sum(), self.spent.iter().map(in_units).collect());
-        drop(self.latest);
-        let pairs = self.before.iter().zip(observed).filter(|(from, _)| **from != GAP);
-        let steps = Csr::grouped(self.states, (), pairs.map(|(&from, &to)| (from as usize, to, ())));
-        drop(self.before);
-        Ok(Tally { steps: counted(&steps)?, first: Some(first), last, histories, spent })
-    }
-}
-
-/// How often each row holds each column.
-fn counted(steps: &Csr<()>) -> Result<Csr<f64>> {
-    let states = steps.rows();
-    let most = steps.entries().min(states.saturating_mul(states));
-    let (mut counts, mut seen, mut found) = (Csr::with_capacity(states, most), vec![0u32; states], Vec::new());
-    for from in 0..states {
-        pool::check()?;
-        let tos = steps.columns_of(from);
-        tos.iter().for_each(|&to| seen[to as usize] += 1);
-        if 16 * tos.len() > states {
-            // Without a branch, which could not be foreseen.
-            found.resize(states + 1, 0);
-            let length = (0..).zip(&seen).fold(0, |length, (to, &count)| {
-                found[length] = to;
-                length + usize::from(count > 0)
-            });
-            found.truncate(length);
-        } else {
-            tos.clone_into(&mut found);
-            found.sort_unstable();
-            found.dedup();
+        Tally {
+            steps: self.steps.finish(states),
+            first: Some(first),
+            last,
+            spent: self.spent.iter().map(in_units).collect(),
         }
-        counts.columns.extend(&found);
-        counts.values.extend(found.iter().map(|&to| f64::from(std::mem::take(&mut seen[to as usize]))));
-        counts.end_row();
     }
-    Ok(counts)
 }

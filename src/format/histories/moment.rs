@@ -4,6 +4,9 @@ const PLACES: u32 = 18;
 /// Parts to the unit: enough for all of a float's digits, unless it is small.
 pub const PARTS: u64 = 10u64.pow(PLACES);
 
+/// Dates are held in seconds.
+pub const DAY: i64 = 86_400;
+
 /// Nanoseconds since 1970 fit as whole units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment {
@@ -16,6 +19,19 @@ impl Moment {
 
     pub const fn at(whole: i64) -> Self {
         Self { whole, part: 0 }
+    }
+
+    /// From a count of ticks, of which a power of ten make one unit.
+    #[inline(always)]
+    pub fn of_ticks(ticks: i64, per_unit: i64) -> Self {
+        Self { whole: ticks.div_euclid(per_unit), part: ticks.rem_euclid(per_unit) as u64 * (PARTS / per_unit as u64) }
+    }
+
+    /// How much later this is, in parts.
+    #[inline(always)]
+    pub fn since(self, earlier: Self) -> i128 {
+        let wholes = i128::from(self.whole) - i128::from(earlier.whole);
+        wholes * i128::from(PARTS) + i128::from(self.part) - i128::from(earlier.part)
     }
 
     /// From a plain decimal such as `-1.5` or `2e3`, unless it is past 9e18. Also says whether digits were left off.
@@ -45,7 +61,17 @@ impl Moment {
     }
 }
 
-pub const POWERS: [u64; PLACES as usize + 1] = {
+impl std::fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.part == 0 {
+            self.whole.fmt(formatter)
+        } else {
+            (self.whole as f64 + self.part as f64 / PARTS as f64).fmt(formatter)
+        }
+    }
+}
+
+const POWERS: [u64; PLACES as usize + 1] = {
     let (mut powers, mut at) = ([1; PLACES as usize + 1], 1);
     while at < powers.len() {
         (powers[at], at) = (10 * powers[at - 1], at + 1);
@@ -61,9 +87,20 @@ pub struct Moments {
     parts: Vec<u64>,
     /// Whether some time had digits beyond the last place.
     pub are_cut: bool,
+    /// Whether they are seconds, of which rates are to be given by the day.
+    pub are_dates: bool,
 }
 
 impl Moments {
+    pub fn of_dates(are_dates: bool) -> Self {
+        Self { are_dates, ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.wholes.clear();
+        self.parts.clear();
+    }
+
     #[inline(always)]
     pub fn push(&mut self, moment: Moment) {
         if moment.part > 0 {
@@ -86,10 +123,6 @@ impl Moments {
     #[inline(always)]
     pub fn get(&self, at: usize) -> Moment {
         Moment { whole: self.wholes.get(at).copied().unwrap_or(0), part: self.parts.get(at).copied().unwrap_or(0) }
-    }
-
-    pub fn are_whole(&self) -> bool {
-        self.parts.is_empty()
     }
 
     /// Whether all are so near 0 that the digits which were left off may matter.

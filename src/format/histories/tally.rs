@@ -2,13 +2,13 @@
 
 use crate::chain::{Builder, INITIAL, Mix, Sample, Time};
 use crate::error::{Error, Result};
-use crate::format::account::Account;
-use crate::format::lookalikes;
+use crate::format::draft::lookalikes::Roster;
+use crate::format::draft::renaming;
+use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Reading, Values};
-use crate::format::states::{self, Renaming};
 use crate::message::{Setting, message};
 use crate::names::{NameSet, Names};
-use crate::number::{Fraction, Number, Weight};
+use crate::number::{Fraction, Weight};
 use crate::sparse::Csr;
 use crate::words::{figure, quoted};
 
@@ -20,88 +20,70 @@ pub struct Tally<W> {
     pub first: Option<Vec<W>>,
     /// How many ended in each.
     pub last: Vec<W>,
-    pub histories: f64,
     /// The time that was spent in each state, where rates are wanted.
     pub spent: Vec<Fraction>,
 }
 
 impl Tally<f64> {
     pub fn lifted<W: Weight>(self) -> Tally<W> {
-        let Self { steps, first, last, histories, spent } = self;
+        let Self { steps, first, last, spent } = self;
         let lift = |counts: Vec<f64>| counts.into_iter().map(W::from_f64).collect();
-        Tally { steps: steps.map(W::from_f64), first: first.map(lift), last: lift(last), histories, spent }
+        Tally { steps: steps.map(W::from_f64), first: first.map(lift), last: lift(last), spent }
     }
 }
 
 impl<W: Weight> Tally<W> {
-    pub fn finish(mut self, mut names: NameSet, mut account: Account, options: &ReadOptions) -> Result<Reading<W>> {
-        if options.by_column || options.stay {
-            let setting = if options.stay { Setting::Stay } else { Setting::ByColumn };
-            return Err(Error::input(message![setting, " does not apply to histories"]));
-        }
+    pub fn finish(mut self, mut names: NameSet, mut notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
         if self.steps.entries() == 0 {
             return Err(Error::input(
                 "no history has two states in a row, so there is no step to count; check the columns",
             ));
         }
-        // pandas writes 1.0 for the label 1 in each column that has a gap.
-        if names.ending_in(".0").iter().any(|&state| names.contains(whole(&names[state]))) {
-            let is_whole = |name: &&str| name.parse::<i64>().is_ok();
-            let joined = Renaming::to(&mut names.iter().map(|name| Some(whole(name)).filter(is_whole).unwrap_or(name)));
-            names = self.renamed(joined);
+        let has_rates = options.values == Some(Values::Rates);
+        if has_rates && self.spent.is_empty() {
+            let needs = " needs the time of each change, as an event log has it";
+            return Err(Error::input(message![Setting::Values.to("rates"), needs]));
         }
-        let steps = self.steps.values.iter().map(W::nearest_f64).sum();
-        let counts = [
-            (self.histories, "history", "histories"),
-            (steps, "step", "steps"),
-            (names.len() as f64, "state", "states"),
-        ];
-        account.note(
-            counts
-                .map(|(count, one, many)| format!("{} {}", figure(count), if count == 1.0 { one } else { many }))
-                .join(", "),
-        );
-        if !options.rename.is_empty() {
-            let (count, old) = (names.len(), Names::Listed(std::mem::take(&mut names)));
-            Renaming::of(&old, count, options, &mut account)?
-                .into_iter()
-                .for_each(|renaming| names = self.renamed(renaming));
-        }
-        lookalikes::twins(&names, 0, &mut account);
+        notes.note(self.summary(names.len()));
+        let has_row: Vec<bool> = (0..names.len()).map(|state| !self.steps.span(state).is_empty()).collect();
+        Roster { names: &names, has_row: &has_row, options }.check_list(false)?;
         if let Some(exit) = &options.exit {
             self.add_exit(names.intern(exit));
-            account.note(format!("a history that just stops goes on to {}", quoted(exit)));
+            notes.note(format!("a history that just stops goes on to {}", quoted(exit)));
         }
-        let (weights, time, sample) = match options.values {
-            Some(Values::Rates) => {
-                self.rates(&names).map(|(rates, jumps)| (rates, Time::Continuous, Sample::Counts(jumps)))?
-            }
-            _ => (self.steps, Time::Discrete, Sample::Weights),
+        let names = Names::Listed(names);
+        let mut unobserved = renaming::unobserved(&self.steps, &names, options);
+        let (builder, sample) = if has_rates {
+            let (rates, jumps) = self.rates(&names)?;
+            notes.has_derived_weights = true;
+            (Builder::new(rates, Time::Continuous, names), Sample::Counts(jumps))
+        } else {
+            (Builder::new(self.steps, Time::Discrete, names), Sample::Weights)
         };
-        let builder = Builder::new(weights, time, Names::Listed(names));
-        let mut chain = match self.first {
-            Some(first) => builder
-                .counted(sample, Some(Mix::new(first.into_iter().enumerate().filter(|start| !start.1.is_zero()))?)),
-            None => builder.counted(sample, None).label(INITIAL, vec![0]),
-        }
-        .finish()?;
-        states::drop_from(&mut chain, options, &mut account)?;
-        Ok(account.of(chain))
+        let builder = match self.first {
+            Some(first) => builder.counted(sample, Some(Mix::new(first.into_iter().enumerate())?)),
+            None => {
+                // A conversion and a null are ends by their making.
+                unobserved.retain(|&state| state > 2);
+                builder.counted(sample, None).label(INITIAL, vec![0])
+            }
+        };
+        let mut chain = builder.unobserved(unobserved).finish()?;
+        renaming::check_ends(&chain, options)?;
+        renaming::drop_from(&mut chain, &options.drop, options, &mut notes)?;
+        Ok(notes.with(chain))
     }
 
-    fn renamed(&mut self, renaming: Renaming) -> NameSet {
-        fn summed<N: Number>(values: &mut Vec<N>, renaming: &Renaming) {
-            let mut sums = vec![N::zero(); renaming.names.len().min(values.len())];
-            values
-                .iter()
-                .zip(&renaming.numbers)
-                .for_each(|(value, &state)| sums[state as usize] = sums[state as usize].plus(value));
-            *values = sums;
-        }
-        self.steps = renaming.rows(&self.steps, false);
-        self.first.iter_mut().chain([&mut self.last]).for_each(|counts| summed(counts, &renaming));
-        summed(&mut self.spent, &renaming);
-        renaming.names
+    fn summary(&self, states: usize) -> String {
+        let total = |counts: &[W]| counts.iter().map(W::nearest_f64).sum();
+        let counts = [
+            (total(self.first.as_deref().unwrap_or(self.steps.values_of(0))), "history", "histories"),
+            (total(&self.steps.values), "step", "steps"),
+            (states as f64, "state", "states"),
+        ];
+        counts
+            .map(|(count, one, many)| format!("{} {}", figure(count), if count == 1.0 { one } else { many }))
+            .join(", ")
     }
 
     /// Has each history go on to `exit`, which may be a new last state, unless no history ever leaves its last state.
@@ -123,15 +105,15 @@ impl<W: Weight> Tally<W> {
     }
 
     /// The jumps from each state over the time spent in it, and the jumps themselves.
-    fn rates(&self, names: &NameSet) -> Result<(Csr<W>, Vec<f64>)> {
-        let (mut rates, mut jumps) = (Csr::with_capacity(names.len(), self.steps.entries()), Vec::new());
-        for from in 0..names.len() {
+    fn rates(&self, names: &Names) -> Result<(Csr<W>, Vec<f64>)> {
+        let (mut rates, mut jumps) = (Csr::with_capacity(self.steps.rows(), self.steps.entries()), Vec::new());
+        for from in 0..self.steps.rows() {
             let spent = self.spent.get(from).map_or_else(W::zero, W::from_fraction);
             for (to, count) in self.steps.row(from).filter(|(to, _)| *to != from) {
                 if spent.is_zero() {
                     let fault = format!(
                         "{} is always left at the moment it is entered, so it has no rate; ",
-                        quoted(&names[from])
+                        quoted(&names.name(from))
                     );
                     return Err(Error::input(message![
                         fault,
@@ -146,8 +128,4 @@ impl<W: Weight> Tally<W> {
         }
         Ok((rates, jumps))
     }
-}
-
-fn whole(name: &str) -> &str {
-    name.strip_suffix(".0").unwrap_or(name)
 }

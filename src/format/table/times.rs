@@ -1,150 +1,333 @@
-//! A column of times. What one of them means may depend on the others, and is settled once all have been seen.
+//! How a column writes its times. Every format that fits is a reading, and the table is refused if they disagree.
 
-use super::marks::Marks;
-use super::spelling::{Spelling, small_whole};
-use crate::error::{Error, Result};
-use crate::format::account::Account;
-use crate::format::histories::{DAY, Form, Log, Moment, Moments, Stamp};
-use crate::format::options::{ReadOptions, Values};
-use crate::words::quoted;
+use std::borrow::Cow;
 
-const FORMS: usize = Form::Either as usize + 1;
+use itertools::Itertools;
+use jiff::civil::{Date, Weekday};
+use jiff::fmt::strtime::BrokenDownTime;
 
-#[derive(Default)]
-pub struct Times {
-    moments: Moments,
-    /// How many days later each is if the month comes first. Zeros at the end are left out.
-    if_month_first: Vec<i16>,
-    /// The line and text of the first time of each form.
-    first: [Option<(usize, String)>; FORMS],
-    /// Whether some time lacks a zone, and whether some has one.
-    zones: [bool; 2],
-    marks: Marks,
+use super::spelling::{Spelling, is_number, small_whole, without_point_zero};
+use crate::format::histories::{DAY, Moment};
+use crate::format::vocabulary::words_of;
+
+const EPOCH: Date = Date::constant(1970, 1, 1);
+const ISO: &str = "%Y-%m-%d";
+/// In each, `_` stands for one of `-`, `/`, `.` and a space. A time of day may follow any of them.
+#[rustfmt::skip]
+const DATES: [&str; 21] = [
+    "%Y_%m_%d", "%d_%m_%Y", "%m_%d_%Y", "%d_%m_%y", "%m_%d_%y", "%y-%m-%d", "%Y_%m", "%m_%Y", "%Y%m%d", "%Y_%b_%d",
+    "%d_%b_%Y", "%d_%b_%y", "%b_%d_%Y", "%d%b%Y", "%b_%Y", "%Y_%b", "%G-W%V-%u", "%G-W%V", "%d. %m. %Y", "%d. %b %Y", "",
+];
+/// What digits alone, or a decimal, may stand for.
+const DIGITS: [&str; 12] =
+    ["%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%m%Y", "%y%m%d", "%d%m%y", "%m%d%y", "%m.%Y", "%Y.%m", "%H%M", "%H.%M"];
+const CLOCKS: [&str; 8] = ["%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f", "%H%M", "%H"];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TimeFormat {
+    Number,
+    /// As `strptime` has it. Any time of day and zone that it leaves over are read too.
+    Pattern(String),
 }
 
-/// Whether a cell is a date or a time of day.
-pub fn is_date(cell: &str) -> bool {
-    Stamp::of(cell).is_some()
+pub struct Stamp {
+    /// A number, or seconds since 1970.
+    pub moment: Moment,
+    pub has_zone: bool,
+    /// Whether a number had more decimals than are kept.
+    pub is_cut: bool,
 }
 
-impl Times {
+impl TimeFormat {
+    /// Digits such as 20240325, which in a file are a date whenever they all could be.
+    pub fn run_together() -> Self {
+        Self::given("%Y%m%d")
+    }
+
+    pub fn given(format: &str) -> Self {
+        if format.eq_ignore_ascii_case("number") { Self::Number } else { Self::Pattern(format.into()) }
+    }
+
+    /// As the setting takes it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Number => "number",
+            Self::Pattern(pattern) => pattern,
+        }
+    }
+
+    /// In words, such as "month, year".
+    pub fn meaning(&self) -> String {
+        let Self::Pattern(pattern) = self else { return "plain numbers".into() };
+        let fields = [("Yy", "year"), ("mb", "month"), ("d", "day"), ("H", "hour"), ("M", "minute")];
+        let word = |field: &str| fields.iter().find(|(letters, _)| field.starts_with(|c| letters.contains(c)));
+        pattern.split('%').filter_map(word).map(|(_, word)| word).join(", ")
+    }
+
+    /// Every format that fits the first of these cells, and as many of the others as any does.
+    pub fn fitting(cells: &[&str], heading: &str, spelling: Spelling) -> Vec<Self> {
+        let Some(&first) = cells.first() else { return vec![Self::Number] };
+        let mut formats = if is_number(first) && !is_date(first) {
+            let patterns = DIGITS.into_iter().filter(|pattern| may_be_meant(pattern, cells, heading));
+            std::iter::once(Self::Number).chain(patterns.map(Self::given)).collect_vec()
+        } else {
+            dates().collect()
+        };
+        for cell in cells {
+            let fitting = formats.iter().filter(|format| format.read(cell, spelling).is_some()).cloned().collect_vec();
+            if fitting.is_empty() {
+                // Reading will stop at this cell, and say so.
+                formats.truncate(1);
+                break;
+            }
+            formats = fitting;
+        }
+        formats
+    }
+
     #[inline(always)]
-    pub fn push(&mut self, cell: &str, line: usize, spelling: &Spelling) -> Result<()> {
-        let (form, whole) =
-            if cell.len() == 19 { (Form::Date, Stamp::of_plain(cell)) } else { (Form::Number, small_whole(cell)) };
-        match whole {
-            Some(whole) if self.first[form as usize].is_some() && self.zones[0] => self.moments.wholes.push(whole),
-            _ => self.push_any(cell, line, spelling)?,
+    pub fn read(&self, cell: &str, spelling: Spelling) -> Option<Stamp> {
+        let plain = |whole| Stamp { moment: Moment::at(whole), has_zone: false, is_cut: false };
+        match self {
+            Self::Number => small_whole(cell).map(plain).or_else(|| {
+                let (moment, is_cut) = Moment::of_decimal(&spelling.plain(cell).ok()?)?;
+                Some(Stamp { moment, has_zone: false, is_cut })
+            }),
+            Self::Pattern(pattern) => match cell.as_bytes().try_into() {
+                Ok(bytes) if pattern == ISO => iso_seconds(bytes).map(plain).or_else(|| by_pattern(pattern, cell)),
+                _ => by_pattern(pattern, cell),
+            },
         }
-        Ok(())
     }
+}
 
-    fn push_any(&mut self, cell: &str, line: usize, spelling: &Spelling) -> Result<()> {
-        let number = |moment| Stamp { moment, form: Form::Number, if_month_first: 0, has_zone: false };
-        let stamp = match small_whole(cell).map(|whole| number(Moment::at(whole))).or_else(|| Stamp::of(cell)) {
-            Some(stamp) => stamp,
-            None => number(self.decimal(cell, line, spelling)?),
-        };
-        if self.first[stamp.form as usize].is_none() {
-            self.first[stamp.form as usize] = Some((line, cell.into()));
+fn dates() -> impl Iterator<Item = TimeFormat> {
+    let patterns = DATES.iter().cartesian_product(["-", "/", ".", " "]).map(|(date, mark)| date.replace('_', mark));
+    patterns.unique().map(TimeFormat::Pattern)
+}
+
+/// Whether a cell is a date or a time of day, and no plain number.
+pub fn is_date(cell: &str) -> bool {
+    let is_decimal = cell.matches(['.', ',']).count() < 2 && cell.chars().all(|c| matches!(c, '0'..='9' | '.' | ','));
+    let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+    !is_decimal && digits > 2 && dates().any(|format| format.read(cell, Spelling::TYPED).is_some())
+}
+
+/// The number of a month from its name, which may be cut short to three letters.
+pub fn month_of(word: &str) -> Option<i64> {
+    let word = word.to_lowercase();
+    (1..).zip(MONTHS).find(|(_, month)| word.len() >= 3 && month.starts_with(&word)).map(|(number, _)| number)
+}
+
+/// Whether numbers are written as this pattern would have them. Time that has passed, as in `0.00`, is no time of day.
+fn may_be_meant(pattern: &str, cells: &[&str], heading: &str) -> bool {
+    let all = |is_it: &dyn Fn(&str) -> bool| cells.iter().all(|cell| is_it(cell));
+    let names_unit = || words_of(heading).iter().any(|word| word == "age" || word.ends_with('s') && word.len() > 3);
+    match pattern {
+        "%H.%M" => {
+            !names_unit()
+                && all(&|cell| cell.len() > 3 && cell.find('.') == Some(cell.len() - 3) && !cell.starts_with("0."))
         }
-        if stamp.if_month_first != 0 {
-            self.if_month_first.resize(self.moments.wholes.len(), 0);
-            self.if_month_first.push(stamp.if_month_first);
+        "%H%M" => all(&|cell| cell.len() == 4) && cells.iter().any(|cell| cell.starts_with('0')),
+        "%m.%Y" | "%Y.%m" => !names_unit(),
+        _ => {
+            let length = pattern.len() + if pattern.contains('Y') { 2 } else { 0 };
+            let length_of = |cell: &str| without_point_zero(cell).unwrap_or(cell).len();
+            all(&|cell| length_of(cell).next_multiple_of(2) == length)
+                && cells.iter().any(|cell| length_of(cell) == length || pattern.contains('Y'))
         }
-        self.zones[usize::from(stamp.has_zone)] = true;
-        self.moments.push(stamp.moment);
-        Ok(())
     }
+}
 
-    fn decimal(&mut self, cell: &str, line: usize, spelling: &Spelling) -> Result<Moment> {
-        let (moment, is_cut) = spelling.as_plain(cell).and_then(|text| Moment::of_decimal(&text)).ok_or_else(|| {
-            let remedy = "write a number under 9e18, or a date such as 2024-01-31 or 2024-01-31 14:05:00+01:00";
-            Error::input(format!("{} is not a time; {remedy}", quoted(cell))).at(line)
-        })?;
-        self.marks.see(cell, line);
-        self.moments.are_cut |= is_cut;
-        Ok(moment)
+/// The seconds of `2024-01-31T14:05:00`, the form of nearly every large log, without a branch for each byte.
+#[inline(always)]
+fn iso_seconds(text: &[u8; 19]) -> Option<i64> {
+    const ZEROS: u128 = u128::from_le_bytes(*b"0000-00-00T00:00");
+    const LIMITS: u128 = u128::from_le_bytes([9, 9, 9, 9, 0, 9, 9, 0, 9, 9, 0x7f, 9, 9, 0, 5, 9]);
+    const TOPS: u128 = u128::from_le_bytes([0x80; 16]);
+    let digits = u128::from_le_bytes(*text.first_chunk()?) ^ ZEROS;
+    let (tens, ones) = (text[17] ^ b'0', text[18] ^ b'0');
+    // A byte that is over its limit borrows its top bit.
+    let are_within = (LIMITS | TOPS).wrapping_sub(digits) & !digits & TOPS == TOPS;
+    let digits = digits.to_le_bytes();
+    let pair = |at: usize| 10 * i16::from(digits[at]) + i16::from(digits[at + 1]);
+    if !are_within || !matches!(text[10], b'T' | b' ') || text[16] != b':' || tens > 5 || ones > 9 || pair(11) > 23 {
+        return None;
     }
+    let date = Date::new(100 * pair(0) + pair(2), pair(5) as i8, pair(8) as i8).ok()?;
+    let clock = 3600 * i64::from(pair(11)) + i64::from(60 * pair(14)) + i64::from(10 * tens + ones);
+    Some(date.duration_since(EPOCH).as_secs() + clock)
+}
 
-    /// Gives `log` the times of a later piece, whose lines are counted from `first_line`, and keeps what they show.
-    pub fn append(&mut self, piece: &mut Self, first_line: usize, log: &mut Log) {
-        if !piece.if_month_first.is_empty() {
-            self.if_month_first.resize(log.times.wholes.len(), 0);
-            self.if_month_first.append(&mut piece.if_month_first);
-        }
-        log.times.append(&mut piece.moments);
-        for (all, own) in self.first.iter_mut().zip(&mut piece.first) {
-            *all = all.take().or(own.take().map(|(line, cell)| (first_line + line, cell)));
-        }
-        self.zones = [0, 1].map(|at| self.zones[at] | piece.zones[at]);
-        self.marks.append(&mut piece.marks, first_line);
+fn by_pattern(pattern: &str, cell: &str) -> Option<Stamp> {
+    let is_run_together = !pattern.is_empty() && pattern.as_bytes().chunks(2).all(|pair| pair[0] == b'%');
+    let digits = without_point_zero(cell).unwrap_or(cell);
+    let text = match small_whole(digits) {
+        // A spreadsheet drops the 0 of 012022.
+        Some(_) if is_run_together && digits.len() % 2 == 1 && !pattern.contains("%j") => format!("0{digits}").into(),
+        Some(_) if is_run_together => digits.into(),
+        _ if pattern.contains("%B") || pattern.contains("%a") || pattern.contains("%A") => cell.into(),
+        _ => tidied(cell),
+    };
+    let parse = |text: &str| BrokenDownTime::parse_prefix(pattern, text).ok();
+    let (parsed, rest) = match parse(cell).filter(|(_, length)| *length == cell.len() && !is_run_together) {
+        Some((parsed, _)) => (parsed, ""),
+        None => parse(&text).and_then(|(parsed, length)| Some((parsed, text.get(length..)?)))?,
+    };
+    if let Some(instant) = parsed.timestamp() {
+        return Some(Stamp { moment: Moment::at(instant.as_second()), has_zone: true, is_cut: false });
     }
+    let (clock, rest) = match parsed.hour() {
+        None if !rest.is_empty() || pattern.is_empty() => clock(rest, pattern.is_empty())?,
+        _ => (nanoseconds(&parsed), rest),
+    };
+    let offset = if rest.is_empty() { parsed.offset().map(|offset| offset.seconds()) } else { Some(zone(rest)?) };
+    let within = Moment::of_ticks(clock, 1_000_000_000);
+    let whole = days(parsed)? * DAY + within.whole - i64::from(offset.unwrap_or(0));
+    Some(Stamp { moment: Moment { whole, part: within.part }, has_zone: offset.is_some(), is_cut: false })
+}
 
-    /// Corrects the log's times by what all of them show.
-    pub fn settle(
-        self,
-        log: &mut Log,
-        spelling: &Spelling,
-        options: &ReadOptions,
-        account: &mut Account,
-    ) -> Result<()> {
-        spelling.confirm(&self.marks, account)?;
-        self.refuse_mixtures()?;
-        let (has_rates, has) =
-            (options.values == Some(Values::Rates), |form: Form| self.first[form as usize].is_some());
-        log.has_dates = !has(Form::Number);
-        let are_days =
-            || log.times.are_whole() && log.times.wholes.iter().all(|&whole| Stamp::of_digits(whole).is_some());
-        if has_rates && has(Form::Number) && are_days() {
-            log.retime(&|_, whole| Stamp::of_digits(whole).unwrap_or(whole));
-            log.has_dates = true;
-            account.note("times as dates, from year to day");
-        }
-        let shift = |log: &mut Log| {
-            log.retime(&|at, whole| whole + DAY * i64::from(self.if_month_first.get(at).copied().unwrap_or(0)))
-        };
-        match (has(Form::DayFirst), has(Form::MonthFirst), &self.first[Form::Either as usize]) {
-            (true, ..) => account.note("dates with the day first"),
-            (_, true, _) => {
-                shift(log);
-                account.note("dates with the month first");
-            }
-            (.., Some((line, cell))) => {
-                let day_first = log.tally()?;
-                shift(log);
-                if day_first != log.tally()? {
-                    return Err(Error::input(format!(
-                        "{} may have the day or the month first; no date in the column shows which, and the answer \
-                         depends on it. Write the dates as year-month-day, such as 2024-01-31",
-                        quoted(cell)
-                    ))
-                    .at(*line));
-                }
-            }
+/// A date in words as `strptime` takes it: `Mon, March 25th, 2024` is `Mar 25 2024`, and `2024Q2` is `Apr 2024`.
+fn tidied(cell: &str) -> Cow<'_, str> {
+    if cell.bytes().all(|byte| !byte.is_ascii_alphabetic() || b"TZW".contains(&byte)) {
+        return cell.into();
+    }
+    let runs = cell.chars().chunk_by(|c| (c.is_ascii_alphabetic(), c.is_ascii_digit()));
+    let mut runs = runs.into_iter().map(|(_, run)| run.collect::<String>()).collect_vec();
+    let words = runs.iter().filter(|run| run.starts_with(char::is_alphanumeric)).map(String::as_str).collect_vec();
+    if let [year, "Q" | "q", quarter] | ["Q" | "q", quarter, year] = words[..]
+        && let Ok(quarter @ 1..=4) = quarter.parse::<usize>()
+    {
+        return format!("{} {year}", &MONTHS[3 * quarter - 3][..3]).into();
+    }
+    if runs.len() > 2 && BrokenDownTime::parse_prefix("%a", &runs[0]).is_ok() {
+        runs.drain(..2);
+    }
+    for run in &mut runs {
+        match run.as_str() {
+            "st" | "nd" | "rd" | "th" | "at" => run.clear(),
+            _ if month_of(run).is_some() => run.truncate(3),
+            _ if run.contains(' ') || run.contains('\u{202f}') => *run = run.replace(',', "").replace('\u{202f}', " "),
             _ => {}
         }
-        if self.zones == [true; 2] {
-            account.doubt("some times name their zone and others do not; those are taken as UTC");
+    }
+    runs.concat().into()
+}
+
+/// Days since 1970. A month or a week stands for its first day, and a time of day alone for the first day of all.
+fn days(mut parsed: BrokenDownTime) -> Option<i64> {
+    if parsed.iso_week().is_some() {
+        parsed.set_weekday(parsed.weekday().or(Some(Weekday::Monday)));
+    } else if parsed.year().is_none() && parsed.month().is_none() && parsed.day().is_none() {
+        return Some(0);
+    } else if parsed.day_of_year().is_none() {
+        parsed.set_month(parsed.month().or(Some(1))).ok()?;
+        parsed.set_day(parsed.day().or(Some(1))).ok()?;
+    }
+    // `%Y` would take the 24 of 24-03-25, or the 0101 of 20120101.
+    let date = parsed.to_date().ok().filter(|date| (1800..2200).contains(&date.year()))?;
+    Some(date.duration_since(EPOCH).as_secs() / DAY)
+}
+
+fn nanoseconds(parsed: &BrokenDownTime) -> i64 {
+    parsed.to_time().map_or(0, |time| time.duration_since(jiff::civil::Time::MIN).as_nanos() as i64)
+}
+
+/// The time of day at the start of `text` in nanoseconds, and what follows it. One that stands `alone` may be a duration.
+fn clock(text: &str, alone: bool) -> Option<(i64, &str)> {
+    if alone {
+        let (hours, rest) = text.split_once(':')?;
+        if let Some(hours @ 24..100_000) = small_whole(hours) {
+            let (within, _) = clock(&format!("0:{rest}"), true).filter(|(_, rest)| rest.is_empty())?;
+            return Some((hours * 3_600_000_000_000 + within, ""));
         }
-        if has_rates {
-            account.note(if log.has_dates { "rates per day" } else { "rates per unit of the times" });
-        }
-        Ok(())
+    }
+    let bare = text.trim_start_matches([' ', 'T', ',', ':', '_']);
+    if bare.len() == text.len() && !alone {
+        return None;
+    }
+    // Digits that run together, or an hour alone, are a time only in ISO 8601.
+    let patterns = if text.starts_with('T') { &CLOCKS[3..] } else { &CLOCKS[..5] };
+    let has_meridiem = bare.bytes().any(|byte| byte | 0x20 == b'm');
+    let mut patterns = patterns.iter().filter(|pattern| has_meridiem || !pattern.ends_with('p'));
+    let (parsed, length) = patterns.find_map(|pattern| BrokenDownTime::parse_prefix(pattern, bare).ok())?;
+    Some((nanoseconds(&parsed), bare.get(length..)?))
+}
+
+/// The seconds by which a zone is ahead of UTC. Its name may follow its offset.
+fn zone(text: &str) -> Option<i32> {
+    let text = text.split(['[', '(']).next()?.trim();
+    let offset = ["Z", "UTC", "GMT"].iter().find_map(|name| text.strip_prefix(name)).unwrap_or(text);
+    if offset.is_empty() {
+        return (!text.is_empty()).then_some(0);
+    }
+    let offset = offset.trim_end_matches(" UTC");
+    let parsed = ["%:z", "%z", "%:::z"].iter().find_map(|pattern| BrokenDownTime::parse(pattern, offset).ok())?;
+    Some(parsed.offset()?.seconds())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn readings(cell: &str) -> Vec<i64> {
+        let formats = TimeFormat::fitting(&[cell], "", Spelling::TYPED);
+        formats.iter().filter_map(|format| Some(format.read(cell, Spelling::TYPED)?.moment.whole)).unique().collect()
     }
 
-    fn refuse_mixtures(&self) -> Result<()> {
-        use Form::{Clock, Date, DayFirst, Either, MonthFirst, Number};
-        let mixed =
-            [Number, Clock].into_iter().flat_map(|a| [Clock, Date, DayFirst, MonthFirst, Either].map(|b| (a, b)));
-        for (a, b) in mixed.filter(|(a, b)| a != b).chain([(DayFirst, MonthFirst)]) {
-            let (Some(first), Some(second)) = (&self.first[a as usize], &self.first[b as usize]) else { continue };
-            let ((above, other), (line, cell)) = (first.min(second), first.max(second));
-            let fault =
-                if a == DayFirst { "has day and month in another order than" } else { "is another kind of time than" };
-            let said = format!("{} {fault} {} on line {above}; write all the times alike", quoted(cell), quoted(other));
-            return Err(Error::input(said).at(*line));
+    #[test]
+    fn every_spelling_of_a_moment_gives_its_unix_time() {
+        // From `date -u -d '2024-03-25 14:05:09' +%s`.
+        let (moment, midnight, first) = (1_711_375_509, 1_711_324_800, 1_709_251_200);
+        let spellings = [
+            ("2024-03-25T14:05:09", moment),
+            ("2024-03-25 14:05:09.000Z", moment),
+            ("2024-03-25T16:35:09+02:30", moment),
+            ("2024-03-25 09:05:09 -0500", moment),
+            ("2024-03-25 15:05:09+01", moment),
+            ("20240325T140509Z", moment),
+            ("25.03.2024, 14:05:09", moment),
+            ("3/25/24 2:05:09 PM", moment),
+            ("Mon, 25 Mar 2024 14:05:09 GMT", moment),
+            ("25/Mar/2024:07:05:09 -0700", moment),
+            ("March 25th, 2024 12:00 am", midnight),
+            ("25MAR2024", midnight),
+            ("2024/3/25", midnight),
+            ("2024-W13-1", midnight),
+            ("2024-W13", midnight),
+            ("2024-03", first),
+            ("Mar 2024", first),
+            ("2024Q2", first + 31 * DAY),
+            ("100:00:01", 360_001),
+            ("14:05", 50_700),
+        ];
+        for (text, seconds) in spellings {
+            assert_eq!(readings(text), [seconds], "{text}");
         }
-        Ok(())
+        for text in ["2023-02-29", "13/13/2024", "2024-03-25 25:00", "2024-03-25 14:05 CET", "25.3.2024 14.30", "soon"]
+        {
+            assert_eq!(readings(text), [0; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn digits_are_a_number_and_every_date_that_they_could_be() {
+        assert_eq!(readings("17"), [17]);
+        assert_eq!(readings("032024")[..2], [32_024, 1_709_251_200]);
+        assert_eq!(readings("14.30"), [14, 52_200]);
     }
 }

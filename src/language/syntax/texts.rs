@@ -25,7 +25,7 @@ const CONTEXT: usize = 70;
 /// All of a file. Authors' names in comments are often in an old encoding, which does no harm there.
 pub fn read_text(input: &mut dyn Read) -> Result<Arc<str>> {
     let mut bytes = Vec::new();
-    check_length(decoded(input)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?)?;
+    check_length(decoded(input, None)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

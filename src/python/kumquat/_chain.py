@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import _edges, _histories, _matrices, _native, _question
-from ._errors import InputError, threads_of, warn, whole, whole_or_none
+from . import _columns, _edges, _frames, _matrices, _native, _question
+from ._errors import InputError, is_a, threads_of, warn, whole, whole_or_none
 from ._numbers import floats, one_float, text
-from ._recipes import Flags, Path, Recipe, Source, headings
+from ._recipes import Path, Recipe, Source, given
 from ._report import Report
 from ._states import States
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Values = Literal["probabilities", "counts", "rates"]
+Values = Literal["probabilities", "percent", "counts", "rates"]
 
 _DENSE_STATES = 20_000
 
@@ -29,16 +29,21 @@ class Chain:
 
     Args:
         matrix: Nested lists (of numbers, `Fraction`s or strings such as "1/3"), an array, a SciPy sparse matrix, a
-            DataFrame (whose labels are matched by name), a dict of dicts, or a NetworkX graph (by `weight`, or 1; an
-            undirected edge goes both ways). A state with no way out is absorbing.
+            frame of pandas, Polars or PyArrow (which means what the same table means in a file), a dict of dicts, or
+            a NetworkX graph, whose undirected edges go both ways. A state with no way out is absorbing.
         states: Any hashable objects, in the order of the rows. By default the labels, or else 0, 1, 2 and so on.
-        values: "probabilities", "counts" or "rates". By default each row must sum to 1 or to 100, or with a negative
-            diagonal to 0.
+        values: "probabilities", "percent", "counts" or "rates". By default each row must sum to 1 or to 100, or with
+            a negative diagonal to 0.
         by_column: Columns, not rows, are the "from" states.
+        by_row: Rows are the "from" states, whatever a frame's index is named.
         exit: A new absorbing state, to which what a row lacks leads.
         stay: What a row lacks stays where it is.
         drop: States to remove. Each row is scaled back to 1.
         rename: {old: new}. States that end up the same are joined.
+        ends: States that are meant to have no way out, or "*" for all that have none.
+        keep: Names that are states of their own, though they look like another's, a total or a missing value.
+        weight: The attribute of a graph's edges that holds their numbers: by default "weight". None asks for the
+            random walk, which a graph with no numbers gives anyway.
 
     >>> Chain([[0.5, 0.5], [0, 1]], ["tossing", "heads"]).solve().expected
     array([2.])
@@ -51,24 +56,46 @@ class Chain:
         *,
         values: Values | None = None,
         by_column: bool = False,
+        by_row: bool = False,
         exit: Hashable | None = None,
         stay: bool = False,
-        drop: Any = (),
+        drop: Any = None,
         rename: Mapping[Any, Hashable] | None = None,
+        ends: Any = None,
+        keep: Any = None,
+        weight: Hashable | None = _edges.UNNAMED,
     ) -> None:
-        recipe = _matrices.recipe(matrix, states, Flags(values, bool(by_column), exit, bool(stay), drop, rename or ()))
-        self._take(recipe, recipe.read(recipe.is_exact))
+        flags = given(
+            values=values,
+            by_column=by_column,
+            by_row=by_row,
+            exit=exit,
+            stay=stay,
+            drop=drop,
+            rename=rename,
+            ends=ends,
+            keep=keep,
+        )
+        self._take(_matrices.recipe(matrix, states, flags, weight))
 
-    def _take(self, recipe: Recipe, read: _native.Read) -> None:
-        self._base, self._warnings, notes = read
-        self._states, self._read = States(self._base, recipe.objects), recipe.read
-        self._notes, self._has_start = [*notes, *recipe.notes], False
+    def _take(self, recipe: Recipe | Source, exact: bool = False, has_start: bool = False) -> None:
+        self._again: Recipe | Source | None
+        if isinstance(recipe, Source):
+            base, self._warnings, self._notes, *_ = recipe.first(exact)
+            self._again, self._states = recipe, States(base, {}, False)
+        else:
+            base, self._warnings, notes, is_derived, columns = recipe(recipe.is_exact)
+            base = base.starting_at([0]) if has_start else base
+            are_numbers = recipe.are_numbers or any(recipe.numeric[column] for column in columns)
+            self._again = recipe.kept() if is_derived and not recipe.is_exact else None
+            self._states, self._notes = States(base, recipe.objects, are_numbers), [*notes, *recipe.notes]
+        self._base, self._has_start = base, has_start
         warn(self._warnings)
 
     @classmethod
-    def _of(cls, recipe: Recipe, read: _native.Read | None = None) -> Chain:
+    def _of(cls, recipe: Recipe | Source, exact: bool = False, has_start: bool = False) -> Chain:
         chain = cls.__new__(cls)
-        chain._take(recipe, read or recipe.read(recipe.is_exact))
+        chain._take(recipe, exact, has_start)
         return chain
 
     @classmethod
@@ -81,17 +108,35 @@ class Chain:
         by_column: bool = False,
         exit: Hashable | None = None,
         stay: bool = False,
-        drop: Any = (),
+        drop: Any = None,
         rename: Mapping[Any, Hashable] | None = None,
-        columns: Iterable[Hashable] = (),
+        ends: Any = None,
+        keep: Any = None,
+        columns: Iterable[Hashable] | None = None,
+        decimal: Literal["point", "comma"] | None = None,
+        weight: Hashable | None = _edges.UNNAMED,
     ) -> Chain:
-        """A chain from (from, to, weight) triples, or from a DataFrame with an edge list's header.
+        """A chain from (from, to, weight) triples, a frame with an edge list's header, a Series indexed by pairs, or
+        a graph's `edges`.
 
-        Repeated pairs add up, and a bare (from, to) counts once. `columns` names a DataFrame's from, to and weight where
-        its header does not show them. The other keywords are those of `Chain`.
+        Repeated pairs add up, and a bare (from, to) counts once. `columns` names a frame's from, to and weight where
+        its header does not show them. The other keywords are those of `Chain` and `read`.
         """
-        flags = Flags(values, bool(by_column), exit, bool(stay), drop, rename or (), columns=headings(columns))
-        return cls._of(_edges.of_rows(rows, states, flags))
+        flags = given(
+            values=values,
+            by_column=by_column,
+            exit=exit,
+            stay=stay,
+            drop=drop,
+            rename=rename,
+            ends=ends,
+            keep=keep,
+            columns=columns,
+            decimal=decimal,
+        )
+        if _columns.is_frame(rows) or is_a(rows, "pandas", "Series"):
+            return cls._of(_frames.of_edges(rows, states, flags))
+        return cls._of(_edges.of_rows(rows, states, flags, weight))
 
     @classmethod
     def from_histories(
@@ -99,14 +144,19 @@ class Chain:
         histories: Any,
         exit: Hashable | None = None,
         *,
-        drop: Any = (),
+        drop: Any = None,
         rename: Mapping[Any, Hashable] | None = None,
+        ends: Any = None,
+        keep: Any = None,
+        columns: Iterable[Hashable] | None = None,
     ) -> Chain:
-        """A chain counted from sequences of states, or from the rows of an array or a DataFrame.
+        """A chain counted from sequences of states, or from the rows of an array or of a frame, which is a panel.
 
         None or NaN is a gap, which no step spans. With `exit`, a history that just stops goes on to that new state.
+        `columns` names a frame's periods, in the order of time, where its header does not show them.
         """
-        return cls._of(_histories.of_sequences(histories, Flags(exit=exit, drop=drop, rename=rename or ())))
+        flags = given(exit=exit, drop=drop, rename=rename, ends=ends, keep=keep, columns=columns)
+        return cls._of(_frames.of_histories(histories, flags))
 
     @classmethod
     def from_events(
@@ -118,16 +168,31 @@ class Chain:
         values: Values | None = None,
         exit: Hashable | None = None,
         *,
-        drop: Any = (),
+        drop: Any = None,
         rename: Mapping[Any, Hashable] | None = None,
+        ends: Any = None,
+        keep: Any = None,
+        changes: bool = False,
+        ties: Literal["oldest-first", "newest-first"] | None = None,
+        time_format: str | None = None,
     ) -> Chain:
-        """A chain counted from an event log: a DataFrame, and the names of its columns for who, when and the state.
+        """A chain counted from an event log: a frame, and the names of its columns for who, when and the state.
 
         Each history is sorted by time. With values="rates", rates are fitted in the unit of the times, or by the day
-        for dates. With `exit`, a history that just stops goes on to that new state.
+        for dates. With `exit`, a history that just stops goes on to that new state. See `read` for the rest.
         """
-        flags = Flags(values, exit=exit, drop=drop, rename=rename or ())
-        return cls._of(_histories.of_events(frame, [id, time, state], flags))
+        flags = given(
+            values=values,
+            exit=exit,
+            drop=drop,
+            rename=rename,
+            ends=ends,
+            keep=keep,
+            changes=changes,
+            ties=ties,
+            time_format=time_format,
+        )
+        return cls._of(_frames.of_events(frame, [id, time, state], flags))
 
     @cached_property
     def states(self) -> list[Any]:
@@ -151,11 +216,11 @@ class Chain:
 
     @property
     def _title(self) -> str:
-        return self._read.title if isinstance(self._read, Source) else ""
+        return self._again.title if isinstance(self._again, Source) else ""
 
     @property
     def _unit(self) -> str:
-        is_game = isinstance(self._read, Source) and self._read.is_game
+        is_game = isinstance(self._again, Source) and self._again.is_game
         return "turns" if is_game else "time" if self._base.has_rates else "steps"
 
     def _form(self, exact: bool) -> _native.Chain:
@@ -166,7 +231,9 @@ class Chain:
         """The chain in the other arithmetic. Fractions come from what was given, as floats have been rounded."""
         if self._base.is_exact:
             return self._base.to_floats()
-        other = self._read(True)[0]
+        if self._again is None:
+            return self._base.to_exact()
+        other = self._again(True)[0]
         if other.names(None) != self._base.names(None):
             raise InputError("in fractions this chain has other states; give exact=True to read()")
         return other.starting_at([0]) if self._has_start else other
@@ -208,7 +275,7 @@ class Chain:
                 DataFrame with a column for each payoff, the name of one of the chain's rewards, a file, or a list of
                 these. A key (from, to) pays on that jump, and a "from" of "*" is any other state.
             at: Also report what has happened by these times.
-            discount: The rate at which payoffs are discounted, for each step or unit of time.
+            discount: The rate at which payoffs are discounted, for each step or unit of time: 0.035 or "3.5%".
             half_cycle: Count the first and the last step's payoffs by half.
             quantiles: Add the quantiles of the time at these levels, such as [0.5, 0.95].
             sensitivity: Which transitions move this measure most, from one start.
@@ -217,7 +284,8 @@ class Chain:
             method: auto, gauss-seidel, jacobi, bicgstab, elimination or lu.
             tolerance: The relative error to prove.
             max_iterations: The iterations allowed for one linear system. By default, about ten seconds' worth.
-            exact: Give `Fraction`s. A float that was given stands for its shortest decimal, so 0.1 is one tenth.
+            exact: Give `Fraction`s. A float of up to 15 digits stands for that decimal, and any other for the simplest
+                fraction that rounds to it: 0.1 is a tenth, and 1/6 a sixth.
             threads: By default, a large job uses every core.
 
         Raises:
@@ -235,7 +303,7 @@ class Chain:
             None if measures is None else _question.names("measures", measures),
             [] if cost is None else _question.payoffs(known, cost),
             [] if at is None else floats(at, "at"),
-            None if discount is None else [text(discount, "discount=")],
+            None if discount is None else discount if isinstance(discount, str) else text(discount, "discount="),
             bool(half_cycle),
             None if quantiles is None else floats(quantiles, "quantiles"),
             sensitivity,
@@ -251,7 +319,8 @@ class Chain:
         return Report(self, asked, exact, answer)
 
     def to_scipy(self) -> Any:
-        """The stochastic matrix, or the rates, as a `scipy.sparse.csr_array`. An absorbing state has a loop of 1."""
+        """The stochastic matrix, in which an absorbing state has a loop of 1, or with rates the generator, as a
+        `scipy.sparse.csr_array`."""
         from scipy.sparse import csr_array
 
         return csr_array(self._compressed(), shape=(len(self), len(self)))

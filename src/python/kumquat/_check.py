@@ -14,7 +14,7 @@ from ._chain import Chain
 from ._errors import InputError, Refused, warn
 from ._numbers import value
 from ._question import Effort
-from ._recipes import Flags, Path, Source, settings
+from ._recipes import Path, Source, given, settings
 from ._states import several
 
 
@@ -83,11 +83,11 @@ def check(
     >>> [str(result.value) for result in check(die, 'filter(state, P=? [ F<=2 "six" ], "rolling")', exact=True)]
     ['11/36']
     """
-    given = [property] if isinstance(property, (str, os.PathLike)) else list(property)
-    files = [item for item in given if _is_file(item)]
+    listed = [property] if isinstance(property, (str, os.PathLike)) else list(property)
+    files = [item for item in listed if _is_file(item)]
     if len(files) > 1:
         raise InputError("property= takes at most one file")
-    texts = [str(item) for item in given if item not in files]
+    texts = [str(item) for item in listed if item not in files]
     picked = [] if name is None else list(map(str, name if isinstance(name, tuple) else several(name)))
     subject, constants = _subject(model, flags, exact), settings(const)
     if isinstance(subject, Source):
@@ -109,16 +109,13 @@ def _is_file(given: Path) -> bool:
 
 
 def _subject(model: Path | Chain, flags: dict[str, Any], exact: bool) -> Source | _native.Built:
-    unknown = set(flags) - {*Flags._fields, "input_format", "players"}
-    if unknown:
-        raise TypeError(f"check() got an unexpected keyword argument {min(unknown)!r}")
     if not isinstance(model, Chain):
-        return Source(model, flags.pop("input_format", None), flags.pop("players", None), None, Flags(**flags))
+        return Source(model, flags.pop("input_format", None), flags.pop("players", None), None, given(**flags))
     if flags:
         raise InputError(f"{min(flags)}= applies only to a path, not to a Chain")
     # Only the file has a model's variables and constants.
-    if isinstance(model._read, Source) and model._read.is_as_it_was:
-        return model._read
+    if isinstance(model._again, Source) and model._again.is_as_it_was:
+        return model._again
     return model._form(exact), model._form
 
 
@@ -126,8 +123,8 @@ def _title(result: Result) -> str:
     return f"{result.name or result.property}{f' with {result.constants}' if result.constants else ''}"
 
 
-def _answer(given: Any) -> Any:
-    return tuple(map(value, given)) if isinstance(given, list) else value(given)
+def _answer(own: Any) -> Any:
+    return tuple(map(value, own)) if isinstance(own, list) else value(own)
 
 
 def _result(fields: dict[str, Any], model: Path | Chain) -> Result:
@@ -135,11 +132,11 @@ def _result(fields: dict[str, Any], model: Path | Chain) -> Result:
     return Result(
         fields["name"],
         fields["property"],
-        {name: _answer(given) for name, given in fields["constants"].items()},
+        {name: _answer(own) for name, own in fields["constants"].items()},
         fields["states"],
         fields["transitions"],
         fields.get("error_bound"),
         fields.get("refused"),
-        {state(name): _answer(given) for name, given in fields.get("listed", {}).items()},
+        {state(name): _answer(own) for name, own in fields.get("listed", {}).items()},
         _answer(fields.get("value")),
     )

@@ -1,5 +1,6 @@
 """What is raised, and what is warned of."""
 
+import itertools
 import operator
 import sys
 import warnings
@@ -52,6 +53,15 @@ def whole(keyword: str, value: Any, least: int, most: int = sys.maxsize) -> int:
 
 def whole_or_none(keyword: str, value: Any, least: int, most: int = sys.maxsize) -> int | None:
     return None if value is None else whole(keyword, value, least, most)
+
+
+def limited(keyword: str, values: Iterable[Any], most: int) -> list[Any]:
+    """A list of the values, which is refused before it is built if they are too many."""
+    is_long_range = isinstance(values, range) and bool(values[most:])
+    found = [] if is_long_range else list(itertools.islice(values, most + 1))
+    if is_long_range or len(found) > most:
+        raise InputError(f"{keyword}= is past the limit of {most:,} values")
+    return found
 
 
 def threads_of(value: Any) -> int | None:

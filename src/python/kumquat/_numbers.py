@@ -1,4 +1,4 @@
-"""Numbers on their way to the library and back. Floats cross as bytes, and exact numbers as text."""
+"""Numbers on their way to the library and back. Floats cross as arrays, and exact numbers as text."""
 
 from __future__ import annotations
 
@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import InputError, is_a
+from . import _native
+from ._errors import InputError, is_a, limited
 
-Numbers = bytes | list[str]
-Column = bytearray | list[str | float]
 Array = NDArray[Any]
+Numbers = Array | list[str]
+Column = bytearray | list[str | float]
 
 # Past this, a float does not hold every whole number.
 _WHOLE = 2**53
+_MOST_TIMES = 1_000_000
 
 
 def array(values: Any, what: str) -> Array:
@@ -31,24 +33,24 @@ def array(values: Any, what: str) -> Array:
     except ValueError:
         raise InputError(f"{what} has rows of different lengths") from None
     # NumPy finds one type for a list of mixed ones, by rounding if need be.
-    is_lossy = found.dtype.kind == "U" or found is not values and found.dtype.kind == "f" and _is_large(found)
+    is_lossy = found.dtype.kind == "U" or found is not values and found.dtype.kind == "f" and is_large(found)
     return np.array(values, dtype=object) if is_lossy and isinstance(values, (list, tuple)) else found
 
 
-def _is_large(values: Array) -> bool:
+def is_large(values: Array) -> bool:
     return bool(values.size and values.max() >= _WHOLE)
 
 
 def pack(values: Array, what: str) -> Numbers:
     """The numbers of an array, row by row: as floats, unless that would lose some."""
     kind = values.dtype.kind
-    if kind in "fb" or kind in "iu" and not _is_large(values):
-        return values.astype(np.float64, copy=False).tobytes()
+    if kind in "fb" or kind in "iu" and not is_large(values):
+        return np.ascontiguousarray(values, np.float64).ravel()
     if kind not in "iuOUT":
         raise InputError(f"{what} must hold real numbers, not {values.dtype}")
     items = values.ravel().tolist()
     if all(isinstance(item, float) or type(item) is int and abs(item) < _WHOLE for item in items):
-        return np.array(items, np.float64).tobytes()
+        return np.array(items, np.float64)
     return [text(item, what) for item in items]
 
 
@@ -56,11 +58,14 @@ def pack_list(values: Any, what: str) -> Numbers:
     found = array(values, what)
     if found.ndim != 1:
         raise InputError(f"{what} must hold single numbers")
-    return pack(found, what)
+    packed = pack(found, what)
+    if isinstance(packed, np.ndarray) and not np.isfinite(packed).all():
+        raise InputError(f"{what} must hold finite numbers, not {packed[~np.isfinite(packed)][0]}")
+    return packed
 
 
 def text(number: Any, what: str) -> str:
-    """A number with all its digits. A float stands for its shortest decimal."""
+    """A number with all its digits. A float stands for the number that it was most likely written as."""
     if isinstance(number, str):
         typed = number.strip()
         return f"{typed[:-1].strip()}/100" if typed.endswith("%") else typed
@@ -70,15 +75,16 @@ def text(number: Any, what: str) -> str:
     if isinstance(number, Decimal):
         return str(number)
     if isinstance(number, (numbers.Real, np.bool_)):
-        return repr(float(number))
+        return _native.fraction_of(float(number)) or repr(float(number))
     raise InputError(f"{what} must hold real numbers, not {number!r}")
 
 
 def floats(values: Any, keyword: str) -> list[float]:
     """One number, or several."""
+    is_one = isinstance(values, str) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
+    values = [values] if is_one else limited(keyword, values, _MOST_TIMES)
     try:
-        is_one = isinstance(values, str) or not isinstance(values, Iterable)
-        return [float(values)] if is_one else [float(value) for value in values]
+        return list(map(float, values))
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{keyword}= is a number or a sequence of numbers, not {values!r}") from None
 
@@ -88,11 +94,6 @@ def one_float(value: Any, keyword: str) -> float:
         return float(value)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{keyword}= is a number, not {value!r}") from None
-
-
-def places(indices: Any) -> bytes:
-    """Numbers of states or of histories. A gap, -1, becomes the greatest."""
-    return np.asarray(indices).astype(np.uint32, copy=False).tobytes()
 
 
 def value(given: Any) -> Any:

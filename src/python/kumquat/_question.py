@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ._errors import InputError, is_a, threads_of, whole_or_none
-from ._numbers import Numbers, one_float, pack_list
+from . import _columns
+from ._errors import InputError, is_a, limited, threads_of, whole_or_none
+from ._numbers import Numbers, one_float, pack_list, text
 from ._recipes import anchored
-from ._states import States, listed
+from ._states import States, is_missing, listed, name_of
 
 
 class Asked(NamedTuple):
@@ -20,7 +21,7 @@ class Asked(NamedTuple):
     measures: list[str] | None
     cost: list[Any]
     at: list[float]
-    discount: Numbers | None
+    discount: str | None
     half_cycle: bool
     quantiles: list[float] | None
     sensitivity: str | None
@@ -70,7 +71,8 @@ def mix(states: States, start: Any) -> str | tuple[list[int], Numbers]:
 
 
 def _vector(states: States, given: Any, what: str) -> Numbers:
-    given = given if hasattr(given, "__len__") else list(given)
+    is_lazy = isinstance(given, range) or not hasattr(given, "__len__")
+    given = limited(what[:-1], given, max(len(states.chain), 1_000_000)) if is_lazy else given
     numbers = pack_list(given, what)
     if len(given) != len(states.chain):
         raise InputError(
@@ -83,8 +85,8 @@ def _vector(states: States, given: Any, what: str) -> Numbers:
 def payoffs(states: States, cost: Any, name: str = "cost") -> list[Any]:
     if isinstance(cost, (str, os.PathLike)):
         return [_named(states, cost)]
-    if is_a(cost, "pandas", "DataFrame"):
-        return _of_frame(states, cost)
+    if _columns.is_frame(cost):
+        return [_of_frame(cost)]
     if isinstance(cost, Mapping) and cost and all(map(_is_table, cost.values())):
         return [payoff for own, part in cost.items() for payoff in payoffs(states, part, str(own))]
     if is_a(cost, "pandas", "Series") and len(cost) == len(states.chain) and listed(cost.index) == states.at(None):
@@ -145,17 +147,27 @@ def _of_jumps(states: States, name: str, jumps: list[Any]) -> Any:
         return None if state == "*" and states.find(state) is None else states.one("cost", state)
 
     pairs = [(start(state), states.one("cost", to)) for state, to, _ in jumps]
+    arrivals = {to for state, to in pairs if state is None}
+    for (state, to), jump in zip(pairs, jumps, strict=True):
+        if state is not None and state != to and to in arrivals:
+            raise InputError(f'cost= pays the jump {jump[:2]!r} by itself and by "*"; to earn both, give a list of two')
     return name, pairs, pack_list([payoff for _, _, payoff in jumps], "cost=")
 
 
-def _of_frame(states: States, frame: Any) -> list[Any]:
-    """A column for each payoff. The states are the index, or the column `state`; jumps have `from` and `to`."""
-    headed = {str(heading).lower(): heading for heading in frame.columns}
-    keys = [headed[key] for key in (["from", "to"] if {"from", "to"} <= set(headed) else ["state"]) if key in headed]
-    frame = frame.set_index(keys) if keys else frame
-    if frame.columns.empty or not frame.columns.is_unique:
-        raise InputError("cost= needs a column for each payoff, and a name of its own for each")
-    labels, columns = listed(frame.index), [(str(heading), listed(column)) for heading, column in frame.items()]
-    if len(keys) == 2:
-        return [_of_jumps(states, name, [(*k, x) for k, x in zip(labels, xs, strict=True)]) for name, xs in columns]
-    return [one for name, xs in columns for one in _of_pairs(states, name, list(zip(labels, xs, strict=True)))]
+def _of_frame(frame: Any) -> Any:
+    """Its headings, and each column's codes and texts. The library reads those as it does a file of payoffs."""
+    headings, columns = _columns.with_index(frame, is_labelled=True)
+
+    def coded(column: Any) -> tuple[list[int], list[str]]:
+        (codes, _), objects = _columns.as_objects(column)
+        texts = [
+            ""
+            if is_missing(cell)
+            else text(cell, "cost=")
+            if isinstance(cell, float) and not cell.is_integer()
+            else name_of(cell)
+            for cell in objects
+        ]
+        return codes.tolist(), texts
+
+    return list(map(name_of, headings)), list(map(coded, columns))

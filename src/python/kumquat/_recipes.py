@@ -1,17 +1,20 @@
-"""A recipe is a call of one of the library's readers. A chain keeps its own, to be read again in fractions."""
+"""A recipe is a call of one of the library's readers. A chain whose weights were derived keeps its own, to be read
+again in fractions.
+"""
 
 from __future__ import annotations
 
+import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from . import _native
-from ._errors import InputError, whole_or_none
+from ._errors import InputError, limited, whole_or_none
 from ._numbers import text
-from ._states import Naming, listed, several
+from ._states import Naming, name_of, several
 
 if TYPE_CHECKING:
     from ._native import Read
@@ -20,41 +23,61 @@ Path = str | os.PathLike[str]
 Settings = list[tuple[str, list[str]]]
 
 
-class Flags(NamedTuple):
-    """The keywords of reading. Those that hold states are the user's objects, until they are `named`."""
+# The keywords of reading that were given. Those that hold states are the user's objects, until they are `named`.
+Flags = dict[str, Any]
 
-    values: str | None = None
-    by_column: bool = False
-    exit: Any = None
-    stay: bool = False
-    drop: Any = ()
-    rename: Any = ()
-    layout: str | None = None
-    columns: Any = ()
-    sheet: str | None = None
+_LISTS = ("drop", "ends", "keep", "targets")
+_MOST_VALUES = 100_000
 
-    @property
-    def has_states(self) -> bool:
-        return self.exit is not None or bool(self.rename) or not (isinstance(self.drop, tuple) and not self.drop)
 
-    def named(self, naming: Naming) -> Flags:
-        if not self.has_states:
-            return self
-        rename = [(naming.known(old), naming.name(new)) for old, new in dict(self.rename or ()).items()]
-        is_several = isinstance(self.drop, tuple) and self.drop not in naming.names
-        dropped = () if self.drop is None else self.drop if is_several else several(self.drop)
-        drop = list(map(naming.known, dropped))
-        return self._replace(exit=None if self.exit is None else naming.name(self.exit), drop=drop, rename=rename)
+def given(**keywords: Any) -> Flags:
+    """Without those that were left at their defaults."""
+    flags = {
+        key: value for key, value in keywords.items() if value is not None and (value is not False or key == "exit")
+    }
+    if "columns" in flags:
+        columns = flags["columns"]
+        flags["columns"] = columns.split(",") if isinstance(columns, str) else list(map(name_of, columns))
+        if not flags["columns"]:
+            del flags["columns"]
+    return flags
+
+
+def names_states(flags: Flags) -> bool:
+    return bool(flags) and not flags.keys().isdisjoint((*_LISTS, "exit", "rename"))
+
+
+def named(flags: Flags, naming: Naming) -> Flags:
+    flags = dict(flags)
+    if "rename" in flags:
+        flags["rename"] = [(naming.known(old), naming.new(new)) for old, new in dict(flags["rename"]).items()]
+    for key in flags.keys() & _LISTS:
+        is_several = isinstance(flags[key], tuple) and flags[key] not in naming.names
+        flags[key] = list(map(naming.known, flags[key] if is_several else several(flags[key])))
+    if "exit" in flags:
+        flags["exit"] = naming.new(flags["exit"])
+    return flags
 
 
 class Recipe(NamedTuple):
-    # Its argument is whether to read in fractions.
-    read: Callable[[bool], Read]
-    # The states by name: none where they are numbers, and empty where they are a file's text.
+    # A reader, and all its arguments but whether to read in fractions.
+    reader: Callable[..., Read]
+    arguments: tuple[Any, ...]
+    # The states by name: none where they are 0, 1, 2 and so on, and empty where they are text.
     objects: dict[str, Any] | None
     # Whether floats would lose some of what was given.
     is_exact: bool = False
     notes: tuple[str, ...] = ()
+    # Whether the states came from numbers; and for a table, which of its columns hold numbers.
+    are_numbers: bool = False
+    numeric: Sequence[bool] = ()
+
+    def __call__(self, exact: bool) -> Read:
+        return self.reader(*self.arguments, exact)
+
+    def kept(self) -> Recipe:
+        """With its own copy of the data, which the user may change."""
+        return self._replace(arguments=copy.deepcopy(self.arguments), objects=None)
 
 
 class Located(NamedTuple):
@@ -71,7 +94,7 @@ class Source:
         if not isinstance(path, (str, os.PathLike)):
             raise InputError(f"expected the path of a file or the name of a game, not {type(path).__name__}")
         path = os.path.expanduser(path)
-        flags = flags.named(Naming())._replace(columns=headings(flags.columns))
+        flags = named(flags, Naming())
         self.located = Located(anchored(path), input_format, whole_or_none("players", players, 0), flags)
         self.settings, self.stamp = settings(const), self._stamp()
         self.title, self.is_game = os.path.basename(path), False
@@ -98,10 +121,6 @@ class Source:
         return self.first(exact)
 
 
-def headings(columns: Any) -> list[str]:
-    return columns.split(",") if isinstance(columns, str) else list(map(str, columns))
-
-
 def anchored(path: Path) -> str:
     """A file by a path that holds in any working directory; anything else as it is."""
     is_file = os.fspath(path) != "-" and os.path.isfile(path)
@@ -117,6 +136,8 @@ def settings(const: Mapping[str, Any] | None) -> Settings:
         return str(value).lower() if isinstance(value, (bool, np.bool_)) else text(value, "const=")
 
     def each(values: Any) -> list[Any]:
-        return listed(values) if isinstance(values, tuple) else several(values)
+        if isinstance(values, (tuple, range, Iterator)):
+            return limited("const", values, _MOST_VALUES)
+        return several(values)
 
     return [(name, [written(value) for value in each(values)]) for name, values in (const or {}).items()]

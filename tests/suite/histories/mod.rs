@@ -48,7 +48,7 @@ fn every_way_of_saving_one_log_gives_the_same_steps() {
 fn panels_paths_and_pairs_give_those_steps_too() {
     let tables = [
         ("--layout panel", "id,2019,2020,2021,2022\n1,a,a,b,end\n2,NA,a,end,\n3,b,a,,b\n"),
-        ("--layout panel", "id;y4;y3;y2;y1\n1;end;b;a;a\n2;;;end;a\n3;;a;b;\n"),
+        ("--layout panel", "id;2022;2021;2020;2019\n1;end;b;a;a\n2;;;end;a\n3;;a;b;\n"),
         ("--layout panel", "1,a,a,b,end\n2,a,end\n3,b,a\n"),
         ("--layout panel --columns id,x,y", "id,sex,x,y\n1,f,a,a\n1,f,a,b\n1,f,b,end\n2,m,a,end\n3,m,b,a\n"),
         ("--layout paths", "a > a > b > end\na>end\nb > a\n"),
@@ -92,10 +92,12 @@ fn a_history_that_stops_goes_on_to_the_exit_unless_it_has_ended() {
 #[test]
 fn a_rate_is_the_jumps_over_the_time_spent() {
     // In a: 1.5 and 0.5 days, and 2 more of a history that just stops.
-    let days = ["2024-02-28", "2024-02-29T13:00+01:00", "2024-03-01 00:00Z", "2024-03-01 06:00Z"];
+    let days = ["2024-02-28T00Z", "2024-02-29T13:00+01:00", "2024-03-01 00:00Z", "2024-03-01 06:00Z"];
     let log =
         format!("id,t,s\n1,{},a\n1,{},a\n1,{},b\n1,{},end\n2,{0},a\n2,{2},a\n", days[0], days[1], days[2], days[3]);
-    assert_eq!(steps("--layout events --values rates", &log), "a,b,1/4 b,end,4 end,end,1");
+    dump("--layout events --values rates", &log).refuses(2, &["'a'", "--changes"]);
+    dump("--layout events --values rates", "1,2024-01-01,a\n1,2024-02-01,b\n1,2024-03-01,c\n").refuses(2, &["equal"]);
+    assert_eq!(steps("--layout events --values rates --changes", &log), "a,b,1/4 b,end,4 end,end,1");
     assert_eq!(steps("--layout events --values rates", "1,0.1,a\n1,0.3,b\n"), "a,b,5 b,b,1");
     assert_eq!(steps("--layout events --values rates", "1,20240228,a\n1,20240301,b\n"), "a,b,1/2 b,b,1");
     dump("--layout events --values rates", "1,5,a\n1,5,b\n").refuses(2, &["'a'", "no rate"]);
@@ -121,7 +123,7 @@ fn a_time_that_is_unclear_is_refused_where_it_matters() {
     assert_eq!(events(["01/02/2024", "03/04/2024"], "").code, Some(0));
     events(["01/02/2024", "03/05/2024"], "--values rates").refuses(2, &["line 2", "month"]);
     events(["01/04/2024", "03/02/2024"], "").refuses(2, &["line 2", "month"]);
-    events(["13/01/2024", "01/14/2024"], "").refuses(2, &["line 3", "line 2", "order"]);
+    events(["13/01/2024", "01/14/2024"], "").refuses(2, &["line 3", "order"]);
     events(["45000", "2024-01-01"], "").refuses(2, &["line 3", "kind of time"]);
     events(["1", "2023-02-29"], "").refuses(2, &["line 3", "2023-02-29"]);
     events(["\"1,234\"", "5"], "").refuses(2, &["line 2", "thousands"]);
@@ -130,10 +132,14 @@ fn a_time_that_is_unclear_is_refused_where_it_matters() {
 
 #[test]
 fn columns_that_are_out_of_place_are_refused() {
-    for header in ["id,state,time", "time,user,page", "page,time,user"] {
+    assert_eq!(steps("--layout events", "page,time,user\na,1,u\nb,2,u\n"), "a,b,1 b,b,1");
+    for header in ["who,plan,time", "created_at,who,plan", "plan,created_at,uid"] {
         dump("--layout events", &format!("{header}\n1,1,1\n1,2,2\n")).refuses(2, &["--columns"]);
     }
-    dump("--layout panel", "id,2019,2020,note\n1,a,b,ok\n2,a,a,ok\n").refuses(2, &["'note'", "--columns"]);
+    assert_eq!(steps("--layout panel", "id,2019,2020,note\n1,a,b,ok\n2,a,a,ok\n"), "a,a,1/2 a,b,1/2 b,b,1");
+    for header in ["id,first,w1,w2", "id,w3,w2,w1", "id,lag1,lag2,lag3", "id,Nov,Dec,Jan"] {
+        dump("--layout panel", &format!("{header}\n1,a,b,b\n2,a,a,b\n")).refuses(2, &["--columns"]);
+    }
     dump("--layout events", "id,t,s\n1,1,a\n,2,b\n").refuses(2, &["line 3"]);
 }
 
@@ -179,4 +185,18 @@ fn mangled_histories_give_an_answer_or_an_error() {
         answered += usize::from(kumquat::Chain::<f64>::read(&bytes[..], kumquat::Format::Csv, &options).is_ok());
     }
     assert!(answered > 500, "{answered}");
+}
+
+#[test]
+fn rows_of_one_time_need_a_file_that_shows_their_order() {
+    let log = "id,t,s\n1,2,end\n1,1,b\n1,1,a\n";
+    dump("--layout events", log).refuses(2, &["'1'", "--ties newest-first"]);
+    assert_eq!(steps("--layout events --ties newest-first", log), "a,b,1 b,end,1 end,end,1");
+    assert_eq!(steps("--layout events --ties oldest-first", log), "a,end,1 b,a,1 end,end,1");
+}
+
+#[test]
+fn a_step_may_be_written_once_with_its_count() {
+    assert_eq!(steps("--layout paths", "a x 4 > end\n"), "a,a,3/4 a,end,1/4 end,end,1");
+    assert_eq!(steps("--layout paths", "a × 2 → end\n"), "a,a,1/2 a,end,1/2 end,end,1");
 }

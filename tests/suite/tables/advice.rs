@@ -40,7 +40,7 @@ fn what_a_row_lacks_may_stay() {
 #[test]
 fn renaming_joins_states() {
     let pooled = CLEAN.replace("\nb,", "\nb/c,");
-    assert!(solve("", pooled.as_str()).err.contains("--rename 'b/c=b'"));
+    assert!(solve("", pooled.as_str()).err.contains("--rename b/c=b"));
     let joined = solve("--rename b/c=b", pooled.as_str());
     assert_eq!((&joined.json()["states"][0]["expected"], joined.err.as_str()), (&"24/7".into(), ""));
     let two_ends = ",a,won,lost\na,0.5,0.25,0.25\nwon,0,1,0\nlost,0,0,1\n";

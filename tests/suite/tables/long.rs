@@ -79,7 +79,8 @@ fn a_fault_deep_in_a_long_table_has_the_right_line() {
         let error = with(odd).unwrap_err();
         assert!(error.line() == Some(70_002) && error.to_string().contains(word), "{error}");
     }
-    assert!(with("# a,b,1").unwrap().warnings[0].contains("line 70002"));
+    assert!(with("# s1,s2,1").unwrap().notes.contains(&"ignoring line 70002".into()));
+    assert_eq!(with("# a,b,1").unwrap_err().line(), Some(70_002));
 }
 
 #[test]

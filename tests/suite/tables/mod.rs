@@ -1,6 +1,7 @@
 //! Tables as people and their tools save them.
 
 mod advice;
+mod forms;
 mod long;
 mod memory;
 mod payoffs;
@@ -98,16 +99,33 @@ fn counts_that_no_row_sum_can_check_are_checked_otherwise() {
     counts("from,to,days,users\na,a,2,30\na,end,5,70\n").refuses(2, &["which column"]);
     counts("from,to,n\na,b,1,300\na,end,7\nb,end,1\n").refuses(2, &["line 2"]);
     assert_eq!(steps("--values counts", ",a,end\na,\"1,998,000\",\"2,000\"\n"), "1000");
-    let doubtful = [
-        (",a,won,lost,n\na,1,2,4,7\n", "--drop 'n'"),
-        ("from,to,n\na,won,2\na,lost,4\na,Total,6\n", "--drop 'Total'"),
+    let unclear = [
+        (",a,won,lost,n\na,1,2,4,7\n", "--drop n"),
+        ("from,to,n\na,won,2\na,lost,4\na,Total,6\n", "--drop Total"),
+        ("from,to,n\na,won,2\na,NA,4\n", "--drop NA"),
         (",a,b,end\na,1,2,4\nb,6,3\n", "line 3"),
-        ("from,to,n\nvisit,chekout,2\ncheckout,paid,4\n", "misspelling"),
-        ("from,to,n\nvisit,Cart,2\ncart,paid,4\n", "misspelling"),
+        ("from,to,n\nvisit,chekout,2\ncheckout,paid,4\n", "--rename chekout=checkout"),
+        ("from,to,n\nvisit,Cart,2\ncart,paid,4\n", "--ends Cart"),
     ];
-    doubtful.iter().for_each(|(table, warning)| assert!(counts(table).err.contains(warning), "{table}"));
-    assert_eq!(counts("from,to,n\nAa,Aa,2\nAa,AA,1\nAa,aa,1\n").err, "");
-    assert!(solve("", "from,to,churn rate\na,a,90%\na,end,10%\n").err.contains("--values"));
+    unclear.iter().for_each(|(table, remedy)| counts(table).refuses(2, &[remedy]));
+    assert_eq!(steps("--values counts --drop n", unclear[0].0), "7/6");
+    assert_eq!(steps("--values counts --ends n", unclear[0].0), "14/13");
+    assert_eq!(counts(",AA,Aa,aa\nAa,1,2,1\n").err, "");
+    assert_eq!(steps("", "from,to,churn rate\na,a,90%\na,end,10%\n"), "10");
+    solve("--stay", "from,to,churn rate\na,end,10%\n").refuses(2, &["--values probabilities", "--values rates"]);
+}
+
+#[test]
+fn a_heading_is_believed() {
+    assert_eq!(steps("--stay", "from,to,percent\na,end,0.5\n"), "200");
+    assert_eq!(steps("--stay", "from,to,p (%)\na,end,0.5%\n"), "200");
+    assert_eq!(steps("", "from,to,count\na,a,3\na,end,1\n"), "4");
+    solve("--stay", "from,to,count\na,end,4\n").refuses(2, &["--stay", "counts"]);
+    assert_eq!(steps("", "to\\from,a,end\na,0.75,0\nend,0.25,1\n"), "4");
+    solve("--values counts", "to,a,end\na,3,1\nend,0,1\n").refuses(2, &["--by-column", "--by-row"]);
+    solve("--values counts", "next_plan,plan,n\na,a,3\nend,a,1\n").refuses(2, &["--columns"]);
+    solve("--stay", "scenario,from,to,p\nlow,a,end,0.1\nhigh,a,end,0.2\n").refuses(2, &["line 3", "'scenario'"]);
+    solve("--values rates", ",a,end\na,0.9,0.1\n").refuses(2, &["loop", "--values probabilities"]);
 }
 
 #[test]

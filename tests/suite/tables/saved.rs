@@ -39,9 +39,9 @@ fn a_stray_quote_swallows_nothing() {
 #[test]
 fn a_row_is_no_comment_and_no_header_unless_it_must_be() {
     assert_eq!(steps("", "from,to,p\n# 1,# 2,1\n# 2,b,1\nb,end,1\n"), "3");
-    assert_eq!(steps("", "from,to,p\n# 7,b,1\nb,end,1\n"), "2");
-    let commented = solve("", "from,to,p\na,end,1\n# a,b,0.5\n");
-    assert!(commented.json()["states"][0]["expected"] == "1" && commented.err.contains("line 3"));
+    solve("", "from,to,p\n# 7,b,1\nb,end,1\n").refuses(2, &["line 2", "quotes"]);
+    assert_eq!(steps("", "from,to,p\n\"# 7\",b,1\nb,end,1\n"), "2");
+    assert_eq!(steps("", "from,to,p\na,end,1\n# a,b,0.5\n"), "1");
     for missing in ["NA", "#NAME?", "soon"] {
         solve("", format!("from,to,p\nx,y,{missing}\nb,end,1\n")).refuses(2, &["line 2", missing]);
     }
@@ -53,8 +53,9 @@ fn a_row_is_no_comment_and_no_header_unless_it_must_be() {
 #[test]
 fn states_may_be_called_start_and_end() {
     let square = "start,mid,end\n0,1,0\n0,0,1\n0,0,1\n";
-    solve("", square).refuses(2, &["--layout matrix"]);
-    assert_eq!(steps("--layout matrix", square), "2");
+    assert_eq!(steps("", square), "2");
+    solve("--values counts", square).refuses(2, &["--layout matrix", "--layout edges"]);
+    assert_eq!(steps("--values counts --layout matrix", square), "2");
     assert_eq!(steps("", "start,end,p\n1,2,1\n2,3,1\n3,4,1\n"), "3");
 }
 
@@ -71,9 +72,8 @@ fn a_column_holds_the_counts_only_if_its_heading_or_its_place_says_so() {
         counts(&format!("{heading},from,to\n1,a,a\n7,a,end\n")).refuses(2, &["which column"]);
     }
     counts("from,to,caseId\na,a,1\na,end,7\n").refuses(2, &["--layout edges"]);
-    for table in
-        ["users,from,to\n3,a,a\n1,a,end\n", "from,to,batch\na,a,3\na,end,1\n", "id,from,to,seen\n8,a,a,3\n9,a,end,1\n"]
-    {
+    counts("users,from,to\n3,a,a\n1,a,end\n").refuses(2, &["--columns from,to,users"]);
+    for table in ["n,from,to\n3,a,a\n1,a,end\n", "from,to,batch\na,a,3\na,end,1\n"] {
         assert_eq!(steps("--values counts", table), "4", "{table}");
     }
 }
@@ -83,17 +83,50 @@ fn a_point_may_part_the_thousands() {
     let edges = |a: &str, b: &str, c: &str| format!("from,to,n\na,a,{a}\na,end,{b}\nb,end,{c}\n");
     assert_eq!(steps("--values counts", edges("2.500.000", "1.000", "1")), "2501");
     solve("--values counts", edges("0.5", "1.000", "2.500.000")).refuses(2, &["line 3", "thousands"]);
-    solve("--values counts", edges("1.200", "300", "1")).refuses(2, &["line 2", "thousands"]);
-    assert!(solve("--values counts", edges("1.234", "300", "1")).err.contains("thousands"));
+    assert_eq!(steps("--values counts", edges("1.200", "300", "1")), "251/250");
+    assert_eq!(steps("--values counts --decimal comma", edges("1.200", "300", "1")), "5");
+    solve("--values counts", edges("1.200", "300", "1").replace(',', "\t")).refuses(2, &["line 2", "--decimal"]);
 }
 
 #[test]
-fn names_that_look_alike_draw_a_warning() {
-    for twin in ["PAID PLAN", "paid\u{a0}plan", "paid plan.", "ｐaid plan"] {
+fn names_that_look_alike_are_refused_until_they_are_settled() {
+    for twin in ["PAID PLAN", "paid\u{a0}plan", "paid plan.", "ｐaid plan", "piad plan"] {
         let table = format!("from,to,n\na,paid plan,1\na,{twin},1\npaid plan,end,1\n");
-        assert!(solve("--values counts", table).err.contains("--rename"), "{twin}");
+        solve("", &*table).refuses(2, &["--rename", "--ends"]);
+        assert_eq!(steps("--ends *", table), "3/2");
     }
-    assert!(solve("--values counts", "from,to,n\na,caf\u{e9},1\na,cafe\u{301},1\n").err.contains("look alike"));
+    let both_have_rows = "from,to,n\na,Cart,1\nCart,cart,1\ncart,end,1\n";
+    solve("", both_have_rows).refuses(2, &["--rename cart=Cart", "--keep cart"]);
+    assert_eq!(steps("--keep cart", both_have_rows), "3");
+    solve("--ends cart", both_have_rows).refuses(2, &["leads to 'end'"]);
+}
+
+#[test]
+fn matrices_in_brackets_are_read() {
+    let texts = [
+        "array([[0.5  , 0.25 , 0.25 ],\n       [0.125, 0.5  ,\n        0.375],\n       [0.   , 0.   , 1.   ]], dtype=float32)\n",
+        "[[0.5   0.25  0.25 ]\n [0.125 0.5   0.375]\n [0.    0.    1.   ]]\n",
+        "P = [[1/2, 1/4, 1/4], [1/8, 1/2, 3/8], [0, 0, 1]]",
+        "P = [0.5 0.25 0.25; 0.125 0.5 0.375; 0 0 1];\n",
+        "P = [\n  .5, .25, .25\n  .125, .5, .375\n  0, 0, 1\n]\n",
+        "3×3 Matrix{Rational{Int64}}:\n 1//2  1//4  1//4\n 1//8  1//2  3//8\n  0     0     1\n",
+        "P =\n\n    0.5000    0.2500    0.2500\n    0.1250    0.5000    0.3750\n         0         0    1.0000\n",
+    ];
+    texts.iter().for_each(|text| assert_eq!(steps("", *text), "24/7", "{text}"));
+    solve("", "Q =\n\n   1.0e+03 *\n\n   -1.0  1.0\n   0  0\n").refuses(2, &["scaled"]);
+}
+
+#[test]
+fn a_merged_cell_or_a_formula_that_was_never_calculated_is_refused_by_its_address() {
+    let read = |fill: &dyn Fn(&mut rust_xlsxwriter::Worksheet)| {
+        let mut workbook = Workbook::new();
+        let sheet = workbook.add_worksheet().merge_range(0, 0, 0, 2, "Moves", &Format::new()).unwrap();
+        fill(sheet.write_row_matrix(1, 0, [["", "a", "end"], ["a", "3", "1"]]).unwrap());
+        solve("--input-format xlsx --values counts", workbook.save_to_buffer().unwrap())
+    };
+    assert_eq!(read(&|_| {}).json()["states"][0]["expected"], "4");
+    read(&|sheet| _ = sheet.merge_range(2, 1, 2, 2, "3", &Format::new())).refuses(2, &["B3:C3", "merged"]);
+    read(&|sheet| _ = sheet.write(2, 1, Formula::new("=1+2"))).refuses(2, &["B3", "calculated"]);
 }
 
 #[test]

@@ -1,0 +1,110 @@
+//! `kumquat check`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::{Findings, Fraction, Options, Properties, Source};
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use crate::cli::output::{self, Files};
+use crate::cli::source::{Input, file_title};
+use crate::cli::{Untrusted, progress};
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kumquat check die.prism -p 'P=? [ F s=7 & d=6 ]'
+  kumquat check cluster.sm cluster.csl --name qos --const N=16
+  kumquat check cluster.sm cluster.csl --const N=16,T=0:10:100 --plot qos.svg
+  kumquat check ratings.csv -p 'filter(state, P=? [ F<=5 \"Default\" ], \"B\")'")]
+pub struct CheckArgs {
+    /// A model in the PRISM language, a chain file, - for standard input, a rule file or a built-in game
+    pub model: PathBuf,
+    /// A file of properties
+    pub properties: Option<PathBuf>,
+    /// A property, such as 'P=? [ F "goal" ]'. Repeatable
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub property: Vec<String>,
+    /// Answer only the property of this name, or of this number from 1. Repeatable
+    #[arg(long, value_name = "N")]
+    pub name: Vec<String>,
+    #[command(flatten)]
+    pub solving: Solving,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Solving and output")]
+pub struct Solving {
+    /// The relative error to prove
+    #[arg(long, value_name = "E", default_value = "1e-9", allow_negative_numbers = true)]
+    pub tolerance: f64,
+    /// Iterations allowed for one linear system [default: about ten seconds' worth]
+    #[arg(long, value_name = "N")]
+    pub max_iterations: Option<usize>,
+    /// Give fractions instead of floats
+    #[arg(long)]
+    pub exact: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Write a row for each result, as CSV
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Draw the values against the last constant that is swept
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+}
+
+pub fn run(args: &CheckArgs) -> Result<()> {
+    let mut files = Files::reading(args.properties.iter().chain([&args.model]));
+    let picture = files.plot(args.solving.plot.as_deref())?;
+    let table = files.open_any(args.solving.output.as_deref(), &["csv"])?;
+    let is_a_formula = |path: &PathBuf| !path.exists() && path.to_string_lossy().contains(['[', '=']);
+    ensure!(
+        !args.properties.as_ref().is_some_and(is_a_formula),
+        "the second argument is a file of properties; give a property's text with -p"
+    );
+    let properties = args.properties.as_ref().map(Properties::read_file).transpose()?.unwrap_or_default();
+    let properties = args.property.iter().fold(properties, |properties, text| properties.and(text));
+    let properties = args.name.iter().fold(properties, Properties::pick);
+    let mut options = Options::default();
+    (options.tolerance, options.max_iterations) = (args.solving.tolerance, args.solving.max_iterations);
+    let source = args.input.options()?;
+    ensure!(
+        picture.is_none() || source.constants.is_sweep(),
+        "--plot needs a constant that is swept, as in --const N=1:10"
+    );
+    progress::stage("checking");
+    let check = if args.solving.exact { Source::<Fraction>::check } else { Source::<f64>::check };
+    let (findings, title) = (check(&args.model, &source, &properties, &options)?, file_title(&args.model));
+    progress::warn(&Vec::from_iter(findings.cautions.iter().map(ToString::to_string)));
+    let refused = tell_refusals(&findings);
+    ensure!(refused < findings.results.len(), Untrusted("no answer could be proven"));
+    let picture = picture.map(|file| file.fill_with(&findings.plot(&title)?)).transpose()?;
+    let table = table.map(|file| file.fill(|out| Ok(findings.write_csv(out)?))).transpose()?;
+    output::print(|out| {
+        Ok(if args.solving.json { findings.write_json(out) } else { findings.write_text(out, &title) }?)
+    })?;
+    output::commit([picture, table])?;
+    ensure!(refused == 0, Untrusted("not every property has a proven answer"));
+    Ok(())
+}
+
+/// Says why each result that has no answer has none, and counts them.
+fn tell_refusals(findings: &Findings) -> usize {
+    let mut refused = 0;
+    for result in &findings.results {
+        if let Err(reason) = &result.value {
+            _ = writeln!(
+                std::io::stderr(),
+                "refused: {}",
+                crate::words::for_terminal(&format!("{}: {reason}", result.title()))
+            );
+            refused += 1;
+        }
+    }
+    refused
+}

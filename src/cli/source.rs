@@ -1,0 +1,105 @@
+//! Turns a SOURCE argument into a chain.
+
+use std::path::Path;
+
+use crate::render::show;
+use crate::{Chain, Game, InputFormat, Question, SourceOptions, Start, Weight};
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use itertools::Itertools;
+
+use crate::cli::args::{Ends, one_of};
+use crate::cli::progress;
+use crate::cli::reading::{FORMATS, FileArgs};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the source")]
+pub struct Input {
+    /// How many play, for a game
+    #[arg(long, value_name = "N")]
+    pub players: Option<usize>,
+    /// [default: by the extension, else csv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = one_of::<InputFormat>(FORMATS.iter().copied().chain(["prism"])))]
+    pub input_format: Option<InputFormat>,
+    /// Values for a model's open constants, such as N=16,p=0.7. In check, N=1:5 and T=0:0.5:10 sweep. Repeatable
+    #[arg(long = "const", value_name = "LIST")]
+    pub constants: Vec<String>,
+    #[command(flatten)]
+    pub file: FileArgs,
+}
+
+pub struct Source<W> {
+    pub chain: Chain<W>,
+    pub game: Option<Game>,
+    /// What to call it in a heading.
+    pub title: String,
+    /// How it was understood.
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Input {
+    pub fn options(&self) -> Result<SourceOptions> {
+        let mut options = SourceOptions::default();
+        (options.format, options.file, options.players) = (self.input_format, self.file.options(), self.players);
+        options.constants = self.constants.join(",").parse()?;
+        Ok(options)
+    }
+}
+
+/// A rule file or a built-in game.
+pub fn game(path: &Path, players: Option<usize>) -> Result<Game> {
+    Ok(Game::open(path, players)?)
+}
+
+pub fn game_title(game: &Game, players: usize) -> String {
+    format!("{}, {}", show::plain(game.name()), show::counted(players, "player"))
+}
+
+pub fn file_title(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if path == Path::new("-") { "Standard input".into() } else { show::plain(&name) }
+}
+
+pub fn load<W: Weight>(path: &Path, options: &SourceOptions) -> Result<Source<W>> {
+    progress::stage("making the chain");
+    let crate::Source { chain, game, notes, cautions, .. } = crate::Source::read(path, options)?;
+    let title = game.as_ref().map_or_else(|| file_title(path), |game| game_title(game, game.players()));
+    Ok(Source { chain, game, title, notes, warnings: cautions.iter().map(ToString::to_string).collect() })
+}
+
+impl<W: Weight> Source<W> {
+    /// The default question, with the targets and starts that the flags name.
+    pub fn question(&self, ends: &Ends) -> Result<Question<W>> {
+        let select = |names: &[String], flag: &str| -> Result<Option<Vec<usize>>> {
+            let states: Vec<usize> =
+                names.iter().map(|name| self.chain.select(name)).flatten_ok().try_collect().context(flag.to_owned())?;
+            ensure!(names.is_empty() || !states.is_empty(), "{flag} {} picks no state", names.join(" "));
+            Ok((!names.is_empty()).then_some(states))
+        };
+        let mut question = Question::default();
+        question.targets = select(&ends.target, "--target")?;
+        question.from = select(&ends.from, "--from")?.map_or(Start::Initial, Start::States);
+        Ok(question)
+    }
+
+    /// The first line of a text report.
+    pub fn summary(&self) -> String {
+        let size = [(self.chain.state_count(), "state"), (self.chain.transition_count(), "transition")];
+        let read_as = if self.notes.is_empty() {
+            String::new()
+        } else {
+            format!("\nRead as: {}", show::plain(&self.notes.join("; ")))
+        };
+        format!("{}: {}{read_as}", self.title, size.map(|(count, noun)| show::counted(count, noun)).join(", "))
+    }
+
+    /// What the time is counted in.
+    pub fn unit(&self) -> &'static str {
+        match (&self.game, self.chain.time()) {
+            (Some(_), _) => "turns",
+            (_, crate::Time::Discrete) => "steps",
+            _ => "time",
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Picks the arithmetic that a source is read in.
+
+use super::options::{ReadOptions, Reading};
+use crate::error::Result;
+use crate::number::{Fraction, Weight, same};
+
+/// A source that can be read in either arithmetic.
+pub trait Job {
+    fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>>;
+}
+
+pub fn in_arithmetic<W: Weight>(job: impl Job, options: &ReadOptions) -> Result<Reading<W>> {
+    options.check()?;
+    if W::EXACT {
+        return same(job.read::<Fraction>(options));
+    }
+    if !options.fills_rows() {
+        return same(job.read::<f64>(options));
+    }
+    // What a row lacks is a difference, which only the digits as written get right.
+    let Reading { chain, notes, warnings, has_derived_weights, state_columns } = job.read::<Fraction>(options)?;
+    Ok(same(Reading { chain: chain.to_floats()?, notes, warnings, has_derived_weights, state_columns }))
+}

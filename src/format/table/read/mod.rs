@@ -1,0 +1,8 @@
+//! Reads a table as its schema says.
+
+mod batch;
+pub mod edges;
+pub mod histories;
+pub mod keyed;
+pub mod matrix;
+pub mod paths;

@@ -1,0 +1,109 @@
+"""Recipes for frames and histories. The library decides what a frame means, as it does for a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from . import _columns, _native
+from ._columns import Frame, Typed
+from ._errors import InputError, is_a
+from ._recipes import Flags, Recipe, named
+from ._states import Naming, distinct, is_missing, joined, listed, name_of
+
+
+def of_table(frame: Frame, flags: Flags, states: Any = None) -> Recipe:
+    naming = Naming([] if states is None else distinct(states))
+    given = list(naming.states)
+    columns = frame.named(naming)
+    texts = ["" if is_missing(heading) else name_of(heading) for heading in frame.headings]
+    for text, heading in zip(texts, frame.headings, strict=True):
+        naming.states.setdefault(text, heading)
+    numeric = [column.is_numeric for column in frame.columns]
+    return Recipe(_native.read_table, (texts, columns, given, named(flags, naming)), naming.states, numeric=numeric)
+
+
+def _without_header(frame: Any, columns: Frame) -> Frame:
+    """Where pandas has only numbered the columns."""
+    is_numbered = is_a(frame, "pandas", "DataFrame") and is_a(frame.columns, "pandas", "RangeIndex")
+    return columns._replace(headings=[""] * len(columns.headings)) if is_numbered else columns
+
+
+def of_matrix(frame: Any, flags: Flags) -> Recipe:
+    columns = _columns.with_index(frame)
+    if is_a(frame, "pandas", "DataFrame") and len(columns.headings) > frame.shape[1]:
+        if frame.index.nlevels == 1 and all(column.is_numeric for column in columns.columns[1:]):
+            flags = {"layout": "matrix", **flags}
+        if frame.shape[0] == frame.shape[1] and set(listed(frame.index)).isdisjoint(columns.headings[1:]):
+            columns = _without_header(frame, columns)
+    return of_table(columns, flags)
+
+
+def of_edges(frame: Any, states: Any, flags: Flags) -> Recipe:
+    if is_a(frame, "pandas", "Series"):
+        if frame.index.nlevels != 2:
+            raise InputError("a Series of edges is indexed by (from, to) pairs")
+        frame = frame.to_frame("" if frame.name is None else frame.name)
+    has_ends = is_a(frame, "pandas", "DataFrame") and any(name is not None for name in frame.index.names)
+    has_ends = has_ends or is_a(frame, "pandas", "DataFrame") and frame.index.nlevels > 1
+    columns = _columns.with_index(frame) if has_ends else _without_header(frame, _columns.frame_of(frame))
+    return of_table(columns, {**flags, "layout": "edges"}, states)
+
+
+def of_events(frame: Any, names: list[Any], flags: Flags) -> Recipe:
+    if not _columns.is_frame(frame):
+        import pandas as pd
+
+        frame = pd.DataFrame(frame)
+    columns = _columns.frame_of(frame, names)
+    time = frame[names[1]] if is_a(frame, "pandas", "DataFrame") else None
+    if time is not None and getattr(time.dtype, "ordered", False) and flags.get("values") != "rates":
+        # Its categories give the order.
+        columns.columns[1] = Typed(time.cat.codes.where(time.notna()).to_numpy(float))
+        flags = {"time_format": "number", **flags}
+    return of_table(columns, {**flags, "layout": "events", "columns": ["1", "2", "3"]})
+
+
+def of_histories(histories: Any, flags: Flags) -> Recipe:
+    if _columns.is_frame(histories):
+        return _of_panel(histories, flags)
+    if not isinstance(histories, Iterable) or isinstance(histories, str):
+        raise InputError(f"the histories are sequences of states, such as [['a', 'b'], ['a']], not {histories!r}")
+    if isinstance(histories, np.ndarray) and histories.ndim == 2:
+        return _of_sequences(_columns.of_array(histories.ravel()), [histories.shape[1]] * len(histories), flags)
+    histories = listed(histories.values() if isinstance(histories, Mapping) else histories)
+    for history in histories:
+        if isinstance(history, str):
+            raise InputError(
+                f"{history!r} is a string, where a history is a sequence of states; put a single history in a list, "
+                "or for a state in each letter give list(text)"
+            )
+        if not isinstance(history, Iterable) or isinstance(history, (set, frozenset, Mapping)):
+            raise InputError(f"a history is a sequence of states, not {history!r}; put a single history in a list")
+    histories = [history.to_numpy() if hasattr(history, "to_numpy") else history for history in histories]
+    if histories and all(isinstance(history, np.ndarray) and history.ndim == 1 for history in histories):
+        if len({history.dtype.kind for history in histories}) == 1 and histories[0].dtype.kind not in "mM":
+            states = histories[0] if len(histories) == 1 else np.concatenate(histories)
+            return _of_sequences(_columns.of_array(states), list(map(len, histories)), flags)
+    histories = list(map(listed, histories))
+    return _of_sequences(_columns.of_objects(list(chain.from_iterable(histories))), list(map(len, histories)), flags)
+
+
+def _of_sequences(states: Typed, lengths: list[int], flags: Flags) -> Recipe:
+    naming = Naming()
+    column = _columns.named(states, naming, joined(states.objects))
+    recipe = Recipe(_native.read_sequences, (column, lengths, named(flags, naming)), naming.states)
+    return recipe._replace(are_numbers=states.is_numeric)
+
+
+def _of_panel(frame: Any, flags: Flags) -> Recipe:
+    """The rows are numbered in a first column, as a file's first column is their ID."""
+    columns = _columns.frame_of(frame)
+    rows = Typed(np.arange(len(frame) if hasattr(frame, "__len__") else len(frame.collect())))
+    panel = Frame(["", *columns.headings], [rows, *columns.columns])
+    if "columns" in flags:
+        flags = {**flags, "columns": [flags["columns"][0], *flags["columns"]]}
+    return of_table(panel, {**flags, "layout": "panel"})
