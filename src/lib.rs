@@ -44,24 +44,14 @@
 #![deny(missing_docs)]
 
 // Each group uses only those above it.
-mod error;
-mod limits;
 mod message;
-mod warning;
-mod words;
 
 mod number;
-mod options;
-mod simd;
-
 mod parallel;
-mod pool;
-mod sparse;
+
+mod matrix;
 mod text;
 
-mod sliced;
-
-mod agreement;
 mod graph;
 mod names;
 
@@ -69,15 +59,14 @@ mod chain;
 mod solver;
 mod transient;
 
+mod engine;
+
 mod analysis;
-mod enumerate;
 mod format;
-mod matrices;
 
 mod game;
 mod language;
 
-mod compare;
 mod source;
 
 #[cfg(feature = "render")]
@@ -90,17 +79,14 @@ pub use analysis::{
     ByState, DEFAULT_LEVELS, Elasticity, Guarantee, Histogram, Measure, Question, Report, Sensitivity, Snapshot,
     StandardErrors, Start, Totals,
 };
-pub use chain::{Chain, Costs, Mix, Payoffs, Time};
-pub use compare::{Comparison, Trial};
-pub use enumerate::{Model, enumerate};
-pub use error::{Error, ErrorKind, Result};
+pub use chain::{Chain, Costs, Mix, Model, Payoffs, Time, enumerate};
+pub use engine::{Method, Options};
 pub use format::{Column, DecimalMark, Format, Layout, ReadOptions, Reading, Table, Ties, Values};
 pub use game::{CrossCheck, Game, Outlook, Query};
 pub use language::{Answer, Constants, Finding, Findings, PrismModel, Properties};
-pub use message::{Hint, Message, Setting};
+pub use message::{Error, ErrorKind, Hint, Message, Result, Setting, Warning, WarningKind};
+pub use nalgebra;
+pub use nalgebra_sparse;
 pub use number::{Fraction, Value, Weight};
-pub use options::{Method, Options};
-pub use pool::Pool;
-pub use source::{InputFormat, Source, SourceOptions};
-pub use warning::{Warning, WarningKind};
-pub use {nalgebra, nalgebra_sparse};
+pub use parallel::pool::Pool;
+pub use source::{Comparison, InputFormat, Source, SourceOptions, Trial};

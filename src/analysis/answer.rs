@@ -10,16 +10,13 @@ use super::quantiles::TOO_SLOW;
 use super::question::{DEFAULT_LEVELS, Measure, Question};
 use super::report::{Guarantee, Report, Totals};
 use super::scope::Scope;
-
 use crate::chain::Chain;
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::Options;
 use crate::graph::Fate;
-use crate::message::{Message, Setting, message};
+use crate::message::words::{SHOWN, quoted, some_of};
+use crate::message::{Error, ErrorKind, Message, Result, Setting, Warning, WarningKind, message};
 use crate::number::{Value, Weight, relative_error};
-use crate::options::Options;
 use crate::solver::Job;
-use crate::warning::{Warning, WarningKind};
-use crate::words::{SHOWN, quoted, some_of};
 
 pub const NO_SPREAD: &str = "a standard deviation could not be proven, and is left undefined";
 

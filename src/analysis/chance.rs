@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Value, Weight};
 use crate::solver::RightSide;
 

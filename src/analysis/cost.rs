@@ -5,12 +5,10 @@ use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::report::Totals;
 use crate::chain::Side;
-use crate::error::{Error, Result};
 use crate::graph::Fate;
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::RightSide;
-use crate::solver::{Ends, Problem};
+use crate::solver::{Ends, Problem, RightSide};
 
 /// The logarithm of a discounted total is convex in the leak, and spans less than 2,500 within the range of floats. So
 /// an error in every state's leak moves it by less than this many times as much, however many states there are.

@@ -5,8 +5,8 @@ use super::histogram::Histogram;
 use super::inquiry::{Inquiry, Measured, in_full_precision};
 use super::ledger::Ledger;
 use crate::chain::Time;
-use crate::error::{Error, Result};
 use crate::graph::Fate;
+use crate::message::{Error, Result};
 use crate::number::{Bounded, Number, Value, Weight, Wide};
 use crate::transient::{Quantile, Stepper, Vectors, Wanted};
 

@@ -4,10 +4,10 @@ use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::origin::Origin;
 use crate::chain::Time;
-use crate::error::Result;
+use crate::engine::Method;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Fraction, Number, Value, Weight, Wide, relative_error};
-use crate::options::Method;
 use crate::solver::RightSide;
 
 /// The relative error of a standard deviation, or of a quantile with rates, unless the tolerance is looser.

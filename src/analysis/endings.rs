@@ -5,8 +5,8 @@ use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::origin::Origin;
 use super::report::ByState;
-use crate::error::{ErrorKind, Result};
 use crate::graph::Fate;
+use crate::message::{ErrorKind, Result};
 use crate::number::{Bounded, Number, Value, Weight};
 use crate::solver::RightSide;
 

@@ -9,9 +9,8 @@ use super::question::Measure;
 use super::report::{ByState, Sensitivity, StandardErrors};
 use super::sensitivity::SENSITIVITY_TOLERANCE;
 use super::slopes::Quantity;
-use crate::error::Result;
+use crate::message::{Result, WarningKind};
 use crate::number::{Value, Weight};
-use crate::warning::WarningKind;
 
 /// The target that counts for a removal effect, where the paths have one and no other is named.
 const CONVERSION: &str = "(conversion)";

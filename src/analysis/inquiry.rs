@@ -3,9 +3,8 @@
 use super::ledger::Ledger;
 use super::origin::Origin;
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
 use crate::graph::Fate;
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Weight};
 use crate::solver::{Ends, Job, Problem, RightSide, of_disturbed_rows};
 use crate::transient::{Stepper, Vectors};

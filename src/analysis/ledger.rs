@@ -1,8 +1,7 @@
 //! Turns bounded numbers into reported values, and keeps the worst of their bounds.
 
-use crate::error::{Error, Result};
-use crate::limits::SMALLEST_VALUE;
-use crate::message::{Setting, message};
+use crate::message::limits::SMALLEST_VALUE;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Value};
 
 #[derive(Clone, Copy, Debug, Default)]

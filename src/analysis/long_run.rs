@@ -7,8 +7,8 @@ use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::report::{ByState, Totals};
 use crate::chain::Side;
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Weight};
 use crate::solver::RightSide;
 

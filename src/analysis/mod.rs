@@ -35,10 +35,9 @@ pub use self::quantiles::{TOO_SLOW, reaches};
 pub use self::question::{DEFAULT_LEVELS, Measure, Question, Start, check_levels};
 pub use self::report::{ByState, Elasticity, Guarantee, Report, Sensitivity, Snapshot, StandardErrors, Totals};
 use crate::chain::Chain;
-use crate::error::{Error, ErrorKind, Result};
-use crate::message::{Setting, message};
+use crate::engine::{Method, Options};
+use crate::message::{Error, ErrorKind, Result, Setting, message};
 use crate::number::{Fraction, Weight, same_ref};
-use crate::options::{Method, Options};
 use crate::solver::Job;
 
 impl<W: Weight> Chain<W> {
@@ -76,7 +75,7 @@ fn solve_float(chain: &Chain, question: &Question, options: &Options) -> Result<
     // A named method may start on another route, and takes the components as one system. So it can need fewer iterations.
     let is_rationed = job.method == Method::Auto && job.max_iterations.is_some();
     let mut named = [Method::Bicgstab, Method::GaussSeidel].into_iter().filter(|_| is_rationed);
-    named.find_map(|method| by(method).ok()).ok_or_else(|| crate::pool::check().err().unwrap_or(refusal))
+    named.find_map(|method| by(method).ok()).ok_or_else(|| crate::parallel::pool::check().err().unwrap_or(refusal))
 }
 
 #[inline(never)]

@@ -65,7 +65,7 @@ impl<W: Weight> Inquiry<'_, W> {
     }
 
     /// For each origin and level, whether the chance of ever ending is proven to be too small for it.
-    fn are_never_reached(&mut self, levels: &[Fraction]) -> crate::error::Result<Vec<bool>> {
+    fn are_never_reached(&mut self, levels: &[Fraction]) -> crate::message::Result<Vec<bool>> {
         let floats: Vec<f64> = levels.iter().map(Fraction::to_f64).collect();
         let (chances, ledger) = self.probability()?;
         let doubt = relative_error(ledger.error) + 2.0 * f64::EPSILON;

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 use crate::chain::{Costs, Mix, Payoffs};
-use crate::error::{Error, Result};
-use crate::words::choose;
+use crate::message::words::choose;
+use crate::message::{Error, Result};
 
 /// Something to find out about the way from a state to the targets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,8 +4,7 @@ use super::inquiry::{Inquiry, Measured, in_enough_precision};
 use super::ledger::Ledger;
 use super::origin::Origin;
 use super::report::ByState;
-use crate::error::Error;
-
+use crate::message::Error;
 use crate::number::{Number, Weight};
 
 impl<W: Weight> Inquiry<'_, W> {

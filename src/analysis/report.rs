@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::histogram::Histogram;
 use super::question::Measure;
+use crate::engine::Method;
+use crate::message::Warning;
 use crate::number::Value;
-use crate::options::Method;
-use crate::warning::Warning;
 
 /// Values by state, ascending. States whose value is exactly 0 are left out.
 pub type ByState = Vec<(usize, Value)>;

@@ -8,10 +8,10 @@ use std::ops::Range;
 use nalgebra::DMatrix;
 
 use super::inquiry::Inquiry;
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Weight, Wide, log_error};
-use crate::pool;
+use crate::parallel::pool;
 use crate::solver::RightSide;
 
 /// Inverting this many states takes some seconds.

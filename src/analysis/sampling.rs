@@ -5,12 +5,10 @@ use super::inquiry::Inquiry;
 use super::report::ByState;
 use super::slopes::{Quantity, Signed};
 use crate::chain::{Chain, Sample};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::words::some_of;
+use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::{Bounded, Number, Value, Weight, Wide};
 use crate::solver::{Ends, Problem};
-use crate::warning::{Warning, WarningKind};
-use crate::words::some_of;
 
 /// The delta method is poor for a row with fewer observations.
 const FEW: f64 = 10.0;

@@ -5,12 +5,10 @@ use itertools::Itertools;
 use super::earnings::Earnings;
 use super::question::{Measure, Question, Start, check_levels};
 use crate::chain::{Chain, Costs, Mix, Time};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::words::{figure, quoted, some_of};
+use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::Weight;
 use crate::transient::check_time;
-use crate::warning::{Warning, WarningKind};
-use crate::words::{figure, quoted, some_of};
 
 /// With more targets and more reported states than this, absorption is not among the default measures.
 const MANY: usize = 100;

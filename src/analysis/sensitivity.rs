@@ -4,8 +4,7 @@ use super::inquiry::Inquiry;
 use super::question::Measure;
 use super::report::Elasticity;
 use super::slopes::{Quantity, Signed};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Weight, Wide};
 
 /// Each elasticity is good to this share of the greatest.

@@ -4,8 +4,8 @@
 use super::earnings::Earnings;
 use super::inquiry::Inquiry;
 use crate::chain::{Side, Time};
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Weight, Wide, relative_error};
 
 /// An answer that has slopes.

@@ -8,8 +8,8 @@ use super::ledger::Ledger;
 use super::question::Measure;
 use super::report::{ByState, Snapshot, Totals};
 use crate::chain::Side;
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Value, Weight};
 use crate::transient::{Stepper, Table, Vectors, Wanted};
 

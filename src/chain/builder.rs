@@ -5,12 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{Chain, Costs, Mix, Sample, Time, check_weight};
-use crate::error::{Error, Result};
+use crate::matrix::Csr;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, limits};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::words::quoted;
-use crate::{limits, parallel};
+use crate::parallel;
 
 /// A chain that has not been checked yet.
 pub(crate) struct Builder<W>(Chain<W>);

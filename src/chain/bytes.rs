@@ -1,10 +1,10 @@
 //! A whole chain as bytes, to be sent to another process.
 
 use super::{Builder, Chain, Costs, Mix, Sample, Time};
-use crate::error::{Error, Result};
+use crate::matrix::Csr;
+use crate::message::{Error, Result};
 use crate::names::{NameSet, Names};
 use crate::number::{Fraction, Number, Scalar, Weight};
-use crate::sparse::Csr;
 
 /// The number is that of the layout, which a later release may add to.
 const SIGN: &str = "kumquat chain 1";

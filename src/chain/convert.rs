@@ -3,12 +3,10 @@
 use itertools::Itertools;
 
 use super::{Builder, Chain, Costs, Mix, Sample};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::Names;
 use crate::number::{Fraction, Number, Scalar, Weight};
-use crate::sparse::Csr;
 
 impl Chain {
     /// The chain in fractions. Each number is taken as [`Fraction::from_float`] has it, so 0.1 is one tenth.

@@ -1,7 +1,7 @@
 //! A start that is spread over several states.
 
 use super::check_weight;
-use crate::error::{Error, Result};
+use crate::message::{Error, Result};
 use crate::number::Weight;
 
 /// States to start from, each in proportion to its weight.

@@ -3,6 +3,8 @@
 mod builder;
 mod bytes;
 mod convert;
+mod enumerate;
+mod matrices;
 mod mix;
 mod payoffs;
 mod side;
@@ -13,16 +15,17 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 pub(crate) use self::builder::Builder;
+pub(crate) use self::enumerate::rows;
+pub use self::enumerate::{Model, enumerate};
 pub use self::mix::Mix;
 pub(crate) use self::payoffs::COST;
 pub use self::payoffs::{Costs, Payoffs};
 pub use self::side::Side;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::matrix::Csr;
+use crate::message::words::{quoted, some_of, suggestion};
+use crate::message::{Error, Result, limits};
 use crate::names::{NameSet, Names};
 use crate::number::{Number, Weight};
-use crate::sparse::Csr;
-use crate::words::{quoted, some_of, suggestion};
 
 /// The label of the states that a chain starts from.
 pub(crate) const INITIAL: &str = "init";

@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::Chain;
-use crate::error::{Error, Result};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Warning};
 use crate::number::Weight;
-use crate::warning::Warning;
-use crate::words::quoted;
 
 /// The name of the payoff that is reported as the cost, and of one that has no name of its own.
 pub const COST: &str = "cost";

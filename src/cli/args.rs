@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::{DEFAULT_LEVELS, Method, Options};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
@@ -12,6 +11,7 @@ use crate::cli::dump::DumpArgs;
 use crate::cli::games::GamesArgs;
 use crate::cli::query::QueryArgs;
 use crate::cli::solve::SolveArgs;
+use crate::{DEFAULT_LEVELS, Method, Options};
 
 /// How long until it ends, how does it end, and at what cost? Markov chains, solved with a proven error bound.
 ///

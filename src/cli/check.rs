@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::{Findings, Fraction, Options, Properties, Source};
 use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::cli::output::{self, Files};
 use crate::cli::source::{Input, file_title};
 use crate::cli::{Untrusted, progress};
+use crate::{Findings, Fraction, Options, Properties, Source};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -101,7 +101,7 @@ fn tell_refusals(findings: &Findings) -> usize {
             _ = writeln!(
                 std::io::stderr(),
                 "refused: {}",
-                crate::words::for_terminal(&format!("{}: {reason}", result.title()))
+                crate::message::words::for_terminal(&format!("{}: {reason}", result.title()))
             );
             refused += 1;
         }

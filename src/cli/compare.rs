@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::render::ComparisonView;
 use anyhow::{Result, ensure};
 use clap::Args;
 
@@ -10,6 +9,7 @@ use crate::cli::args::{Common, Ends};
 use crate::cli::output::{self, Files};
 use crate::cli::source::{self, Input};
 use crate::cli::{Untrusted, progress};
+use crate::render::ComparisonView;
 
 #[derive(Args)]
 #[command(after_help = "\

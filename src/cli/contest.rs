@@ -2,12 +2,12 @@
 
 use std::io::{self, Read};
 
-use crate::render::show;
-use crate::{Game, Options, Query};
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::cli::output;
+use crate::render::show;
+use crate::{Game, Options, Query};
 
 const MOST_BYTES: usize = 64 << 10;
 const WANTED: &str = "five whole numbers: four fruit counts from 1 to 10, and then whose turn it is, from 1 to 4";

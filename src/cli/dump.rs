@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::{Chain, Format, Warning, Weight};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
@@ -12,6 +11,7 @@ use crate::cli::args::one_of;
 use crate::cli::output::{self, Files, Filled, Pending};
 use crate::cli::source::Input;
 use crate::cli::{progress, source};
+use crate::{Chain, Format, Warning, Weight};
 
 #[derive(Args)]
 #[command(after_help = "\

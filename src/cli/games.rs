@@ -1,10 +1,10 @@
 //! `kumquat games`.
 
-use crate::Game;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 
+use crate::Game;
 use crate::cli::{output, source};
 
 #[derive(Args)]

@@ -18,14 +18,14 @@ mod source;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 
-use crate::words::for_terminal;
-use crate::{ErrorKind, Fraction};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 pub use self::dump::save_chain;
 pub use self::output::save_picture;
+use crate::message::words::for_terminal;
+use crate::{ErrorKind, Fraction};
 
 /// A valid job without a trustworthy answer, found here rather than in the library.
 #[derive(Debug, thiserror::Error)]

@@ -5,14 +5,14 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::format::file_and_sheet;
-use crate::{ErrorKind, Format};
 use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::cli::progress;
+use crate::format::file_and_sheet;
+use crate::{ErrorKind, Format};
 
 /// Whether an output named `-` has taken standard output.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);

@@ -22,7 +22,7 @@ impl Log for Reporter {
     }
 
     fn log(&self, record: &Record<'_>) {
-        let say = || _ = writeln!(io::stderr(), "{}", crate::words::for_terminal(&record.args().to_string()));
+        let say = || _ = writeln!(io::stderr(), "{}", crate::message::words::for_terminal(&record.args().to_string()));
         match (record.level(), &self.spinner) {
             _ if !self.enabled(record.metadata()) => {}
             (Level::Trace, Some(spinner)) => spinner.set_message(record.args().to_string()),
@@ -74,6 +74,6 @@ pub fn clear() {
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
     clear();
     for warning in warnings {
-        _ = writeln!(io::stderr(), "warning: {}", crate::words::for_terminal(warning));
+        _ = writeln!(io::stderr(), "warning: {}", crate::message::words::for_terminal(warning));
     }
 }

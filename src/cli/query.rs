@@ -6,11 +6,10 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::Query;
-use crate::render::{GameView, show};
-
 use crate::cli::args::{Common, Level, level};
 use crate::cli::output::{self, Files};
 use crate::cli::{progress, source};
+use crate::render::{GameView, show};
 
 #[derive(Args)]
 #[command(

@@ -1,9 +1,9 @@
 //! The flags for reading a chain file.
 
-use crate::{DecimalMark, Layout, ReadOptions, Ties, Values};
 use clap::Args;
 
 use crate::cli::args::one_of;
+use crate::{DecimalMark, Layout, ReadOptions, Ties, Values};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the source")]

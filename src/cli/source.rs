@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use crate::render::show;
-use crate::{Chain, Game, InputFormat, Question, SourceOptions, Start, Weight};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
@@ -11,6 +9,8 @@ use itertools::Itertools;
 use crate::cli::args::{Ends, one_of};
 use crate::cli::progress;
 use crate::cli::reading::{FORMATS, FileArgs};
+use crate::render::show;
+use crate::{Chain, Game, InputFormat, Question, SourceOptions, Start, Weight};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the source")]

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::numeral::{self, Numeral};
 use super::recent::Recent;
-use crate::error::{Error, Result};
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
 use crate::number::Scalar;
-use crate::words::quoted;
 
 #[derive(Clone)]
 pub struct Cursor<'a> {

@@ -1,7 +1,7 @@
 //! Picks the arithmetic that a source is read in.
 
 use super::options::{ReadOptions, Reading};
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::{Fraction, Weight, same};
 
 /// A source that can be read in either arithmetic.

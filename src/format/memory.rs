@@ -12,12 +12,12 @@ use super::options::{ReadOptions, Reading};
 use super::table::labelled::{Label, Labelled};
 use super::table::{self, Cells, Column, Interner, Table};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::matrix::Csr;
+use crate::message::words::{figure, quoted};
+use crate::message::{Error, Result, limits};
 use crate::names::{NameSet, Names};
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::words::{figure, quoted};
-use crate::{limits, pool};
+use crate::parallel::pool;
 
 impl<W: Weight> Chain<W> {
     /// Reads a square matrix from its (row, column, number), with every check and option of a file. Without `names`, the

@@ -31,8 +31,7 @@ pub use self::payoffs::file_and_sheet;
 use self::stream::{Input, Stream};
 pub use self::table::{Column, Table};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Fraction, Weight, same};
 
 impl<W: Weight> Chain<W> {

@@ -4,9 +4,8 @@ use itertools::Itertools;
 
 use super::options::Reading;
 use crate::chain::Chain;
-use crate::message::Message;
-use crate::warning::{Warning, WarningKind};
-use crate::words::{SHOWN, some_of};
+use crate::message::words::{SHOWN, some_of};
+use crate::message::{Message, Warning, WarningKind};
 
 #[derive(Clone, Default)]
 pub struct Notes {

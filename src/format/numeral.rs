@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use crate::error::Error;
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Setting, message};
 use crate::number::{Fraction, Number, Scalar};
-use crate::words::quoted;
 
 /// The places of a number that was not rounded.
 pub const UNROUNDED: i16 = i16::MIN;

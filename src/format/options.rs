@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::chain::Chain;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
-use crate::warning::Warning;
-use crate::words::choose;
+use crate::message::words::choose;
+use crate::message::{Error, Result, Setting, Warning, message};
 
 /// A kind of file. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,7 @@ use super::options::{Format, ReadOptions, without_gzip};
 use super::stream::Stream;
 use super::table::{self, Cells, Rest, Table};
 use crate::chain::{COST, Chain, Costs, Payoffs};
-use crate::error::Result;
-use crate::message::message;
+use crate::message::{Result, message};
 use crate::number::{Fraction, Weight, same, same_ref};
 
 impl<W: Weight> Payoffs<W> {

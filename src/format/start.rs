@@ -6,10 +6,9 @@ use super::options::{Format, ReadOptions};
 use super::payoffs::{file_and_sheet, side_table};
 use super::table::{self, Spelling};
 use crate::chain::{Chain, Mix};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::Weight;
-use crate::words::quoted;
 
 impl<W: Weight> Mix<W> {
     /// From a list such as `Healthy=900,Sick=100`, a table of state and weight (`FILE.xlsx:SHEET` picks a sheet), or the

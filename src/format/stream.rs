@@ -4,8 +4,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::cursor::Cursor;
-use crate::error::{Error, Result};
-use crate::{pool, text};
+use crate::message::{Error, Result};
+use crate::parallel::pool;
+use crate::text;
 
 /// Small enough to stay in a core's cache while it is parsed.
 const BLOCK: usize = 256 << 10;

@@ -6,11 +6,9 @@ use super::exchange::{dot, drn, labels, matrix_market, tra};
 use super::options::Format;
 use super::table;
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::Weight;
-use crate::warning::{Warning, WarningKind};
-use crate::words::quoted;
 
 impl<W: Weight> Chain<W> {
     /// Writes the whole stochastic matrix, or the rates, with a loop on each absorbing state and no digit lost.

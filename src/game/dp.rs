@@ -3,9 +3,7 @@
 use itertools::{Itertools, iproduct};
 
 use super::rules::{Outcome, Rules, Situation};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::number::{Bounded, Number};
 
 /// The spins that finding the distribution may look at: a few seconds' worth.
@@ -89,7 +87,7 @@ impl<N: Number> Dp<N> {
         let (mut table, mut ranks) = (vec![N::zero(); last + self.players], vec![0usize; self.players]);
         for position in (0..=last).step_by(self.players) {
             if ranks[0].is_multiple_of(256) {
-                crate::pool::check()?;
+                crate::parallel::pool::check()?;
             }
             for (mover, &rank) in ranks.iter().enumerate() {
                 let (cell, mut sum) = (position + mover, N::zero());

@@ -12,13 +12,10 @@ use super::outlook::{CrossCheck, Outlook, Query};
 use super::race::{self, Race};
 use super::rules::{Rules, Situation};
 use super::turns::Turns;
-use crate::agreement;
 use crate::analysis::{Ledger, Measure, NO_SPREAD, Question, SPREAD_TOLERANCE, Start, TOO_SLOW};
-use crate::error::{Error, ErrorKind, Result};
-use crate::message::{Setting, message};
-use crate::number::{Bounded, Number, Value, Weight, Wide, relative_error};
-use crate::options::{Method, Options};
-use crate::warning::{Warning, WarningKind};
+use crate::engine::{Method, Options};
+use crate::message::{Error, ErrorKind, Result, Setting, Warning, WarningKind, message};
+use crate::number::{Bounded, Number, Value, Weight, Wide, agreement, relative_error};
 
 /// Past these sizes the default is `race`, which needs no chain.
 const MOST_STATES: usize = 200_000;

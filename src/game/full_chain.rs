@@ -6,14 +6,12 @@ use itertools::Itertools;
 
 use super::rules::{Outcome, Rules, Situation};
 use super::turns::Turns;
+use crate::chain;
 use crate::chain::{Builder, Chain, INITIAL, Time};
-use crate::enumerate;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::{Names, Naming};
 use crate::number::Weight;
-use crate::sparse::Csr;
 
 /// Numbers the states in mixed radix: the players' squares in seat order, then the turn.
 #[derive(Clone, Debug)]
@@ -80,9 +78,9 @@ impl Numbering {
             .map(|seat| (0..squares).map(|square| self.moves(turns, seat, square)).collect_vec())
             .collect_vec();
         let mut at = Situation { squares: vec![0; players], turn: 0 };
-        enumerate::rows(playing + players, self.transitions(turns), |state, row| {
+        chain::rows(playing + players, self.transitions(turns), |state, row| {
             if state.is_multiple_of(1 << 16) {
-                crate::pool::check()?;
+                crate::parallel::pool::check()?;
             }
             if state >= playing {
                 row.push(state as u32, W::one());

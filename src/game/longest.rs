@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::rules::{Outcome, Rules, Situation};
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::Value;
 
 /// The spins that may be looked at: a few seconds' worth.
@@ -59,7 +59,7 @@ fn most_turns(rules: &Rules, in_order: &[usize], all_goes: usize) -> Result<Valu
     let mut frontiers = starts.iter().map(|&start| at(start)).collect_vec();
     let (mut taken, mut total, mut longest) = (vec![0; in_order.len()], 0, 0);
     for round in 0..rounds {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         let goes = frontiers.iter_mut().map(|frontier| take_go(rules, &order, frontier)).collect_vec();
         for (square, taken) in in_order.iter().zip(&mut taken).take(all_goes - round * in_order.len()) {
             let Some((won, passed)) = goes[starts.partition_point(|start| start < square)] else {

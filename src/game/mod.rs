@@ -25,11 +25,11 @@ use self::rules::{Rules, Situation};
 use self::turns::Turns;
 use crate::analysis::check_levels;
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::engine::{Method, Options};
+use crate::message::words::choose;
+use crate::message::{Error, Result};
 use crate::number::{Fraction, Value, Weight, relative_error, same};
-use crate::options::{Method, Options};
 use crate::text;
-use crate::words::choose;
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("kumquat-o", include_str!("builtin/kumquat-o.toml")),

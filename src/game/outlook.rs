@@ -1,9 +1,9 @@
 //! A question about one position of a game, and its answer.
 
 use crate::analysis::{DEFAULT_LEVELS, Histogram};
+use crate::engine::Method;
+use crate::message::Warning;
 use crate::number::Value;
-use crate::options::Method;
-use crate::warning::Warning;
 
 /// What to find out about a game. Start from [`Query::default`] or [`Query::at`] and set what you need.
 #[derive(Clone, Debug)]

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::board::{Board, Effect, Ending, EndlessMove, Face, Moves};
-use crate::error::{Error, Result};
 use crate::graph::Survey;
+use crate::matrix::Csr;
+use crate::message::{Error, Result};
 use crate::number::{Fraction, Number, Scalar};
-use crate::sparse::Csr;
 
 /// All that one player's future depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

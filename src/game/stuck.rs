@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::board::{Board, Overshoot, Throw};
 use super::rules::Rules;
-use crate::error::{Error, Result};
 use crate::graph::Fate;
+use crate::message::{Error, Result};
 
 impl Rules {
     pub fn check_ends_from(&self, squares: &[usize]) -> Result<()> {

@@ -8,12 +8,11 @@ use itertools::Itertools;
 use super::rules::{Outcome, Rules};
 use crate::analysis::{Measure, Question, Start};
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
-use crate::limits::SMALLEST_VALUE;
-use crate::message::{Setting, message};
+use crate::engine::Options;
+use crate::matrix::Csr;
+use crate::message::limits::SMALLEST_VALUE;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Fraction, Number, Scalar, Value, Weight, log_error};
-use crate::options::Options;
-use crate::sparse::Csr;
 
 /// Folding takes a solve for each square.
 const MOST_FOLDED_SQUARES: usize = 2_000;

@@ -5,7 +5,7 @@ mod tarjan;
 
 use std::ops::Range;
 
-use crate::sparse::Csr;
+use crate::matrix::Csr;
 
 /// What becomes of a walk from a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,8 +4,8 @@
 use itertools::izip;
 
 use super::{FAILS, Fate, Graph, REACHES, Survey};
+use crate::matrix::sample;
 use crate::parallel::both;
-use crate::sparse::sample;
 
 /// A sweep that expands little costs little, but a winding chain would need thousands.
 const MOST_SWEEPS: usize = 24;

@@ -23,13 +23,10 @@ use self::model::{Program, Scope, Subject, Sweep};
 use self::syntax::{Meaning, read_text};
 use self::terms::FALSE;
 use crate::chain::Chain;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::engine::Options;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::{Fraction, Weight, same_ref};
-use crate::options::Options;
-
-use crate::warning::{Warning, WarningKind};
-use crate::words::quoted;
 
 /// The text of a `dtmc` or a `ctmc` in the PRISM language. Its mistakes show when it is built or checked.
 ///

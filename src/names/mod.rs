@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use self::list::NameList;
 pub use self::set::NameSet;
-use crate::error::Result;
+use crate::message::Result;
 
 /// A rule that turns a state's number into its name, and back.
 pub trait Naming: Debug + Send + Sync {

@@ -8,8 +8,8 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::{Number, Scalar, Value, Wide};
-use crate::error::Error;
-use crate::words::{figure, quoted};
+use crate::message::Error;
+use crate::message::words::{figure, quoted};
 
 /// A few bytes of exponent must not ask for gigabytes of digits.
 const LARGEST_EXPONENT: u32 = 5_000;

@@ -3,6 +3,7 @@
 //! Errors are *log errors*: a value has error λ when it is within a factor e^λ of the truth. They add under products
 //! and quotients, and a sum of non-negative terms has the largest of its terms'.
 
+pub mod agreement;
 mod bounded;
 pub mod double;
 mod fraction;

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::{json, plot, show};
 use crate::chain::Chain;
-use crate::compare::Comparison;
-use crate::error::Result;
-use crate::options::Method;
+use crate::engine::Method;
+use crate::message::Result;
+use crate::source::Comparison;
 
 /// A [`Comparison`] made ready to be shown.
 pub struct ComparisonView<'a> {

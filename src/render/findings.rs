@@ -8,12 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::plot::{self, Curve, Curves};
 use super::{json, show, table};
-use crate::error::{Error, Result};
 use crate::language::{Answer, Finding, Findings};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, Warning, message};
 use crate::number::Value;
-
-use crate::warning::Warning;
 
 /// The significant digits that text shows, if they are proven.
 const DIGITS: usize = 12;

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::{json, plot, show};
 use crate::analysis::SPREAD_TOLERANCE;
-use crate::error::Result;
+use crate::engine::Options;
 use crate::game::{Game, Outlook, Query};
+use crate::message::Result;
 use crate::number::Value;
-use crate::options::Options;
 
 /// An [`Outlook`] made ready to be shown.
 #[non_exhaustive]

@@ -7,9 +7,9 @@ use super::plot::{self, Bars};
 use super::view::View;
 use crate::analysis::{ByState, DEFAULT_LEVELS, Measure, Question, Report};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::engine::Options;
+use crate::message::{Error, Result};
 use crate::number::{Value, Weight};
-use crate::options::Options;
 
 const MOST_BARS: usize = 20;
 const MOST_ENDINGS: usize = 12;

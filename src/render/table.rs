@@ -145,5 +145,5 @@ pub fn cell(value: &Value) -> String {
 
 /// A spreadsheet runs a cell that starts with one of these, unless it is a plain number.
 pub fn defused(name: &str) -> String {
-    if crate::words::needs_defusing(name) { format!("'{name}") } else { name.into() }
+    if crate::message::words::needs_defusing(name) { format!("'{name}") } else { name.into() }
 }

@@ -7,7 +7,7 @@ use super::picture::Ask;
 use super::plot::{self, Curve, Curves};
 use super::view::View;
 use crate::analysis::{ByState, Measure, Snapshot};
-use crate::error::Result;
+use crate::message::Result;
 
 const MOST_CURVES: usize = 12;
 /// The times at which a curve is worked out.

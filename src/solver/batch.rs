@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::part::Part;
 use super::tuning::TUNING;
+use crate::matrix::Csr;
+use crate::parallel::simd::LANES;
 use crate::parallel::{CHUNK, THREADED_ROWS, side_by_side};
-use crate::simd::LANES;
-use crate::sparse::Csr;
 
 /// The most rows in a batch.
 pub const BATCH: usize = 128;

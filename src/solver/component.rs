@@ -12,7 +12,7 @@ use super::split::Split;
 use super::stall::Stall;
 use super::strategy::{Facts, Route, Strategy, is_uneven};
 use super::tuning::TUNING;
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::{Number, Scalar, Wide, same};
 
 #[derive(Default)]
@@ -102,7 +102,7 @@ impl Component {
                     return Ok(error);
                 }
                 Err(error) => {
-                    crate::pool::check()?;
+                    crate::parallel::pool::check()?;
                     log::info!("{states} states: {error}");
                     failures.push((route, error));
                 }

@@ -5,6 +5,7 @@
 //! each large `component` tries the routes that `strategy` lists until one is proven.
 
 // Each group uses only those above it, except that `split` solves a smaller system.
+mod method;
 mod part;
 mod stall;
 mod tuning;
@@ -42,3 +43,5 @@ pub use problem::{Ends, Problem};
 pub use proof::rounding::of_disturbed_rows;
 pub use proof::{Rhs, RightSide};
 pub use strategy::Job;
+
+pub use self::method::Method;

@@ -11,10 +11,10 @@ use super::proof::equations::{Equations, row_sums};
 use super::shape::Shape;
 use super::strategy::{Facts, Route, Strategy};
 use super::tuning::TUNING;
+use crate::matrix::Csr;
 use crate::number::Bounded;
-use crate::options::Method;
 use crate::parallel::on_the_pool;
-use crate::sparse::Csr;
+use crate::solver::Method;
 
 /// The average on one class by Odoni's bounds, which take one solve. `None` leaves it to the shares.
 pub fn quick_average(

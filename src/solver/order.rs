@@ -3,8 +3,8 @@
 use super::part::places;
 use super::shape::{Shape, has_winding_path, is_scattered, likely, moves, outflow};
 use super::tuning::TUNING;
+use crate::matrix::Csr;
 use crate::number::Scalar;
-use crate::sparse::Csr;
 
 /// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Under drift it
 /// is better to follow the flow: one sweep then carries a value all the way. A lattice whose numbers say nothing gets

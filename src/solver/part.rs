@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::matrix::Csr;
 use crate::number::{Scalar, same_ref};
-use crate::sparse::Csr;
 
 /// Some of a chain's states, numbered from 0. Nothing is copied.
 pub struct Part<'a, W = f64> {

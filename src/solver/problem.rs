@@ -9,11 +9,11 @@ use super::proof::{Form, Rhs, RightSide};
 use super::renewal::Returns;
 use super::strategy::{Job, Strategy};
 use super::system::System;
-use crate::error::Result;
 use crate::graph::{Components, Fate, Survey};
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Scalar, same, same_ref};
 use crate::parallel::repeated;
-use crate::sparse::Csr;
 
 /// Where a walk stops. Both lists ascend, and no state is in both.
 #[derive(Clone, Copy, Default)]

@@ -9,10 +9,10 @@ use super::strategy::Strategy;
 use super::system::System;
 use super::tuning::TUNING;
 use super::wells;
-use crate::error::Result;
 use crate::graph::Survey;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Scalar, same_ref};
-use crate::sparse::Csr;
 
 /// Some closed classes, each with a renewal state made absorbing. The visits between returns to it are the shares.
 pub struct Returns {

@@ -2,7 +2,7 @@
 
 use super::part::Part;
 use super::tuning::TUNING;
-use crate::sparse::sample;
+use crate::matrix::sample;
 
 /// The shares with which every transition carries as much flow back as forth, if the rows are connected and reversible. They are
 /// carried along a tree, and tried on a sample of the rows.
@@ -41,7 +41,7 @@ fn back(rows: &Part<'_>, from: usize, to: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sparse::Csr;
+    use crate::matrix::Csr;
 
     /// Symmetric weights with row i divided by 2^i, and one of them times `skew`. State 1 is found only from state 3.
     fn shares(skew: f64) -> Option<Vec<f64>> {

@@ -8,8 +8,8 @@ use super::part::{counts_up, places};
 use super::shape::Shape;
 use super::tuning::TUNING;
 use crate::graph::Components;
+use crate::matrix::Csr;
 use crate::number::Scalar;
-use crate::sparse::Csr;
 
 pub enum Stage {
     /// States on no cycle but their own loop.

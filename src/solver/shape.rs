@@ -6,8 +6,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::part::Part;
 use super::tuning::TUNING;
+use crate::matrix::{Csr, sample};
 use crate::number::Scalar;
-use crate::sparse::{Csr, sample};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shape {

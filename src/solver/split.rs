@@ -11,11 +11,11 @@ use super::strategy::{Job, Strategy};
 use super::system::System;
 use super::tuning::TUNING;
 use super::wells;
-use crate::error::Result;
 use crate::graph::Survey;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Wide};
-use crate::options::Method;
-use crate::sparse::Csr;
+use crate::solver::Method;
 
 pub struct Split {
     rest: Rest,

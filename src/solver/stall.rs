@@ -1,7 +1,6 @@
 //! Why an iteration stopped short of a proof.
 
-use crate::error::Error;
-use crate::message::{Setting, message};
+use crate::message::{Error, Setting, message};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stall {

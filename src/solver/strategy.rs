@@ -10,10 +10,9 @@ use super::part::Part;
 use super::reversible::detailed_balance;
 use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow, mean_reach};
 use super::tuning::TUNING;
-use crate::error::{Error, ErrorKind};
-use crate::message::{Message, Setting, message};
+use crate::message::{Error, ErrorKind, Message, Setting, message};
 use crate::number::Number;
-use crate::options::Method;
+use crate::solver::Method;
 
 /// How a job is to be solved.
 #[derive(Clone, Copy, Debug)]

@@ -15,13 +15,12 @@ use super::proof::{Demand, Form, RightSide};
 use super::schedule::{Schedule, Stage};
 use super::strategy::{Strategy, is_uneven};
 use super::tuning::TUNING;
-use crate::error::{Error, Result};
 use crate::graph::Components;
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Scalar};
-use crate::options::Method;
 use crate::parallel::{CHUNK, on_the_pool, side_by_side};
-use crate::sparse::Csr;
+use crate::solver::Method;
 
 /// (D − W) x = b on states that all lead out of the set, so that it is never singular.
 pub struct System {
@@ -94,7 +93,7 @@ impl System {
         let (part, mut tiny) = (|range: &Range<usize>| Part::new(weights, order, place, range), Dense::default());
         let (mut stages, mut early) = (stages.iter_mut(), early.into_iter());
         while let Some(stage) = if demand.transposed { stages.next_back() } else { stages.next() } {
-            crate::pool::check()?;
+            crate::parallel::pool::check()?;
             match stage {
                 Stage::Singles(range) => solve_singles(weights, &order[range.clone()], x, &form, effort)?,
                 Stage::Tiny(range) => {
@@ -152,7 +151,7 @@ impl System {
             // With an uneven b, the part's own total could span far more decades than x does.
             let (exit, b) = sole_exit(&part, b).filter(|(_, (b, _))| !is_uneven(b) && failure.get().is_none())?;
             let solve = |b| component.solve(&part, b, demand, strategy, &mut Effort::default());
-            let own = crate::pool::check().and_then(|()| inheriting(b, solve));
+            let own = crate::parallel::pool::check().and_then(|()| inheriting(b, solve));
             Some((exit, own.map_err(|_| failure.set(())).ok()?))
         })
     }
@@ -177,7 +176,7 @@ fn solve_singles<W: Scalar, N: Number>(
 ) -> Result<()> {
     let mut chunks = states.chunks(CHUNK);
     while let Some(chunk) = if let Form::Transposed = form { chunks.next_back() } else { chunks.next() } {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         let states = chunk.iter().map(|&state| state as usize);
         if let Form::Direct(b) = form {
             for state in states {

@@ -12,11 +12,11 @@ use super::shape::Shape;
 use super::strategy::Route::{self, *};
 use super::strategy::{Facts, Strategy};
 use super::{Ends, Job, Problem, RightSide};
-use crate::error::Result;
 use crate::graph::Fate;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Fraction, Number, Scalar, Wide, relative_error};
-use crate::options::Method;
-use crate::sparse::Csr;
+use crate::solver::Method;
 
 const AUTO: Job = Job { method: Method::Auto, max_iterations: Some(30_000) };
 

@@ -3,14 +3,14 @@
 use super::part::Part;
 use super::proof::equations::Equations;
 use super::tuning::TUNING;
-use crate::error::Result;
+use crate::message::Result;
 
 /// How often each state is left, on some scale. Mass starts evenly and is passed on state by state, up and down in
 /// turn, until it has found its wells or `most_rounds` are done. It does not cross between deep wells, so each keeps some.
 pub fn flows(Equations { rows, diagonal, .. }: &Equations<'_>, most_rounds: usize) -> Result<Vec<f64>> {
     let (mut mass, mut flows, mut earlier) = (vec![1.0; rows.size()], vec![0.0; rows.size()], Vec::new());
     for round in 1..=most_rounds {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         flows.fill(0.0);
         for row in (0..rows.size()).chain((0..rows.size()).rev()) {
             let moving = std::mem::take(&mut mass[row]);

@@ -9,10 +9,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use self::unpack::may_be_workbook;
 use self::unpack::unpacked;
-use crate::error::{Error, Result};
-use crate::limits::LINE_BYTES;
-use crate::message::{Setting, message};
-use crate::words::quoted;
+use crate::message::limits::LINE_BYTES;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, message};
 
 /// UTF-8 without a byte-order mark, gzipped or not. A mark gives the encoding, or else `encoding` does, or else it is
 /// UTF-8. It fails at a line past the limit.

@@ -4,8 +4,7 @@ use std::io::{self, Chain, Cursor, Read, Take};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 
 /// A tar archive's unit, and enough to tell any kind of file by.
 const BLOCK: u64 = 512;

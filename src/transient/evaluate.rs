@@ -6,11 +6,10 @@ use super::stepper::{Stepper, check_time};
 use super::vectors::{Course, Vectors, Wanted};
 use super::walk::{Track, Walk};
 use crate::chain::Time;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Long, Number, Weight, Wide};
 use crate::parallel::on_the_pool;
-use crate::sparse::Csr;
 
 /// Work is counted in entries of one step in floats, each about a third of a nanosecond on two cores.
 const MOST_WORK: f64 = 1e12;

@@ -4,10 +4,9 @@ use super::poisson::{self, LEFT_OUT_ROOT, Poisson};
 use super::trend::{Decayed, Trend};
 use super::vectors::{Course, Wanted};
 use super::walk::{Reading, TOP, Walk};
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::{Bounded, Double, Number, Wide, log_error};
-use crate::parallel::in_chunks;
-use crate::pool;
+use crate::parallel::{in_chunks, pool};
 
 /// A value under 1e-320 need only be proven that small.
 const TINY_ROOT: f64 = 1e-160;

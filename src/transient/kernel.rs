@@ -2,12 +2,12 @@
 
 use fearless_simd::prelude::*;
 
+use crate::matrix::Csr;
+use crate::matrix::sliced::Sliced;
 use crate::number::Number;
 use crate::number::double::{two_product, two_sum};
+use crate::parallel::simd::{Float, LANES, Lanes, lanes, vectorized};
 use crate::parallel::{CHUNK, in_chunk_pairs, in_chunks, in_ranges};
-use crate::simd::{Float, LANES, Lanes, lanes, vectorized};
-use crate::sliced::Sliced;
-use crate::sparse::Csr;
 
 const U_SQUARED: f64 = 1.24e-32;
 

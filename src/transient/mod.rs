@@ -24,7 +24,6 @@ mod vectors;
 mod walk;
 
 pub use self::evaluate::Table;
-
 pub use self::quantiles::{Quantile, TIE};
 pub use self::stepper::{Stepper, check_time};
 pub use self::vectors::{Vectors, Wanted};

@@ -5,12 +5,10 @@ use dashu_int::UBig;
 
 use super::stepper::Stepper;
 use super::vectors::Course;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Weight, Wide};
-use crate::parallel::on_each;
-use crate::pool;
-use crate::sparse::Csr;
+use crate::parallel::{on_each, pool};
 
 /// The work allowed on fractions, in about nanoseconds.
 const MOST_EFFORT: f64 = 2e10;

@@ -8,11 +8,10 @@ use super::stepper::Stepper;
 use super::trend::Trend;
 use super::vectors::Vectors;
 use super::walk::{Track, Walk};
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Long, Number, Weight, Wide, relative_error};
-use crate::parallel::on_the_pool;
-use crate::pool;
-use crate::sparse::Csr;
+use crate::parallel::{on_the_pool, pool};
 
 /// In discrete time, a chance this close under a level reaches it, so that ties fall the same way on every machine.
 pub const TIE: f64 = 1e-12;

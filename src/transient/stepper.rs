@@ -1,10 +1,10 @@
 //! One step's chances among the states that a walk can reach without being stopped.
 
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
+use crate::matrix::Csr;
+use crate::message::words::figure;
+use crate::message::{Error, Result};
 use crate::number::{Bounded, Number, Weight, Wide};
-use crate::sparse::Csr;
-use crate::words::figure;
 
 const MOST_STEPS: f64 = 1e15;
 /// Uniformisation's pace is at least this times the fastest state's rate. Every state then keeps a chance of staying,

@@ -1,7 +1,7 @@
 //! What goes into a run through time, and what comes out.
 
+use crate::matrix::Csr;
 use crate::number::{Bounded, Number};
-use crate::sparse::Csr;
 
 /// Some sparse vectors over a chain's states, with no negative entry: starts, or values.
 pub struct Vectors<N> {

@@ -2,9 +2,9 @@
 
 use super::kernel::{Column, Kernel};
 use super::stepper::Stepper;
+use crate::matrix::Csr;
 use crate::number::{Double, Number, Weight, Wide};
 use crate::parallel::in_chunks;
-use crate::sparse::Csr;
 
 /// A walk's first vector is scaled to sum to this, which leaves room for totals above and for tiny chances below.
 pub const TOP: f64 = 1e270;

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::{Fraction, Measure};
 use clap::Args;
 
 use crate::cli::args::{Common, Ends, Level, level, one_of};
 use crate::cli::source::Input;
+use crate::{Fraction, Measure};
 
 const MOST_TIMES: f64 = 1e6;
 

@@ -6,8 +6,6 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
 
-use crate::render::{View, show};
-use crate::{Chain, Mix, Payoffs, Question, Start, Weight};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
@@ -15,6 +13,8 @@ pub use self::args::SolveArgs;
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{self, Source};
+use crate::render::{View, show};
+use crate::{Chain, Mix, Payoffs, Question, Start, Weight};
 
 /// A terminal gets only the first rows of a long table.
 const TERMINAL_ROWS: usize = 100;

@@ -2,10 +2,9 @@
 
 use super::entries::{NO_LINE, Run};
 use super::sums::{RowSums, Total};
-use crate::error::Error;
 use crate::format::numeral::UNROUNDED;
 use crate::format::options::ReadOptions;
-use crate::message::{Message, Setting, message};
+use crate::message::{Error, Message, Setting, message};
 use crate::number::Number;
 
 /// Rows that do not add up.

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use crate::error::{Error, Result};
 use crate::format::numeral::{Numeral, UNROUNDED};
+use crate::matrix::Csr;
+use crate::message::words::figure;
+use crate::message::{Error, Result, limits};
 use crate::number::Number;
-use crate::sparse::Csr;
-use crate::words::figure;
-use crate::{limits, parallel};
+use crate::parallel;
 
 /// The line of an entry that came from memory.
 pub const NO_LINE: usize = u32::MAX as usize;

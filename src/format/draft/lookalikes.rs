@@ -6,13 +6,12 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Result};
 use crate::format::options::ReadOptions;
 use crate::format::vocabulary::{MAYBE_MISSING, Role, is_total, words_of};
-use crate::message::{Hint, Message, Setting, message};
+use crate::message::words::{quoted, some_of};
+use crate::message::{Error, Hint, Message, Result, Setting, message};
 use crate::names::NameSet;
 use crate::parallel;
-use crate::words::{quoted, some_of};
 
 /// More names than this were made by a program, so those that have rows are not compared with each other.
 const MOST_TYPED: usize = 100_000;

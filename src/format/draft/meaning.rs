@@ -6,14 +6,12 @@ use super::advice::Unbalanced;
 use super::entries::on_line;
 use super::sums::{Cause, Miss, RowSums, Total};
 use crate::chain::Time;
-use crate::error::{Error, Result};
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Values};
-use crate::message::{Setting, message};
+use crate::message::words::{figure, quoted, some_of};
+use crate::message::{Error, Result, Setting, WarningKind, message};
 use crate::names::Names;
 use crate::number::Number;
-use crate::warning::WarningKind;
-use crate::words::{figure, quoted, some_of};
 
 /// What a source says of its numbers.
 #[derive(Clone, Default)]

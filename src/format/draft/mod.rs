@@ -19,13 +19,11 @@ use self::sums::RowSums;
 use super::notes::Notes;
 use super::options::{ReadOptions, Reading, Values};
 use crate::chain::{Builder, Chain, Costs, Sample};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::words::quoted;
 
 /// What a draft was read from, as far as its checks depend on that.
 #[derive(Clone, PartialEq, Eq)]

@@ -3,14 +3,13 @@
 use itertools::Itertools;
 
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
 use crate::format::notes::Notes;
 use crate::format::options::ReadOptions;
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::words::{quoted, some_of, suggestion};
+use crate::message::{Error, Result, Setting, message};
 use crate::names::{NameSet, Names};
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::words::{quoted, some_of, suggestion};
 
 /// New names, of which several old states may share one.
 pub struct Renaming {

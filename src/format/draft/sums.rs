@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::entries::Run;
 use crate::format::numeral::{self, AS_SHORTEST, UNROUNDED};
+use crate::matrix::Csr;
 use crate::number::Number;
-use crate::sparse::Csr;
 
 /// A row that misses by this share is scaled silently.
 const SILENT: f64 = 1e-8;

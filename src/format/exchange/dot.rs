@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use crate::chain::Chain;
-use crate::error::Result;
 use crate::format::numeral::Digits;
+use crate::message::Result;
 use crate::number::Weight;
 
 /// Absorbing states get a double outline, and initial ones a bold one.

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::chain::{Chain, INITIAL};
-use crate::error::Result;
 use crate::format::cursor::Cursor;
 use crate::format::stream::Stream;
+use crate::matrix::Csr;
+use crate::message::Result;
+use crate::message::words::quoted;
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::words::quoted;
 
 type Labels = IndexMap<String, Vec<u32>>;
 

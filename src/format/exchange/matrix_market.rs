@@ -4,18 +4,16 @@ use std::io::Write;
 
 use super::triplets::{self, Triplets, check_count};
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
 use crate::format::cursor::text;
 use crate::format::draft::entries::Entries;
 use crate::format::draft::{Draft, Origin};
 use crate::format::numeral::{Numeral, UNROUNDED};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::stream::Stream;
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::words::quoted;
 
 /// The format has no way to say this, so it is said in a comment that other readers skip.
 const RATES: &str = "% values: rates";

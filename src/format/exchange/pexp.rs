@@ -3,14 +3,13 @@
 use super::rewards::{self, Rewarded, Rewards};
 use super::{labels, tra};
 use crate::chain::{COST, Costs};
-use crate::error::{Error, Result};
 use crate::format::cursor::text;
 use crate::format::draft::Draft;
 use crate::format::options::ReadOptions;
 use crate::format::stream::Stream;
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::Weight;
-use crate::words::quoted;
 
 pub fn read<W: Weight>(stream: &mut Stream<'_>, options: &ReadOptions) -> Result<Draft<W>> {
     if options.by_column {

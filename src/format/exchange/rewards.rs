@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::triplets::check_count;
-use crate::error::{Error, Result};
 use crate::format::cursor::{Cursor, text};
 use crate::format::draft::JumpPayoff;
 use crate::format::stream::Stream;
+use crate::message::{Error, Result};
 use crate::number::Weight;
 
 /// What the lines of a list of rewards give them to.

@@ -4,16 +4,15 @@ use std::io::Write;
 
 use super::triplets::{self, Triplets, check_count};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
 use crate::format::cursor::{Cursor, text};
 use crate::format::draft::entries::Entries;
 use crate::format::draft::{Draft, Origin};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::stream::Stream;
-use crate::limits;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, limits};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::words::quoted;
 
 /// The transitions. Where they are one section of a file, what follows them is left in the stream.
 pub fn read<W: Weight>(stream: &mut Stream<'_>, options: &ReadOptions, is_section: bool) -> Result<Draft<W>> {

@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use crate::chain::Chain;
-use crate::error::{Error, Result};
 use crate::format::cursor::Cursor;
 use crate::format::draft::entries::Entries;
 use crate::format::numeral::{Digits, Numeral};
 use crate::format::recent::Recent;
 use crate::format::stream::{Body, Seams};
+use crate::message::{Error, Result};
 use crate::number::{Scalar, Weight};
 
 pub struct Triplets<W> {
@@ -88,7 +88,7 @@ pub fn check_count(promised: u64, found: usize, header_line: usize) -> Result<()
 /// Writes every transition, with the states numbered from `first`.
 pub fn write<W: Weight>(chain: &Chain<W>, first: usize, out: &mut impl Write) -> Result<()> {
     for from in 0..chain.state_count() {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         for (to, weight) in chain.written_row(from) {
             writeln!(out, "{} {} {}", from + first, to + first, Digits(&weight))?;
         }

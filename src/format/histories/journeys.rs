@@ -2,11 +2,11 @@
 
 use super::observations::Observations;
 use super::tally::Tally;
-use crate::error::Result;
 use crate::format::draft::entries::{Entries, NO_LINE};
 use crate::format::notes::Notes;
 use crate::format::numeral::{Numeral, UNROUNDED};
 use crate::format::options::{ReadOptions, Reading};
+use crate::message::Result;
 use crate::names::NameSet;
 use crate::number::Weight;
 

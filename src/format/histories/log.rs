@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::follower::{Follower, Visits};
 use super::moment::{Moment, Moments};
 use super::tally::Tally;
-use crate::error::{Error, Result};
 use crate::format::options::{ReadOptions, Ties, Values};
-use crate::message::Setting;
+use crate::matrix::Csr;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting};
 use crate::names::NameSet;
-use crate::sparse::Csr;
-use crate::words::quoted;
-use crate::{parallel, pool};
+use crate::parallel;
+use crate::parallel::pool;
 
 /// Two observations of one history, with different states at one time, whose order the file does not show.
 pub struct Tie {

@@ -1,11 +1,10 @@
 //! From the names in a history to states: a gap is none, and a name that is renamed is another's.
 
-use crate::error::{Error, Result};
 use crate::format::draft::renaming::check_renames;
 use crate::format::notes::Notes;
 use crate::format::options::ReadOptions;
 use crate::format::vocabulary::is_gap;
-use crate::limits;
+use crate::message::{Error, Result, limits};
 use crate::names::NameSet;
 
 /// In place of a state that was not observed.
@@ -41,7 +40,7 @@ impl<'a> Observations<'a> {
         if self.states.len() < self.numbers.len() {
             places.iter_mut().for_each(|place| *place = self.numbers[*place as usize]);
         }
-        limits::check_states(self.states.len() as u64).and_then(|()| crate::pool::check())
+        limits::check_states(self.states.len() as u64).and_then(|()| crate::parallel::pool::check())
     }
 
     fn is_kept(&self, name: &str) -> bool {
@@ -53,7 +52,7 @@ impl<'a> Observations<'a> {
         check_renames(names, self.options, notes)?;
         let gaps = names.iter().zip(&self.numbers).filter(|(name, state)| **state == GAP && !name.is_empty());
         for (name, _) in gaps {
-            notes.note(format!("{} as a gap", crate::words::quoted(name)));
+            notes.note(format!("{} as a gap", crate::message::words::quoted(name)));
         }
         Ok(self.states)
     }

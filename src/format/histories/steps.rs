@@ -2,7 +2,7 @@
 
 use super::observations::GAP;
 use super::tally::Tally;
-use crate::sparse::Csr;
+use crate::matrix::Csr;
 
 /// Steps between the first so many states are counted in a table that stays in the cache.
 const SIDE: usize = 128;

@@ -1,16 +1,15 @@
 //! What was counted in some histories, and the chain that it gives.
 
 use crate::chain::{Builder, INITIAL, Mix, Sample, Time};
-use crate::error::{Error, Result};
 use crate::format::draft::lookalikes::Roster;
 use crate::format::draft::renaming;
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Reading, Values};
-use crate::message::{Setting, message};
+use crate::matrix::Csr;
+use crate::message::words::{figure, quoted};
+use crate::message::{Error, Result, Setting, message};
 use crate::names::{NameSet, Names};
 use crate::number::{Fraction, Weight};
-use crate::sparse::Csr;
-use crate::words::{figure, quoted};
 
 #[derive(PartialEq)]
 pub struct Tally<W> {

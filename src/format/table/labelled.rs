@@ -4,18 +4,17 @@ use itertools::Itertools;
 
 use super::labels::rows_of_columns;
 use super::spelling::{failed_formula, is_failed_formula};
-use crate::error::{Error, Result};
 use crate::format::draft::entries::{Entries, on_line};
 use crate::format::draft::{Draft, Origin};
 use crate::format::notes::Notes;
 use crate::format::numeral::{self, AS_SHORTEST, Numeral};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::vocabulary::is_total;
-use crate::message::Setting;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits};
 use crate::names::{NameSet, Names};
 use crate::number::Weight;
-use crate::words::quoted;
-use crate::{limits, pool};
+use crate::parallel::pool;
 
 #[derive(Clone, Copy)]
 pub struct Label<'a> {

@@ -19,10 +19,9 @@ pub use self::spelling::Spelling;
 use super::numeral::Digits;
 use super::options::{Layout, ReadOptions, Reading};
 use crate::chain::{Chain, Time};
-use crate::error::Result;
-use crate::message::Setting;
+use crate::message::words::needs_defusing;
+use crate::message::{Result, Setting};
 use crate::number::Weight;
-use crate::words::needs_defusing;
 
 pub fn read<W: Weight>((mut cells, rest): (Cells, Rest<'_>), options: &ReadOptions) -> Result<Reading<W>> {
     read_cells(&mut cells, rest, options).map_err(|error| cells.offer_sheets(error, Setting::Sheet.to("NAME")))
@@ -65,7 +64,7 @@ pub fn field(name: &str) -> std::borrow::Cow<'_, str> {
 pub fn write<W: Weight>(chain: &Chain<W>, out: &mut impl Write) -> Result<()> {
     writeln!(out, "from,to,{}", if chain.time() == Time::Continuous { "rate" } else { "probability" })?;
     for from in 0..chain.state_count() {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         let name = chain.name(from);
         let name = field(&name);
         for (to, weight) in chain.written_row(from) {

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Error, Result};
 use crate::format::numeral::{self, Numeral, UNROUNDED};
 use crate::format::options::DecimalMark::{self, Comma, Point};
 use crate::format::vocabulary::is_missing;
-use crate::message::Setting;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting};
 use crate::number::Scalar;
-use crate::words::quoted;
 
 /// Marks that only ever group digits.
 const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];

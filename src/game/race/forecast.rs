@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::lone::{Moments, sampled, solved};
 use super::{MOST_DROPPED, negligible};
-use crate::error::{Error, Result};
 use crate::game::rules::Rules;
+use crate::message::{Error, Result};
 
 /// What a spin costs apart from its multiply-adds.
 pub const WORK_PER_SPIN: usize = 200;
@@ -73,7 +73,7 @@ impl<'a> Meter<'a> {
             self.allow(self.forecast.sure * WORK_PER_SPIN as f64)?;
         }
         self.allow(self.work as f64)?;
-        crate::pool::check()
+        crate::parallel::pool::check()
     }
 
     /// To be called after each round that leaves the game `still_on` with too large a chance.

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use crate::analysis::{Measure, Question, Report, Start};
 use crate::chain::{Chain, Time};
-use crate::error::{ErrorKind, Result};
+use crate::engine::Options;
 use crate::game::rules::{Outcome, Rules};
 use crate::game::turns::Turns;
 use crate::graph::Fate;
+use crate::message::{ErrorKind, Result};
 use crate::number::Value;
-use crate::options::Options;
 
 /// The plays in a sample, from each start, and the most spins in all of them: about a tenth of a second.
 const PLAYS: usize = 40;

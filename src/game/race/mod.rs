@@ -13,8 +13,8 @@ use self::series::Series;
 use self::walk::{Spinner, Walk};
 use super::lengths::Lengths;
 use super::rules::{Rules, Situation};
-use crate::error::Result;
-use crate::limits::SMALLEST_VALUE;
+use crate::message::Result;
+use crate::message::limits::SMALLEST_VALUE;
 use crate::number::{Bounded, Number, Wide, log_error};
 
 /// The multiply-adds in `f64` for an answer: some tens of seconds.

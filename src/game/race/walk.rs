@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::forecast::{Meter, WORK_PER_SPIN};
 use super::series::Series;
-use crate::error::Result;
 use crate::game::rules::{Outcome, Rules};
+use crate::message::Result;
 use crate::number::Number;
 
 /// What all walks on one board share.

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use toml::Value;
 
 use super::MOST_FACES;
-use crate::error::{Error, Result};
 use crate::game::board::{Face, Throw};
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
 use crate::number::{Fraction, Number};
-use crate::words::quoted;
 
 const MOST_DICE: usize = 100;
 

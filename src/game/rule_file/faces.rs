@@ -6,10 +6,10 @@ use toml::{Spanned, Value};
 
 use super::dice::Dice;
 use super::{Fault, File, MOST_FACES, fault};
-use crate::error::Error;
 use crate::game::board::{Face, Throw};
+use crate::message::Error;
+use crate::message::words::quoted;
 use crate::number::{Fraction, Number};
-use crate::words::quoted;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a face such as { move = 1 }")]

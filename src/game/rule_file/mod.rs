@@ -14,8 +14,7 @@ use self::faces::FileFace;
 use self::squares::FileSquare;
 use super::board::{Board, Effect, EndlessMove, Overshoot};
 use super::rules::Rules;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::message::{Error, Result, limits};
 
 const MOST_FACES: usize = 1_000;
 /// Squares × faces.

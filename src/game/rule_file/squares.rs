@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{Fault, File, fault};
 use crate::game::board::{Effect, Face, Throw};
-use crate::words::quoted;
+use crate::message::words::quoted;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an effect such as { miss = 1 }, { again = true } or { repeat = true }")]

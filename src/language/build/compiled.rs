@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::guards::{Condition, Guard, Index, Indexer, conjuncts};
 use crate::chain::Time;
-use crate::error::Result;
 use crate::language::model::{Assignment, Command, RewardItem, Rules, Scope};
 use crate::language::syntax::{Arithmetic, Place};
 use crate::language::terms::{Evaluator, Field, Node, Term, Terms};
+use crate::message::{Result, limits};
 use crate::number::Weight;
-use crate::{limits, pool};
+use crate::parallel::pool;
 
 /// How far from 1 the weights of a `dtmc`'s command may sum.
 const SUM_TOLERANCE: f64 = 1e-5;

@@ -4,10 +4,10 @@
 use super::compiled::Compiled;
 use super::rows::Run;
 use super::table::Table;
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::Weight;
 use crate::parallel::{self, THREADED_ROWS};
-use crate::sparse::Csr;
 
 /// The moves of a run: enough to be worth handing out, and few enough to stay in the cache.
 const FEWEST_MOVES: usize = 512;

@@ -2,11 +2,11 @@
 //! intervals, so the cost follows the states that are found rather than all that the variables could be.
 
 use super::table::{most_states, too_many};
-use crate::error::{ErrorKind, Result};
 use crate::language::model::{Initial, Rules, Scope};
 use crate::language::syntax::{Place, Type};
 use crate::language::terms::{Careful, Evaluator, Interval, Known, Layout, Leaf, TRUE, Term};
-use crate::pool;
+use crate::message::{ErrorKind, Result};
+use crate::parallel::pool;
 
 /// A box with no more states than this has each of them tried.
 const SMALL: u128 = 64;

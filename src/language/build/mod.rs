@@ -24,11 +24,11 @@ pub use self::space::Space;
 use super::model::{DEADLOCK, RewardItem, Rules, Scope};
 use super::terms::{Evaluator, Term};
 use crate::chain::{Builder, Chain, Costs, INITIAL};
-use crate::error::Result;
+use crate::message::{Result, Warning, WarningKind};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::warning::{Warning, WarningKind};
-use crate::{parallel, pool};
+use crate::parallel;
+use crate::parallel::pool;
 
 /// How much of a model to build.
 pub struct Wanted {

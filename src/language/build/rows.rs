@@ -6,10 +6,10 @@ use super::compiled::Compiled;
 use super::explore::Explored;
 use super::moves::{Mover, Moves};
 use super::table::{Table, words};
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::{Result, limits};
 use crate::number::Weight;
-use crate::sparse::Csr;
-use crate::{limits, pool};
+use crate::parallel::pool;
 
 /// A run ends early once it has this many moves, so that a few huge rows cannot take all memory.
 const MOST_MOVES: usize = 1 << 20;

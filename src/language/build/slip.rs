@@ -1,12 +1,11 @@
 //! The mistakes of a model that show only in some state.
 
 use super::table::most_states;
-use crate::error::{Error, ErrorKind};
 use crate::language::model::{RewardItem, Scope};
 use crate::language::syntax::Place;
 use crate::language::terms::{Fault, Layout, Variable};
-use crate::limits;
-use crate::words::{figure, quoted};
+use crate::message::words::{figure, quoted};
+use crate::message::{Error, ErrorKind, limits};
 
 /// Cheap to make, since one in a command whose partners are not enabled is no mistake.
 #[derive(Clone, Copy)]

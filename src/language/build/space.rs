@@ -2,12 +2,13 @@
 
 use super::guards::Condition;
 use crate::chain::INITIAL;
-use crate::error::Result;
 use crate::language::model::{DEADLOCK, Scope};
 use crate::language::syntax::Place;
 use crate::language::terms::{Careful, Evaluator, Known, Layout, Leaf, Query, Term};
+use crate::message::Result;
 use crate::names::Naming;
-use crate::{parallel, pool};
+use crate::parallel;
+use crate::parallel::pool;
 
 #[derive(Debug)]
 pub struct Space {

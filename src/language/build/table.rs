@@ -2,9 +2,8 @@
 
 use std::hint::black_box;
 
-use crate::error::{Error, Result};
 use crate::language::terms::Layout;
-use crate::limits;
+use crate::message::{Error, Result, limits};
 
 /// A slot holds a state's number plus one, under a few bits of its hash that spare most comparisons.
 const NUMBER_BITS: u32 = 26;

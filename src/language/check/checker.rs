@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use super::numerics::{Numerics, Request};
 use super::plan::{longest_time, outer_queries};
 use crate::chain::INITIAL;
-use crate::error::{Error, ErrorKind, Result};
 use crate::language::build::Space;
 use crate::language::model::Scope;
 use crate::language::syntax::{Place, Type};
 use crate::language::terms::{Careful, Evaluator, Fault, Interval, Known, Leaf, Moment, Query, TRUE, Term};
-use crate::pool;
+use crate::message::{Error, ErrorKind, Result};
+use crate::parallel::pool;
 
 /// The values that are kept for other properties, and that one run may give for all the times of a sweep.
 const MOST_KEPT: usize = 4_000_000;

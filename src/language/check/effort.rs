@@ -2,11 +2,11 @@
 
 use super::checker::Checker;
 use super::verdict::Verdict;
-use crate::error::{ErrorKind, Result};
+use crate::engine::Options;
 use crate::language::syntax::{Place, Type};
 use crate::language::terms::Term;
-use crate::options::Options;
-use crate::pool;
+use crate::message::{ErrorKind, Result};
+use crate::parallel::pool;
 
 /// Where the solver cannot reach the tolerance, this may still do for a verdict.
 const ROUGH: f64 = 1e-3;

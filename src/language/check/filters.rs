@@ -5,9 +5,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::checker::{Checker, States, undecided, widened};
-use crate::error::Result;
 use crate::language::syntax::{Arithmetic, Place, Reduction, Relation};
 use crate::language::terms::{Known, Term};
+use crate::message::Result;
 
 impl Checker<'_> {
     /// The states of a filter, and its property's values there.

@@ -1,8 +1,7 @@
 //! The results of checking properties.
 
-use crate::error::Result;
+use crate::message::{Result, Warning};
 use crate::number::Value;
-use crate::warning::Warning;
 
 /// The value of a property, or of a constant.
 #[derive(Clone, Debug, PartialEq)]

@@ -15,16 +15,15 @@ use super::plan::Plan;
 use super::properties::Properties;
 use super::verdict::Verdict;
 use crate::chain::Chain;
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::{Method, Options};
 use crate::language::build::{Built, Space, build};
 use crate::language::model::{Binding, Constants, Program, Rules, Scope, Subject, Sweep};
 use crate::language::syntax::{Meaning, Texts};
 use crate::language::terms::Known;
+use crate::message::{Error, ErrorKind, Result, Warning, WarningKind};
 use crate::number::{Fraction, Number, Value, Weight, Wide};
-use crate::options::{Method, Options};
-use crate::pool;
+use crate::parallel::pool;
 use crate::solver::Job;
-use crate::warning::{Warning, WarningKind};
 
 /// The transitions of a chain that is built again in fractions to settle a doubt.
 const MOST_EXACT: usize = 2_000_000;

@@ -3,10 +3,9 @@
 use std::marker::PhantomData;
 
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
 use crate::graph::Fate;
 use crate::language::terms::{Interval, Known, Query, Term, Until};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Value, Weight, relative_error};
 use crate::solver::{Ends, Job, Problem, Rhs, RightSide};
 use crate::transient::{Stepper, Table, Vectors, Wanted};

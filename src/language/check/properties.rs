@@ -4,11 +4,10 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
 use crate::language::model::Program;
 use crate::language::syntax::{Meaning, Texts, read_text};
-use crate::message::{Setting, message};
-use crate::words::{quoted, some_of, suggestion};
+use crate::message::words::{quoted, some_of, suggestion};
+use crate::message::{Error, Result, Setting, message};
 
 /// Properties in PCTL or CSL, as text. Later ones may use the names that earlier ones define.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,10 @@
 use super::numerics::{Both, Engine, Request, Rows, unit};
 use super::paths::is_sure;
 use crate::chain::{Costs, Side, Time};
-use crate::error::Result;
 use crate::graph::Fate;
 use crate::language::syntax::Arithmetic;
 use crate::language::terms::{Horizon, Known};
+use crate::message::Result;
 use crate::number::{Bounded, Number, Weight};
 use crate::transient::{Stepper, Vectors, Wanted};
 

@@ -2,13 +2,12 @@
 
 use super::checker::{Checker, States, undecided};
 use super::findings::Answer;
-use crate::error::{Error, Result};
+use crate::engine::Options;
 use crate::language::syntax::{Place, Reduction, Relation, Type};
 use crate::language::terms::{Fault, Known, Query, Term};
-use crate::limits::SMALLEST_VALUE;
-use crate::message::{Setting, message};
+use crate::message::limits::SMALLEST_VALUE;
+use crate::message::{Error, Result, Setting, message};
 use crate::number::Value;
-use crate::options::Options;
 
 /// What is known of a property: one value, or the least and the greatest.
 pub struct Outcome {

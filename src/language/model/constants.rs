@@ -3,12 +3,11 @@
 use std::str::FromStr;
 
 use super::program::{Named, Program};
-use crate::error::{Error, Result};
 use crate::language::syntax::{Meaning, Rounding, Texts, Type};
 use crate::language::terms::Known;
-use crate::message::{Message, Setting, message};
+use crate::message::words::{quoted, suggestion};
+use crate::message::{Error, Message, Result, Setting, message};
 use crate::number::{Fraction, Number};
-use crate::words::{quoted, suggestion};
 
 /// The most results of one job.
 pub const MOST_RESULTS: usize = 100_000;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::program::unknown_module;
 use super::scope::Scope;
-use crate::error::{Error, Result};
 use crate::language::syntax::{Composition, ModelTree, Name, Place, Symbol};
-use crate::words::quoted;
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
 
 /// Of all events together. Only a `system` can come near it.
 const MOST_PARTS: usize = 5_000_000;

@@ -3,11 +3,11 @@
 use super::program::{DEADLOCK, Named};
 use super::scope::Scope;
 use crate::chain::INITIAL;
-use crate::error::{Error, Result};
 use crate::language::syntax::{Arithmetic, Expr, Form, Meaning, NESTING, Operator, Place, Relation, Symbol, Type};
 use crate::language::terms::{FALSE, Known, Node, Query, TRUE, Term};
+use crate::message::words::{quoted, suggestion};
+use crate::message::{Error, Result};
 use crate::number::Fraction;
-use crate::words::{quoted, suggestion};
 
 /// Two operators for each bracket, and a few more outside them all.
 const HEIGHT: usize = 2 * NESTING + 50;

@@ -1,9 +1,9 @@
 //! Definitions may stand in any order. This finds one in which each comes after those that it uses.
 
 use super::program::{Named, Program};
-use crate::error::Result;
 use crate::language::syntax::{Body, Declaration, Expr, Form, Meaning, Texts};
-use crate::words::quoted;
+use crate::message::Result;
+use crate::message::words::quoted;
 
 #[derive(Debug, Default)]
 pub struct Order {

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::Order;
 use crate::chain::{INITIAL, Time};
-use crate::error::{Error, Result};
 use crate::language::syntax::{
     Body, Command, Declaration, Definition, Meaning, ModelTree, Module, Name, Parser, Place, Rewards, Symbol, Texts,
 };
-use crate::words::{quoted, suggestion};
+use crate::message::words::{quoted, suggestion};
+use crate::message::{Error, Result};
 
 /// The label of the states that have no enabled command.
 pub const DEADLOCK: &str = "deadlock";

@@ -2,13 +2,13 @@
 
 use super::scope::Scope;
 use crate::chain::Time;
-use crate::error::{Error, Result};
 use crate::language::syntax::{
     self, Arithmetic, Earning, Expr, Filter, Form, Place, Reduction, Relation, Subject, Temporal, Type, Window,
 };
 use crate::language::terms::{Horizon, Known, Moment, Query, TRUE, Term, Until};
+use crate::message::words::{quoted, some_of};
+use crate::message::{Error, Result};
 use crate::number::{Fraction, Number};
-use crate::words::{quoted, some_of};
 
 /// The most steps that a bound may count.
 const MOST_STEPS: f64 = 1e15;

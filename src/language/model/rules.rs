@@ -5,11 +5,11 @@ use indexmap::IndexMap;
 use super::events::{Event, events, unknown_action};
 use super::program::{Named, Program};
 use super::scope::Scope;
-use crate::error::Result;
 use crate::language::syntax::{self, Expr, ModelTree, Name, Place, Symbol, Type};
 use crate::language::terms::{Layout, Term, Variable};
-use crate::pool;
-use crate::words::quoted;
+use crate::message::Result;
+use crate::message::words::quoted;
+use crate::parallel::pool;
 
 #[derive(Debug)]
 pub struct Assignment {

@@ -7,12 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::constants::Binding;
 use super::program::Program;
-use crate::error::{Error, Result};
 use crate::language::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
 use crate::language::terms::{Careful, FALSE, Fault, Known, Node, Term, Terms};
-use crate::message::{Setting, message};
-use crate::pool;
-use crate::words::quoted;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, message};
+use crate::parallel::pool;
 
 #[derive(Clone, Debug)]
 pub struct Scope {

@@ -4,8 +4,8 @@ use super::lexer::Kind;
 use super::parser::{NESTING, Parser};
 use super::texts::Place;
 use super::tree::{Arithmetic, Expr, Form, Operator, Relation, Rounding};
-use crate::error::Result;
-use crate::words::{quoted, suggestion};
+use crate::message::Result;
+use crate::message::words::{quoted, suggestion};
 
 const IMPLICATION: u8 = 1;
 const NEGATION: u8 = 5;

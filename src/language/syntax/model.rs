@@ -6,7 +6,7 @@ use super::tree::{
     Body, Branch, Command, Declaration, Definition, Expr, ModelTree, Module, Name, RewardItem, Rewards, Type,
 };
 use crate::chain::Time;
-use crate::error::Result;
+use crate::message::Result;
 
 const OTHER_TYPES: &[&str] = &[
     "mdp",

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::lexer::{Kind, Token, tokens};
 use super::texts::{Place, Symbol, Texts};
 use super::tree::{Definition, Meaning, Name, Relation, Type};
-use crate::error::{Error, Result};
-use crate::words::quoted;
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
 
 /// How deep brackets, signs and calls may be nested.
 pub const NESTING: usize = 1_000;

@@ -4,7 +4,7 @@ use super::expression::SUM;
 use super::lexer::Kind;
 use super::parser::{EQUALS, Parser};
 use super::tree::{Expr, Form, Horizon, Limit, Path, Relation, Temporal, Window};
-use crate::error::Result;
+use crate::message::Result;
 
 impl Parser<'_> {
     pub(super) fn path(&mut self) -> Result<Expr> {

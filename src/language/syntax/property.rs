@@ -8,7 +8,7 @@ use super::lexer::Kind;
 use super::parser::{EQUALS, Parser};
 use super::texts::{Place, Symbol};
 use super::tree::{Definition, Earning, Expr, Filter, Form, Meaning, Query, Reduction, Relation, Subject, Temporal};
-use crate::error::Result;
+use crate::message::Result;
 
 const REDUCTIONS: &[(&str, Reduction)] = &[
     ("min", Reduction::Min),

@@ -3,7 +3,7 @@
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::tree::{Composition, Name, Relation};
-use crate::error::Result;
+use crate::message::Result;
 
 impl Parser<'_> {
     pub(super) fn system(&mut self) -> Result<Vec<Composition>> {

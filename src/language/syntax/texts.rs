@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::parser::NESTING;
-use crate::error::{Error, ErrorKind, Result};
-use crate::message::{Message, message};
+use crate::message::{Error, ErrorKind, Message, Result, message};
 use crate::text::decoded;
 
 /// A byte's offset, as if all the texts were one.

@@ -2,7 +2,7 @@
 
 use super::texts::{Place, Symbol};
 use crate::chain::Time;
-use crate::error::Error;
+use crate::message::Error;
 
 /// A name, and where it stands.
 #[derive(Clone, Copy, Debug)]

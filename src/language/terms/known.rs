@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::fractions::{floor, on_fractions, whole};
 use super::interval::Interval;
-use crate::error::ErrorKind;
 use crate::language::syntax::{Arithmetic, Relation, Rounding};
+use crate::message::ErrorKind;
 use crate::number::{Fraction, Number};
 
 /// Why an expression has no value.

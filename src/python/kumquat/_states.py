@@ -17,7 +17,6 @@ import numpy as np
 from . import _native
 from ._errors import InputError, is_a, limited
 
-
 _MOST_STATES = 50_000_000
 
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use plotters::prelude::*;
 
 use super::{COLOURS, GRID, INK, font, page};
-use crate::error::Result;
+use crate::message::Result;
 
 /// A method's name, and its (iterations, bound) in order.
 pub type Line = (&'static str, Vec<(usize, f64)>);

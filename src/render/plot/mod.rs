@@ -12,7 +12,7 @@ pub(crate) use self::bars::Bars;
 pub use self::convergence::convergence;
 pub use self::curves::{Curve, Curves};
 pub(crate) use self::time::Time;
-use crate::error::{Error, Result};
+use crate::message::{Error, Result};
 use crate::render::show;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;

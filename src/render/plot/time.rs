@@ -1,7 +1,6 @@
 //! The distribution of a time, with its mean and quantiles marked.
 
 use itertools::Itertools;
-
 use plotters::prelude::*;
 
 use super::{Area, COLOURS, Drawn, GRID, INK, axis_name, font, tick};

@@ -2,10 +2,10 @@
 
 use super::dense::add_row;
 use super::effort::Effort;
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::{Number, Scalar};
+use crate::parallel::simd::vectorized;
 use crate::parallel::{CHUNK, in_ranges};
-use crate::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
 use crate::solver::tuning::TUNING;
@@ -76,7 +76,7 @@ impl<N: Number> Band<N> {
         let (ring, mut exits, mut pivot_sums) = (leaks.len() - 1, 0, 0);
         for place in 0..rows {
             if place % CHUNK == 0 {
-                crate::pool::check()?;
+                crate::parallel::pool::check()?;
             }
             let (done, row) = cells[..(place + 1) * width].split_at_mut(place * width);
             let mut leak = N::zero();

@@ -1,10 +1,10 @@
 //! Elimination on a full matrix: small components, and what is left of a large one once it has filled in.
 
 use super::effort::Effort;
-use crate::error::Result;
+use crate::message::Result;
 use crate::number::{Number, Scalar};
 use crate::parallel::side_by_side;
-use crate::simd::vectorized;
+use crate::parallel::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
 use crate::solver::tuning::TUNING;
@@ -82,7 +82,7 @@ impl<N: Number> Dense<N> {
             }
             let (done, rest) = self.cells.split_at_mut(end * width);
             if end < size {
-                crate::pool::check()?;
+                crate::parallel::pool::check()?;
                 side_by_side(size - end >= TUNING.threaded_dense_rows, rest.chunks_mut(PANEL * width), |_, rows| {
                     rows.chunks_mut(width).for_each(|row| reduce(row, &done[first * width..], first));
                 });

@@ -1,7 +1,6 @@
 //! The limit on work with fractions, which grow as they go.
 
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::Number;
 use crate::solver::tuning::TUNING;
 
@@ -29,6 +28,6 @@ impl Effort {
                 ", the answer comes with a proven bound"
             ]));
         }
-        crate::pool::check()
+        crate::parallel::pool::check()
     }
 }

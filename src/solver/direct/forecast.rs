@@ -101,8 +101,8 @@ impl Forecast {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::matrix::Csr;
     use crate::number::Fraction;
-    use crate::sparse::Csr;
 
     fn is_a_band<W: Scalar>(weights: &Csr<W>) -> bool {
         matches!(Forecast::default().banded(&Part::whole(weights)), Some(Plan::Band(_)))

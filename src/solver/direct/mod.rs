@@ -24,8 +24,7 @@ use self::sparse::Sparse;
 use super::part::Part;
 use super::proof::rounding::Watch;
 use super::tuning::TUNING;
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::number::{Number, Scalar};
 
 enum Layout<N> {

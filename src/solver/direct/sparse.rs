@@ -5,12 +5,12 @@ use std::mem::replace;
 use super::dense::Dense;
 use super::effort::Effort;
 use super::symbolic::Symbolic;
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Number, Scalar};
-use crate::simd::vectorized;
+use crate::parallel::simd::vectorized;
 use crate::solver::part::Part;
 use crate::solver::proof::rounding::{Tally, Watch};
-use crate::sparse::Csr;
 
 pub struct Sparse<N> {
     order: Vec<u32>,
@@ -37,7 +37,7 @@ impl<N: Number> Sparse<N> {
         let (mut exits, mut pivot_sums, mut to_come) = (0, 0, plan.work(1.0));
         tail.reset(size - sparse);
         for place in 0..size {
-            crate::pool::check()?;
+            crate::parallel::pool::check()?;
             let mut leak = N::zero();
             for (to, weight) in part.row(plan.order[place] as usize) {
                 match plan.position.get(to) {

@@ -3,9 +3,9 @@
 use feral_amd::{CscPattern, amd_order};
 use itertools::Itertools;
 
+use crate::matrix::Csr;
 use crate::solver::part::{Part, places};
 use crate::solver::tuning::TUNING;
-use crate::sparse::Csr;
 
 const NONE: u32 = u32::MAX;
 
@@ -76,7 +76,7 @@ impl Symbolic {
                     node = parent[node] as usize;
                 }
             }
-            if fill > most_fill || crate::pool::check().is_err() {
+            if fill > most_fill || crate::parallel::pool::check().is_err() {
                 return None;
             }
         }

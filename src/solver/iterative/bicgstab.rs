@@ -3,7 +3,7 @@
 use super::krylov::{Iterate, Preconditioned};
 use super::{Goal, Monitor, Proposer};
 use crate::parallel::CHUNK;
-use crate::simd::Float;
+use crate::parallel::simd::Float;
 use crate::solver::kernels::vectors::{dots, first_half, mix, padded, second_half, zeros};
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;

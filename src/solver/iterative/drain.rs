@@ -1,6 +1,6 @@
 //! The constant vector, which is the slowest error of a chain that leaks little.
 
-use crate::simd::Float;
+use crate::parallel::simd::Float;
 use crate::solver::kernels::vectors::{mix, padded, sum};
 use crate::solver::proof::equations::Equations;
 use crate::solver::shape::mean_leak;

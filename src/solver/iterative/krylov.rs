@@ -1,8 +1,8 @@
 //! What BiCGSTAB and conjugate gradients share: the system that they work on, and when to stop.
 
 use super::{Goal, Monitor};
+use crate::parallel::simd::Float;
 use crate::parallel::{fill_from, in_chunks};
-use crate::simd::Float;
 use crate::solver::kernels::vectors::{dots, largest_product, zeros};
 use crate::solver::stall::Stall;
 use crate::solver::tuning::TUNING;

@@ -69,7 +69,7 @@ impl Monitor {
             return Err(if self.trace.iterations >= self.patience.total { Stall::Spent } else { Stall::Lengthy });
         }
         self.trace.iterations += 1;
-        crate::pool::check().map_err(|_| Stall::Cancelled)
+        crate::parallel::pool::check().map_err(|_| Stall::Cancelled)
     }
 
     pub fn record(&mut self, bound: f64) {

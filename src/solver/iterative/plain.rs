@@ -8,7 +8,7 @@ use super::bicgstab::Bicgstab;
 use super::drain::{Balance, Drain};
 use super::krylov::Preconditioned;
 use crate::parallel::fill_from;
-use crate::simd::{Float, LANES, lanes, vectorized};
+use crate::parallel::simd::{Float, LANES, lanes, vectorized};
 use crate::solver::batch::Grain;
 use crate::solver::kernels::vectors::{dots, mix, zeros};
 use crate::solver::part::Part;

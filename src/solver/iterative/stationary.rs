@@ -1,10 +1,10 @@
 //! Gauss–Seidel and Jacobi sweeps, as the textbooks have them.
 
 use super::{Goal, Monitor, Proposer};
+use crate::matrix::Csr;
 use crate::parallel::{fill, largest};
 use crate::solver::proof::equations::Equations;
 use crate::solver::stall::Stall;
-use crate::sparse::Csr;
 
 pub enum Sweep {
     /// Each row, in this order, sees the new values of those before it.

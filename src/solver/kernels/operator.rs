@@ -8,9 +8,9 @@ use itertools::izip;
 use self::Way::{Back, Forward};
 use super::sections::Sections;
 use super::triangle::{Entry, Triangle, add_entries};
+use crate::matrix::sliced::Slot;
+use crate::parallel::simd::{Float, LANES, vectorized};
 use crate::parallel::{add, side_by_side, summed};
-use crate::simd::{Float, LANES, vectorized};
-use crate::sliced::Slot;
 use crate::solver::batch::{Batch, Grain, Room};
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
@@ -233,10 +233,10 @@ impl<F: Float> Block<F> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::IS_BASELINE;
+    use crate::matrix::Csr;
+    use crate::parallel::simd::IS_BASELINE;
     use crate::solver::kernels::vectors::{padded, zeros};
     use crate::solver::proof::equations::row_sums;
-    use crate::sparse::Csr;
 
     type Make = fn(&Part<'_>, &[f64], &Sections) -> Operator<f64>;
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use crate::matrix::sample;
 use crate::parallel::CHUNK;
 use crate::solver::part::Part;
 use crate::solver::shape::mean_chance;
 use crate::solver::tuning::TUNING;
-use crate::sparse::sample;
 
 /// The rows are cut into *sections*, one for each thread.
 pub struct Sections {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::simd::{Float, LANES, Lanes, Vector, slices, slices_mut, vectorized};
-use crate::sliced::{Sliced, Slot, reversed};
+use crate::matrix::sliced::{Sliced, Slot, reversed};
+use crate::parallel::simd::{Float, LANES, Lanes, Vector, slices, slices_mut, vectorized};
 
 /// A row, a column and a value.
 pub type Entry<F> = (u32, u32, F);

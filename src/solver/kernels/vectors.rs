@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
+use crate::parallel::simd::{Float, LANES, slices, slices_mut, vectorized};
 use crate::parallel::{CHUNK, fill, largest_magnitude, summed};
-use crate::simd::{Float, LANES, slices, slices_mut, vectorized};
 use crate::solver::tuning::TUNING;
 
 /// The vector of `value(0..count)`, padded with zeros.

@@ -12,8 +12,8 @@ use super::equations::Equations;
 use super::estimate::Estimate;
 use super::residual::Residuals;
 use crate::number::{Double, Number};
+use crate::parallel::simd::vectorized;
 use crate::parallel::{larger, largest, largest_magnitude, tabulate};
-use crate::simd::vectorized;
 use crate::solver::batch::{BATCH, Grain};
 use crate::solver::stall::Stall;
 
@@ -240,9 +240,9 @@ fn too_stiff(stall: Stall) -> Stall {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::matrix::Csr;
     use crate::solver::part::Part;
     use crate::solver::proof::equations::row_sums;
-    use crate::sparse::Csr;
 
     /// The fair walk on 0..=1000, where state i takes i (1000 − i) steps.
     fn bound_for(steps: impl Fn(usize) -> Double) -> f64 {

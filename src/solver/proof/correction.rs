@@ -56,7 +56,7 @@ pub fn solve_and_correct(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sparse::Csr;
+    use crate::matrix::Csr;
 
     /// The fair walk on 0..=100, solved by its Green's function and then put off by up to `error` in each entry.
     #[test]

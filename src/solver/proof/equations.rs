@@ -2,10 +2,10 @@
 
 use itertools::izip;
 
+use crate::matrix::Csr;
 use crate::number::{Double, power_of_two};
 use crate::solver::batch::{Batch, Grain, Room};
 use crate::solver::part::Part;
-use crate::sparse::Csr;
 
 /// What underflow can take from one row's residual.
 #[derive(Clone, Copy)]

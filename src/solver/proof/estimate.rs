@@ -3,8 +3,8 @@
 use itertools::izip;
 
 use crate::number::Double;
+use crate::parallel::simd::vectorized;
 use crate::parallel::{in_chunk_pairs, in_chunks};
-use crate::simd::vectorized;
 
 /// x̃ = `high` + `low`, in double-double. An empty vector stands for zeros, so `low` takes no room until it is needed.
 #[derive(Default)]

@@ -6,10 +6,10 @@
 use super::propagation::{gather, send, tabulated};
 use super::rounding::of_disturbed_rows;
 use super::{Form, RightSide, Solution};
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Wide};
 use crate::solver::batch::Grain;
-use crate::sparse::Csr;
 
 type Entry = Bounded<Wide>;
 

@@ -29,8 +29,8 @@ mod residual;
 pub mod rounding;
 pub mod units;
 
+use crate::matrix::Csr;
 use crate::number::{Bounded, Number, Scalar};
-use crate::sparse::Csr;
 
 /// A right-hand side, state by state. It is never negative.
 pub type Rhs<'a, N> = &'a (dyn Fn(usize) -> Bounded<N> + Sync);

@@ -2,12 +2,12 @@
 //! the solve adds its own.
 
 use super::{Form, RightSide, Solution};
-use crate::error::Result;
+use crate::matrix::Csr;
+use crate::message::Result;
 use crate::number::{Bounded, Number, Scalar};
 use crate::parallel::{larger, repeated};
 use crate::solver::batch::Grain;
 use crate::solver::part::Part;
-use crate::sparse::Csr;
 
 /// x at a state whose successors are all known. With k entries, a term of the numerator has at most k + 1 roundings,
 /// D has k − 1, and the quotient one.

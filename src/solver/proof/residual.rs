@@ -13,7 +13,7 @@ use super::equations::{Equations, Underflow};
 use super::estimate::Estimate;
 use crate::number::double::{two_product, two_sum};
 use crate::number::{Double, Number};
-use crate::simd::vectorized;
+use crate::parallel::simd::vectorized;
 use crate::solver::batch::{Batch, Room};
 
 const U: f64 = f64::UNIT;
@@ -130,10 +130,10 @@ fn compensated(equations: &Equations<'_>, row: usize, b: Double, own: Double, en
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::matrix::Csr;
     use crate::number::Fraction;
     use crate::solver::part::Part;
     use crate::solver::proof::equations::row_sums;
-    use crate::sparse::Csr;
 
     fn exact(value: Double) -> Fraction {
         Fraction::from_f64(value.high).plus(&Fraction::from_f64(value.low))
@@ -181,7 +181,7 @@ mod tests {
                 // The first is in plain floats, and the others are compensated.
                 let found = [(f64::INFINITY, false), (0.0, false), (0.0, true)].map(|(quiet, is_baseline)| {
                     let mut found = Residuals::default();
-                    crate::simd::IS_BASELINE.set(is_baseline);
+                    crate::parallel::simd::IS_BASELINE.set(is_baseline);
                     found.compute(&equations, row..row + 1, &[b], &x, &[quiet]);
                     (found.values[0], found.noises[0])
                 });

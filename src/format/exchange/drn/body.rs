@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::error::{Error, Result};
 use crate::format::cursor::Cursor;
 use crate::format::draft::entries::Entries;
 use crate::format::exchange::tra::decision_process;
 use crate::format::numeral::Numeral;
 use crate::format::recent::Recent;
 use crate::format::stream::{Body, Seams};
+use crate::message::words::figure;
+use crate::message::{Error, Result};
 use crate::number::Scalar;
-use crate::words::figure;
 
 const MOST_REWARD_MODELS: usize = 100;
 

@@ -11,17 +11,15 @@ use self::body::States;
 use super::labels;
 use super::tra::model_type;
 use crate::chain::{Chain, Costs, Time};
-use crate::error::{Error, Result};
 use crate::format::cursor::{Cursor, text};
 use crate::format::draft::{Draft, Origin};
 use crate::format::numeral::{Digits, Numeral};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::stream::{Body, Stream};
-use crate::limits;
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::words::quoted;
 
 const PARAMETRIC: &str = "this is a parametric model; give its parameters values, and export it again";
 
@@ -156,7 +154,7 @@ pub fn write<W: Weight>(chain: &Chain<W>, out: &mut impl Write) -> Result<()> {
         _ => format!(" [{}]", chain.rewards.values().map(|costs| Digits(&of(costs)).to_string()).format(", ")),
     };
     for state in 0..count {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         write!(out, "state {state}")?;
         if has_rates {
             write!(out, " !{}", Digits(&chain.written_row(state).fold(W::zero(), |sum, (_, rate)| sum.plus(&rate))))?;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Error, Result};
+use crate::message::{Error, Result};
 
 /// Cells are found by 32-bit offsets.
 pub const MOST_BYTES: u64 = 4_000 << 20;
@@ -180,7 +180,7 @@ impl<'a> Row<'a> {
     /// An error that says what the row should hold, and what it does.
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
-        let found = crate::words::some_of((0..self.width()).map(|column| self.cell(column)), self.width());
+        let found = crate::message::words::some_of((0..self.width()).map(|column| self.cell(column)), self.width());
         self.error(format!("expected {what}, but found {found}"))
     }
 }

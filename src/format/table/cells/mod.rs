@@ -13,13 +13,12 @@ use self::grid::{MOST_BYTES, too_large};
 use self::separator::SAMPLE_LINES;
 pub use self::split::{split, whole_rows};
 pub use self::typed::{Column, Interner, Table};
-use crate::error::{Error, Result};
 use crate::format::notes::Notes;
 use crate::format::options::ReadOptions;
 use crate::format::stream::{Input, Stream};
-use crate::message::{Message, Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Message, Result, Setting, message};
 use crate::text;
-use crate::words::quoted;
 
 /// A few thousand rows.
 const START: usize = 128 << 10;

@@ -6,10 +6,9 @@
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::grid::{Grid, MOST_BYTES, Medium, Span, too_large};
-use crate::error::{Error, Result};
-use crate::message::{Setting, message};
+use crate::message::words::needs_defusing;
+use crate::message::{Error, Result, Setting, message};
 use crate::text;
-use crate::words::needs_defusing;
 
 const WINDOW: usize = 64;
 

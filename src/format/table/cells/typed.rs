@@ -6,12 +6,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::grid::{Grid, Medium};
-use crate::error::{Error, Result};
 use crate::format::numeral::{AS_SHORTEST, Digits, Numeral};
 use crate::format::table::spelling::Spelling;
+use crate::message::words::figure;
+use crate::message::{Error, Result};
 use crate::names::{NameList, NameSet};
 use crate::number::Scalar;
-use crate::words::figure;
 
 /// One column of a [`Table`]. What is missing reads as an empty cell does in a file, but NaN is never taken for 0.
 #[derive(Clone, Copy, Debug)]
@@ -222,7 +222,7 @@ impl<'a> Table<'a> {
     /// Says in which row, counted from 1, a fault is.
     pub(crate) fn locate(&self, error: Error, row: usize, column: usize) -> Error {
         let heading = self.headings.get(column).filter(|heading| !heading.is_empty());
-        let column = heading.map_or_else(|| (column + 1).to_string(), |heading| crate::words::quoted(heading));
+        let column = heading.map_or_else(|| (column + 1).to_string(), |heading| crate::message::words::quoted(heading));
         error.with_remark(format!("It is in row {} of the column {column}", row + 1))
     }
 

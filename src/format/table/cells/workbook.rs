@@ -6,12 +6,12 @@ use calamine::{Data, DataRef, Dimensions, Ods, Range, Reader, Sheet, SheetType, 
 use quick_xml::events::Event;
 
 use super::grid::{Grid, MOST_BYTES, Merged};
-use crate::error::{Error, Result};
 use crate::format::stream::Input;
 use crate::format::table::spelling::{UNCALCULATED, failed_formula};
-use crate::message::{Setting, message};
-use crate::words::{quoted, some_of, suggestion};
-use crate::{pool, text};
+use crate::message::words::{quoted, some_of, suggestion};
+use crate::message::{Error, Result, Setting, message};
+use crate::parallel::pool;
+use crate::text;
 
 /// Excel's own limit.
 const MOST_COLUMNS: usize = 16_384;

@@ -5,7 +5,6 @@ use std::hash::BuildHasher;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::error::{Error, Result};
 use crate::format::draft::entries::{NO_LINE, on_line};
 use crate::format::histories::{Moment, Moments};
 use crate::format::notes::Notes;
@@ -16,11 +15,11 @@ use crate::format::table::sniff::{Frame, is_footnote, is_lone, is_path};
 use crate::format::table::spelling::{Spelling, failed_formula, is_failed_formula, is_number, without_point_zero};
 use crate::format::table::times::TimeFormat;
 use crate::format::vocabulary::{is_gap, is_total};
-use crate::message::Setting;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits};
 use crate::names::{NameList, NameSet};
 use crate::number::Weight;
-use crate::words::quoted;
-use crate::{limits, pool};
+use crate::parallel::pool;
 
 /// A program's columns are read so many cells at a time.
 const TYPED_CELLS: usize = 1 << 15;

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::batch::{self, Batch, Fields, Roll};
-use crate::error::{Error, Result};
 use crate::format::draft::entries::{Entries, on_line};
 use crate::format::draft::{Draft, JumpPayoff, Origin};
 use crate::format::notes::Notes;
@@ -12,9 +11,10 @@ use crate::format::numeral::{Numeral, UNROUNDED};
 use crate::format::options::{ReadOptions, Reading, Values};
 use crate::format::table::cells::Rest;
 use crate::format::table::sniff::{EdgeList, Frame};
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::words::quoted;
 
 const NO_ROW: u32 = u32::MAX;
 

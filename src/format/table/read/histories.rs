@@ -3,17 +3,15 @@
 use itertools::Itertools;
 
 use super::batch::{self, Batch, Fields, Roll};
-use crate::error::{Error, Result};
 use crate::format::histories::{GAP, Log, Moments, Observations, Sequences, Tie};
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Reading, Values};
 use crate::format::table::cells::Rest;
 use crate::format::table::sniff::{EventLog, Frame, Panel};
 use crate::format::table::times::TimeFormat;
-use crate::message::Setting;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, WarningKind};
 use crate::number::Weight;
-use crate::warning::WarningKind;
-use crate::words::quoted;
 
 pub fn read_panel<W: Weight>(
     frame: &Frame<'_>,

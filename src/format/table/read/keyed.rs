@@ -4,15 +4,14 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::chain::{COST, Chain, Costs, Time};
-use crate::error::{Error, Result};
 use crate::format::notes::Notes;
 use crate::format::options::ReadOptions;
 use crate::format::table::cells::{Grid, Row};
 use crate::format::table::sniff::{ANY_STATE, Frame, Keyed};
 use crate::format::table::spelling::{is_text, without_point_zero};
+use crate::message::words::{quoted, some_of};
+use crate::message::{Error, Result, WarningKind};
 use crate::number::Weight;
-use crate::warning::WarningKind;
-use crate::words::{quoted, some_of};
 
 /// A payoff on a jump, where no "from" state stands for any other.
 type Jump<W> = (Option<usize>, usize, W);

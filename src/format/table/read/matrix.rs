@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::error::{Error, Result};
 use crate::format::draft::Origin;
 use crate::format::draft::entries::NO_LINE;
 use crate::format::notes::Notes;
@@ -13,10 +12,9 @@ use crate::format::table::labelled::{Label, Labelled};
 use crate::format::table::sniff::{Frame, Matrix, is_lone};
 use crate::format::table::spelling::is_text;
 use crate::format::vocabulary::is_missing;
-use crate::message::{Setting, message};
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, WarningKind, message};
 use crate::number::Weight;
-use crate::warning::WarningKind;
-use crate::words::quoted;
 
 pub fn read<W: Weight>(
     frame: &Frame<'_>,

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::batch::{self, Batch, Fields, Roll};
-use crate::error::{Error, Result};
 use crate::format::draft::entries::on_line;
 use crate::format::histories::{ENDS, Journeys};
 use crate::format::notes::Notes;
@@ -11,9 +10,10 @@ use crate::format::options::{ReadOptions, Reading};
 use crate::format::table::cells::Rest;
 use crate::format::table::sniff::{Frame, Paths};
 use crate::format::table::spelling::{failed_formula, is_failed_formula, small_whole};
+use crate::message::words::{figure, quoted};
+use crate::message::{Error, Result};
 use crate::names::NameSet;
 use crate::number::Weight;
-use crate::words::{figure, quoted};
 
 /// A step and how often it is taken in a row: `Search x 3` is three.
 fn repeated(step: &str) -> (&str, u32) {

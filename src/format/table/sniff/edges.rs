@@ -4,13 +4,12 @@ use itertools::Itertools;
 
 use super::frame::Frame;
 use super::header::headed;
-use crate::error::{Error, Result};
 use crate::format::draft::Claim;
 use crate::format::options::{Layout, ReadOptions, Values};
 use crate::format::table::cells::Medium;
 use crate::format::table::spelling::{Mark, Spelling, is_number, is_text, small_whole};
 use crate::format::vocabulary::{Role, is_missing};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 
 const NUMBERS: [Role; 5] = [Role::Probability, Role::Percent, Role::Count, Role::Rate, Role::Weight];
 const WANTED: &str = "FROM,TO[,NUMBER]";

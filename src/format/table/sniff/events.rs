@@ -3,13 +3,12 @@
 use itertools::Itertools;
 
 use super::frame::Frame;
-use crate::error::{Error, Result};
 use crate::format::options::ReadOptions;
 use crate::format::table::cells::Medium;
 use crate::format::table::spelling::Spelling;
 use crate::format::table::times::{TimeFormat, is_date};
 use crate::format::vocabulary::Role;
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 
 const ROLES: [Role; 3] = [Role::Id, Role::Time, Role::State];
 const WANTED: &str = "ID,TIME,STATE";

@@ -5,13 +5,12 @@ use itertools::Itertools;
 use super::header::{
     SAMPLE, Top, has_hash_names, headed, is_footnote, is_lone, is_path, margin, unmarked, usual_width,
 };
-use crate::error::{Error, Result};
 use crate::format::options::{DecimalMark, ReadOptions};
 use crate::format::table::cells::{Grid, Medium, Row};
 use crate::format::table::spelling::{Mark, is_number, is_text, without_point_zero};
 use crate::format::vocabulary::{Role, is_missing};
-use crate::message::{Hint, Setting, message};
-use crate::words::{quoted, suggestion};
+use crate::message::words::{quoted, suggestion};
+use crate::message::{Error, Hint, Result, Setting, message};
 
 pub struct Frame<'a> {
     pub grid: &'a Grid,

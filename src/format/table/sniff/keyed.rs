@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::edges::named_ends;
 use super::frame::Frame;
-use crate::error::{Error, Result};
 use crate::format::options::ReadOptions;
 use crate::format::table::cells::Row;
 use crate::format::table::spelling::{Spelling, is_number, is_text};
 use crate::format::vocabulary::{Role, is_total};
+use crate::message::{Error, Result};
 
 /// Any other state.
 pub const ANY_STATE: &str = "*";

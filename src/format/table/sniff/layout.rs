@@ -6,12 +6,11 @@ use super::frame::Frame;
 use super::header::is_path;
 use super::matrix::Matrix;
 use super::panel::are_headed_alike;
-use crate::error::{Error, Result};
 use crate::format::options::{Layout, ReadOptions, Values};
 use crate::format::table::spelling::{Mark, Spelling, is_name, is_number, is_text};
 use crate::format::table::times::is_date;
 use crate::format::vocabulary::{Role, is_missing};
-use crate::message::Setting;
+use crate::message::{Error, Result, Setting};
 
 pub fn layout(frame: &Frame<'_>, height: Option<usize>, options: &ReadOptions) -> Result<Layout> {
     if let Some(layout) = options.layout.or((!options.columns.is_empty()).then_some(Layout::Edges)) {

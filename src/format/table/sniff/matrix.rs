@@ -4,13 +4,12 @@ use itertools::Itertools;
 
 use super::frame::Frame;
 use super::header::{is_footnote, is_lone};
-use crate::error::{Error, Result};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::table::cells::Row;
 use crate::format::table::labels::rows_of_columns;
 use crate::format::table::spelling::{Mark, Spelling, is_name, is_text};
 use crate::format::vocabulary::{Role, is_missing, is_total, words_of};
-use crate::message::Setting;
+use crate::message::{Error, Result, Setting};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Labels {

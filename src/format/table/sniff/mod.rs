@@ -22,9 +22,9 @@ pub use self::layout::layout;
 pub use self::matrix::Matrix;
 pub use self::panel::Panel;
 pub use self::paths::Paths;
-use crate::error::Result;
 use crate::format::notes::Notes;
 use crate::format::options::{Layout, ReadOptions};
+use crate::message::Result;
 
 /// All that is decided about a table before it is read.
 pub enum Schema<'a> {

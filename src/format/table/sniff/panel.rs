@@ -3,13 +3,12 @@
 use itertools::Itertools;
 
 use super::frame::Frame;
-use crate::error::{Error, Result};
 use crate::format::histories::Moment;
 use crate::format::options::ReadOptions;
 use crate::format::table::spelling::{Spelling, without_point_zero};
 use crate::format::table::times::{TimeFormat, is_date, month_of};
 use crate::format::vocabulary::{Role, is_gap, words_of};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 use crate::names::NameSet;
 
 const WANTED: &str = "ID,PERIOD,PERIOD...";
@@ -164,7 +163,7 @@ fn in_order(frame: &Frame<'_>, periods: Vec<usize>, options: &ReadOptions) -> Re
     }
     let id = frame.unused(&periods).first().copied().filter(|&at| at < periods[0]);
     let picking = |periods: Vec<usize>| frame.picking(&[vec![id.unwrap_or(periods[0])], periods].concat());
-    let listed = crate::words::some_of(headings.iter(), headings.len());
+    let listed = crate::message::words::some_of(headings.iter(), headings.len());
     Err(Error::input(format!("the headings {listed} do not show the order of time"))
         .offer("time runs from left to right", picking(periods.clone()))
         .offer("it runs from right to left", picking(periods.iter().rev().copied().collect())))

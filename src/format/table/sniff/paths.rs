@@ -4,11 +4,10 @@ use itertools::Itertools;
 
 use super::frame::Frame;
 use super::header::is_path;
-use crate::error::{Error, Result};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::table::spelling::{Spelling, is_number, is_text};
 use crate::format::vocabulary::Role;
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, message};
 
 /// The longer ones first.
 const ARROWS: [&str; 8] = ["-->", ">>>", "->", "=>", ">>", "→", "›", ">"];

@@ -1,11 +1,11 @@
 //! Builds a coarser chain by merging states that exchange much flow.
 
 use super::occupancy::settle;
+use crate::matrix::{Csr, sample};
 use crate::parallel::in_chunk_pairs;
 use crate::solver::part::Part;
 use crate::solver::proof::equations::{Equations, row_sums};
 use crate::solver::tuning::TUNING;
-use crate::sparse::{Csr, sample};
 
 /// A state that mostly leaves the part. Sweeps deal with it, so it joins no aggregate.
 const LEFT_OUT: u32 = u32::MAX - 1;

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::Hierarchy;
+use crate::parallel::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::parallel::{fill_from, tabulate};
-use crate::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::solver::direct::Dense;
 use crate::solver::iterative::krylov::Preconditioned;
 use crate::solver::kernels::operator::Operator;

@@ -15,7 +15,7 @@ use self::occupancy::{first_guess, slopes};
 use super::bicgstab::Bicgstab;
 use super::{Precision, Proposer};
 use crate::parallel::both;
-use crate::simd::Float;
+use crate::parallel::simd::Float;
 use crate::solver::direct::{Dense, Effort};
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::sections::Sections;
@@ -67,7 +67,7 @@ fn tuned(chain: &Equations<'_>, (most, settled): (usize, f64)) -> Vec<f64> {
         let before = slopes(chain, &occupancy);
         occupancy = Hierarchy::new(chain, occupancy).occupancy();
         let moved = slopes(chain, &occupancy).iter().zip(&before).map(|(new, old)| (new - old).abs()).sum::<f64>();
-        if moved <= settled * before.len() as f64 || crate::pool::check().is_err() {
+        if moved <= settled * before.len() as f64 || crate::parallel::pool::check().is_err() {
             break;
         }
     }

@@ -3,11 +3,11 @@
 //! Only with the right shares do the residuals of fast moves cancel there. Where other moves are far slower, the coarse
 //! levels magnify what is left by as much.
 
+use crate::matrix::sample;
 use crate::parallel::tabulate;
 use crate::solver::proof::equations::Equations;
 use crate::solver::reversible::is_balanced;
 use crate::solver::tuning::TUNING;
-use crate::sparse::sample;
 
 /// Equal time in each state if that balances the flows, as with symmetric weights. Else equal numbers of visits.
 pub fn first_guess(chain: &Equations<'_>) -> Vec<f64> {

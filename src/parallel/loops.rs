@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::simd::vectorized;
+use crate::parallel::simd::vectorized;
 
 /// Below this many rows, waking a thread costs more than it saves.
 pub const THREADED_ROWS: usize = 24_000;

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use crate::simd::{Float, LANES, Lanes, Vector, lanes, slices, slices_mut};
-use crate::sparse::Csr;
+use crate::matrix::Csr;
+use crate::parallel::simd::{Float, LANES, Lanes, Vector, lanes, slices, slices_mut};
 
 /// One entry from each row of a slice.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Whether two methods' answers can both be right.
 
-use crate::limits::SMALLEST_VALUE;
+use crate::message::limits::SMALLEST_VALUE;
 use crate::number::Value;
 
 /// The largest relative difference between the values of any pair.

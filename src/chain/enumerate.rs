@@ -7,11 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::chain::{Builder, Chain, Costs, INITIAL, Time, check_weight};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::matrix::Csr;
+use crate::message::{Error, Result, limits};
 use crate::names::Names;
 use crate::number::Weight;
-use crate::sparse::Csr;
 
 /// A process given by its rules. [`enumerate`] turns it into a [`Chain`]; the crate's front page has an example.
 pub trait Model<W: Weight = f64> {
@@ -55,7 +54,7 @@ pub fn enumerate<W: Weight, M: Model<W>>(model: &M, state_limit: usize) -> Resul
     let mut states = IndexSet::<M::State, FxBuildHasher>::from_iter([model.start()]);
     let mut next = Vec::new();
     let weights = rows(1, 1, |index, row| {
-        crate::pool::check()?;
+        crate::parallel::pool::check()?;
         model.successors(&states[index], &mut next);
         for (to, weight) in next.drain(..) {
             check_weight(&weight, || format!("from {} to {}", model.name(&states[index]), model.name(&to)))?;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::error::{Error, Result};
+use super::error::{Error, Result};
 
 /// A user's text, cut to a length that suits a message and safe to show on a terminal.
 pub fn quoted(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::message::{Error, Result};
 
 /// How often a job that is watched asks whether to stop.
 const WATCH: Duration = Duration::from_millis(50);

@@ -1,6 +1,6 @@
 //! The sizes past which input is refused. The solvers' limits on work stand beside their methods.
 
-use crate::error::{Error, Result};
+use super::error::{Error, Result};
 
 pub const STATES: usize = 50_000_000;
 pub const TRANSITIONS: usize = 400_000_000;

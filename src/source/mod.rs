@@ -1,20 +1,21 @@
 //! Any source of a chain, by its path: a chain file, a game, or a model in the PRISM language.
 
+mod compare;
+
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Instant;
 
+pub use self::compare::{Comparison, Trial};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::engine::Options;
 use crate::format::{Format, ReadOptions};
 use crate::game::Game;
 use crate::language::{Constants, Findings, PrismModel, Properties, check_floats};
-use crate::message::{Setting, message};
+use crate::message::{Error, Result, Setting, Warning, message};
 use crate::number::{Fraction, Weight, same, same_ref};
-use crate::options::Options;
-use crate::warning::Warning;
 
 const PIPED: &str = "-";
 const STANDARD_INPUT: &str = "standard input";

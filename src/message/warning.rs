@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::message::Message;
+use super::hint::Message;
 
 /// What a warning is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -50,7 +50,7 @@ impl Float for f32 {
 macro_rules! vectorized {
     (|$simd:pat_param| $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
-        let result = if let Some(avx2) = $crate::simd::level().as_avx2() {
+        let result = if let Some(avx2) = $crate::parallel::simd::level().as_avx2() {
             let $simd = avx2;
             fearless_simd::Simd::vectorize(avx2, #[inline(always)] || $body)
         } else {
@@ -58,7 +58,7 @@ macro_rules! vectorized {
             $body
         };
         #[cfg(not(target_arch = "x86_64"))]
-        let result = fearless_simd::dispatch!($crate::simd::level(), $simd => $body);
+        let result = fearless_simd::dispatch!($crate::parallel::simd::level(), $simd => $body);
         result
     }};
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::message::{Message, message};
+use super::hint::{Message, message};
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -4,13 +4,12 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use crate::agreement;
 use crate::analysis::{Measure, Question, Start};
 use crate::chain::Chain;
-use crate::error::{Error, Result};
+use crate::engine::{Method, Options};
 use crate::game::Game;
-use crate::number::Value;
-use crate::options::{Method, Options};
+use crate::message::{Error, Result};
+use crate::number::{Value, agreement};
 
 /// The expected time by each method.
 #[derive(Clone, Debug)]

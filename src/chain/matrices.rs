@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
 use crate::chain::{Chain, Time};
-use crate::error::{Error, Result};
+use crate::message::{Error, Result};
 use crate::number::Number;
 
 /// A dense matrix of this many states takes 3.2 GB.

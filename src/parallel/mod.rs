@@ -1,0 +1,7 @@
+//! Threads and vector instructions.
+
+mod loops;
+pub mod pool;
+pub mod simd;
+
+pub use self::loops::*;
