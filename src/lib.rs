@@ -60,6 +60,7 @@ mod solver;
 mod transient;
 
 mod engine;
+mod expr;
 
 mod analysis;
 mod format;

@@ -1,14 +1,11 @@
 //! Models and properties in the PRISM language. `docs/language.md` describes both.
 //!
-//! `syntax` reads the text, `terms` holds and evaluates typed expressions, `model` resolves names and checks types,
-//! `build` explores the states, and `check` answers properties. Each uses only those before it.
+//! `expr` reads the text and evaluates its expressions. Here `model` resolves names, `build` explores the states, and
+//! `check` answers properties. Each uses only those before it.
 
 mod build;
 mod check;
 mod model;
-
-mod syntax;
-mod terms;
 
 use std::fs::File;
 use std::io::Read;
@@ -20,10 +17,10 @@ pub use self::check::{Answer, Finding, Findings, Properties};
 use self::check::{Exactly, Target};
 pub use self::model::Constants;
 use self::model::{Program, Scope, Subject, Sweep};
-use self::syntax::{Meaning, read_text};
-use self::terms::FALSE;
 use crate::chain::Chain;
 use crate::engine::Options;
+use crate::expr::syntax::{Meaning, read_text};
+use crate::expr::terms::FALSE;
 use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::{Fraction, Weight, same_ref};

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::guards::{Condition, Guard, Index, Indexer, conjuncts};
 use crate::chain::Time;
+use crate::expr::syntax::{Arithmetic, Place};
+use crate::expr::terms::{Evaluator, Field, Node, Term, Terms};
 use crate::language::model::{Assignment, Command, RewardItem, Rules, Scope};
-use crate::language::syntax::{Arithmetic, Place};
-use crate::language::terms::{Evaluator, Field, Node, Term, Terms};
 use crate::message::{Result, limits};
 use crate::number::Weight;
 use crate::parallel::pool;

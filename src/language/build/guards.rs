@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::switches;
-use crate::language::terms::{Evaluator, FALSE, Fault, Field, Layout, Node, TRUE, Term, Terms};
+use crate::expr::terms::{Evaluator, FALSE, Fault, Field, Layout, Node, TRUE, Term, Terms};
 
 /// The bits that one conjunct may read and still be tabulated, and that a table may have for the sake of several.
 const WIDEST: u32 = 11;

@@ -2,9 +2,9 @@
 //! intervals, so the cost follows the states that are found rather than all that the variables could be.
 
 use super::table::{most_states, too_many};
+use crate::expr::syntax::{Place, Type};
+use crate::expr::terms::{Careful, Evaluator, Interval, Known, Layout, Leaf, TRUE, Term};
 use crate::language::model::{Initial, Rules, Scope};
-use crate::language::syntax::{Place, Type};
-use crate::language::terms::{Careful, Evaluator, Interval, Known, Layout, Leaf, TRUE, Term};
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 

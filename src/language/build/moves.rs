@@ -6,8 +6,8 @@
 use super::compiled::{Compiled, Joint, Step, is_valid, sums_to_one};
 use super::slip::Slip;
 use super::table::{most_states, words};
+use crate::expr::terms::{Evaluator, Fault};
 use crate::language::model::{Assignment, RewardItem};
-use crate::language::terms::{Evaluator, Fault};
 use crate::number::Weight;
 
 /// The sum of the items whose guards hold.

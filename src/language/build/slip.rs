@@ -1,9 +1,9 @@
 //! The mistakes of a model that show only in some state.
 
 use super::table::most_states;
+use crate::expr::syntax::Place;
+use crate::expr::terms::{Fault, Layout, Variable};
 use crate::language::model::{RewardItem, Scope};
-use crate::language::syntax::Place;
-use crate::language::terms::{Fault, Layout, Variable};
 use crate::message::words::{figure, quoted};
 use crate::message::{Error, ErrorKind, limits};
 

@@ -2,9 +2,9 @@
 
 use super::guards::Condition;
 use crate::chain::INITIAL;
+use crate::expr::syntax::Place;
+use crate::expr::terms::{Careful, Evaluator, Known, Layout, Leaf, Query, Term};
 use crate::language::model::{DEADLOCK, Scope};
-use crate::language::syntax::Place;
-use crate::language::terms::{Careful, Evaluator, Known, Layout, Leaf, Query, Term};
 use crate::message::Result;
 use crate::names::Naming;
 use crate::parallel;

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::guards::Guard;
-use crate::language::syntax::Relation;
-use crate::language::terms::{Field, Layout, Node, Term, Terms};
+use crate::expr::syntax::Relation;
+use crate::expr::terms::{Field, Layout, Node, Term, Terms};
 
 /// A switch must rule out this many guards.
 const WORTH_SWITCHING: usize = 48;

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::language::terms::Layout;
+use crate::expr::terms::Layout;
 use crate::message::{Error, Result, limits};
 
 /// A slot holds a state's number plus one, under a few bits of its hash that spare most comparisons.

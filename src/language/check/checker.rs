@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::numerics::{Numerics, Request};
 use super::plan::{longest_time, outer_queries};
 use crate::chain::INITIAL;
+use crate::expr::syntax::{Place, Type};
+use crate::expr::terms::{Careful, Evaluator, Fault, Interval, Known, Leaf, Moment, Query, TRUE, Term};
 use crate::language::build::Space;
 use crate::language::model::Scope;
-use crate::language::syntax::{Place, Type};
-use crate::language::terms::{Careful, Evaluator, Fault, Interval, Known, Leaf, Moment, Query, TRUE, Term};
 use crate::message::{Error, ErrorKind, Result};
 use crate::parallel::pool;
 

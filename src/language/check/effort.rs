@@ -3,8 +3,8 @@
 use super::checker::Checker;
 use super::verdict::Verdict;
 use crate::engine::Options;
-use crate::language::syntax::{Place, Type};
-use crate::language::terms::Term;
+use crate::expr::syntax::{Place, Type};
+use crate::expr::terms::Term;
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 

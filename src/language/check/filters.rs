@@ -5,8 +5,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::checker::{Checker, States, undecided, widened};
-use crate::language::syntax::{Arithmetic, Place, Reduction, Relation};
-use crate::language::terms::{Known, Term};
+use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation};
+use crate::expr::terms::{Known, Term};
 use crate::message::Result;
 
 impl Checker<'_> {

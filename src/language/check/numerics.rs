@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use crate::chain::{Chain, Time};
+use crate::expr::terms::{Interval, Known, Query, Term, Until};
 use crate::graph::Fate;
-use crate::language::terms::{Interval, Known, Query, Term, Until};
 use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Value, Weight, relative_error};
 use crate::solver::{Ends, Job, Problem, Rhs, RightSide};

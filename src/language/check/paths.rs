@@ -2,8 +2,8 @@
 
 use super::numerics::{Both, Engine, Request, Rows, unit};
 use crate::chain::Time;
+use crate::expr::terms::{Moment, Until};
 use crate::graph::{Fate, Survey};
-use crate::language::terms::{Moment, Until};
 use crate::message::Result;
 use crate::number::{Bounded, Number, Weight};
 use crate::transient::{Stepper, Vectors, Wanted};

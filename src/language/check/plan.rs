@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chain::INITIAL;
+use crate::expr::terms::{FALSE, Horizon, Moment, Node, Query, TRUE, Term, Terms, Until};
 use crate::language::build::Wanted;
 use crate::language::model::Scope;
-use crate::language::terms::{FALSE, Horizon, Moment, Node, Query, TRUE, Term, Terms, Until};
 
 /// The queries in a term that are not inside another. Each comes with whether a comparison or a rounding rests on it.
 pub fn outer_queries(terms: &Terms, term: Term) -> Vec<(u32, bool)> {

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::expr::syntax::{Meaning, Texts, read_text};
 use crate::language::model::Program;
-use crate::language::syntax::{Meaning, Texts, read_text};
 use crate::message::words::{quoted, some_of, suggestion};
 use crate::message::{Error, Result, Setting, message};
 

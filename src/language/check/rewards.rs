@@ -3,9 +3,9 @@
 use super::numerics::{Both, Engine, Request, Rows, unit};
 use super::paths::is_sure;
 use crate::chain::{Costs, Side, Time};
+use crate::expr::syntax::Arithmetic;
+use crate::expr::terms::{Horizon, Known};
 use crate::graph::Fate;
-use crate::language::syntax::Arithmetic;
-use crate::language::terms::{Horizon, Known};
 use crate::message::Result;
 use crate::number::{Bounded, Number, Weight};
 use crate::transient::{Stepper, Vectors, Wanted};

@@ -3,8 +3,8 @@
 use super::checker::{Checker, States, undecided};
 use super::findings::Answer;
 use crate::engine::Options;
-use crate::language::syntax::{Place, Reduction, Relation, Type};
-use crate::language::terms::{Fault, Known, Query, Term};
+use crate::expr::syntax::{Place, Reduction, Relation, Type};
+use crate::expr::terms::{Fault, Known, Query, Term};
 use crate::message::limits::SMALLEST_VALUE;
 use crate::message::{Error, Result, Setting, message};
 use crate::number::Value;

@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use super::program::{Named, Program};
-use crate::language::syntax::{Meaning, Rounding, Texts, Type};
-use crate::language::terms::Known;
+use crate::expr::syntax::{Meaning, Rounding, Texts, Type};
+use crate::expr::terms::Known;
 use crate::message::words::{quoted, suggestion};
 use crate::message::{Error, Message, Result, Setting, message};
 use crate::number::{Fraction, Number};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::program::unknown_module;
 use super::scope::Scope;
-use crate::language::syntax::{Composition, ModelTree, Name, Place, Symbol};
+use crate::expr::syntax::{Composition, ModelTree, Name, Place, Symbol};
 use crate::message::words::quoted;
 use crate::message::{Error, Result};
 

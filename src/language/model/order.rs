@@ -1,7 +1,7 @@
 //! Definitions may stand in any order. This finds one in which each comes after those that it uses.
 
 use super::program::{Named, Program};
-use crate::language::syntax::{Body, Declaration, Expr, Form, Meaning, Texts};
+use crate::expr::syntax::{Body, Declaration, Expr, Form, Meaning, Texts};
 use crate::message::Result;
 use crate::message::words::quoted;
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::Order;
 use crate::chain::{INITIAL, Time};
-use crate::language::syntax::{
+use crate::expr::syntax::{
     Body, Command, Declaration, Definition, Meaning, ModelTree, Module, Name, Parser, Place, Rewards, Symbol, Texts,
 };
 use crate::message::words::{quoted, suggestion};

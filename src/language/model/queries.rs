@@ -2,10 +2,9 @@
 
 use super::scope::Scope;
 use crate::chain::Time;
-use crate::language::syntax::{
-    self, Arithmetic, Earning, Expr, Filter, Form, Place, Reduction, Relation, Subject, Temporal, Type, Window,
-};
-use crate::language::terms::{Horizon, Known, Moment, Query, TRUE, Term, Until};
+use crate::expr::Lower;
+use crate::expr::syntax::{self, Earning, Expr, Filter, Form, Place, Reduction, Subject, Temporal, Type, Window};
+use crate::expr::terms::{Horizon, Known, Moment, Query, TRUE, Term, Until};
 use crate::message::words::{quoted, some_of};
 use crate::message::{Error, Result};
 use crate::number::{Fraction, Number};
@@ -163,41 +162,5 @@ impl Scope {
         };
         let of = self.cast((of, filter.of.place), takes)?;
         Ok(self.terms.query(Query::Filter { reduction: filter.reduction, of, states }, place, gives))
-    }
-
-    /// One minus a term that is a chance, as a chance of its own.
-    pub(super) fn complement(&mut self, term: Term) -> Option<Term> {
-        let (query, place) = self.terms.as_query(term)?;
-        let complement = match query {
-            Query::Next(goal) => Query::Next(self.terms.not(goal)),
-            Query::Share(states) => Query::Share(self.terms.not(states)),
-            Query::Until(until) => Query::Until(Until { is_negated: !until.is_negated, ..until }),
-            _ => return None,
-        };
-        Some(self.terms.query(complement, place, Type::Double))
-    }
-
-    /// The same comparison, in the form that is easiest to prove: a chance near 1 is judged by its complement, which
-    /// keeps its digits, and a comparison with 0 needs only the graph.
-    pub(super) fn sharpened(
-        &mut self,
-        mut relation: Relation,
-        mut left: Term,
-        mut right: Term,
-    ) -> (Relation, Term, Term) {
-        if self.terms.facts(left).has_query
-            && self.terms.value(right).is_some_and(|bound| bound.interval().value > 0.9)
-            && let Some(complement) = self.complement(left)
-        {
-            let one = self.terms.constant(Fraction::one().into());
-            (relation, left, right) =
-                (relation.mirrored(), complement, self.finish_run(one, vec![(Arithmetic::Minus, right)]));
-        }
-        if let Some((Query::Until(until), place)) = self.terms.as_query(left)
-            && self.terms.value(right).and_then(Known::fraction).is_some_and(|bound| bound.is_zero())
-        {
-            left = self.terms.query(Query::Until(Until { is_qualitative: true, ..until }), place, Type::Double);
-        }
-        (relation, left, right)
     }
 }

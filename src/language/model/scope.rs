@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::constants::Binding;
 use super::program::Program;
-use crate::language::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
-use crate::language::terms::{Careful, FALSE, Fault, Known, Node, Term, Terms};
+use crate::expr::Lower;
+use crate::expr::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
+use crate::expr::terms::{Careful, FALSE, Fault, Known, Node, Term, Terms};
 use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, message};
 use crate::parallel::pool;
@@ -25,7 +26,7 @@ pub struct Scope {
     pub(super) instance: Option<usize>,
     pub(super) expanded: FxHashMap<usize, Term>,
     /// The terms of decimals, which are slow to read.
-    pub(super) decimals: FxHashMap<crate::language::syntax::Symbol, Term>,
+    pub(super) decimals: FxHashMap<crate::expr::syntax::Symbol, Term>,
     pub(super) depth: usize,
 }
 

@@ -12,7 +12,7 @@ const NEGATION: u8 = 5;
 pub const SUM: u8 = 8;
 const SIGN: u8 = 11;
 
-const FUNCTIONS: [&str; 8] = ["min", "max", "pow", "mod", "log", "floor", "ceil", "round"];
+pub const FUNCTIONS: [&str; 8] = ["min", "max", "pow", "mod", "log", "floor", "ceil", "round"];
 
 #[inline]
 pub fn operator(kind: Kind) -> Option<(Operator, u8)> {
@@ -38,6 +38,12 @@ impl Parser<'_> {
         let expression = self.expression()?;
         self.expect(Kind::End, "an operator")?;
         Ok(expression)
+    }
+
+    /// A text that is one of a study's formulas.
+    pub fn formula(mut self) -> Result<Expr> {
+        self.in_study = true;
+        self.lone_expression()
     }
 
     pub(super) fn expression(&mut self) -> Result<Expr> {
@@ -101,6 +107,7 @@ impl Parser<'_> {
             Kind::Sign(b'-') => self.prefixed(SIGN, Form::Negative),
             Kind::Word if self.in_property && self.is_at_property_operator() => self.nested(Self::property_operator),
             Kind::Word if self.is_at_call() => self.nested(Self::call),
+            Kind::Word if self.in_study && self.kind(1) == Kind::Sign(b'(') => self.nested(Self::other_call),
             _ => self.atom(),
         }
     }
@@ -156,6 +163,13 @@ impl Parser<'_> {
         self.expect_sign(if is_old { b',' } else { b'(' })?;
         let arguments = self.list(b')', Self::expression)?;
         self.applied(function, place, arguments)
+    }
+
+    #[inline(never)]
+    fn other_call(&mut self) -> Result<Expr> {
+        let name = self.symbol();
+        self.expect_sign(b'(')?;
+        Ok(Expr { place: name.place, form: Form::Call(name.symbol, self.list(b')', Self::expression)?.into()) })
     }
 
     #[inline(never)]

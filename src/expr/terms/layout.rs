@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::known::Known;
-use crate::language::syntax::Type;
+use crate::expr::syntax::Type;
 
 #[derive(Clone, Debug)]
 pub struct Variable {

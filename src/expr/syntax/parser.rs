@@ -48,6 +48,8 @@ pub struct Parser<'a> {
     pub(super) in_property: bool,
     /// Where `X`, `F`, `G`, `U`, `W` and `R` are.
     pub(super) in_path: bool,
+    /// In a study, which has functions of its own and no keywords.
+    pub(super) in_study: bool,
     /// Whether the last error was for valid text that is not supported.
     pub(super) met_unsupported: bool,
     /// Those of `X`, `F` and `G` that the model uses as names.
@@ -71,6 +73,7 @@ impl<'a> Parser<'a> {
             height: 0,
             in_property,
             in_path,
+            in_study: false,
             met_unsupported,
             taken,
         })
@@ -149,7 +152,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn is_at_name(&self) -> bool {
-        self.kind(0) == Kind::Word && !KEYWORDS.contains(&self.spelling(0))
+        let keywords = if self.in_study { &["true", "false"] } else { KEYWORDS };
+        self.kind(0) == Kind::Word && !keywords.contains(&self.spelling(0))
     }
 
     pub(super) fn name(&mut self) -> Result<Name> {

@@ -5,7 +5,7 @@ use super::careful::{Careful, Leaf};
 use super::known::{Fault, Known};
 use super::layout::Layout;
 use super::store::{Node, Term, Terms};
-use crate::language::syntax::{Arithmetic, Relation, Rounding, Type};
+use crate::expr::syntax::{Arithmetic, Relation, Rounding, Type};
 use crate::number::{Number, Weight};
 
 /// A weight or a reward that may be off by a larger share than this is worked out in fractions.

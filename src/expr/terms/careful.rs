@@ -51,6 +51,7 @@ impl<'a> Careful<'a> {
             Node::Cases(cases, last) => self.cases(cases, *last, leaves),
             Node::Round(rounding, inner) => self.of(*inner, leaves)?.round(*rounding, self.guesses),
             Node::Double(inner) => self.of(*inner, leaves).map(Known::into_double),
+            Node::Call(function, inner) => function.apply(&self.of(*inner, leaves)?, self.terms, self.guesses),
             Node::Shared(slot, inner) => self.once(*slot, *inner, leaves),
         }
     }

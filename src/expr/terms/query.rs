@@ -1,7 +1,9 @@
 //! The parts of a property that only the chain can answer.
 
-use super::store::Term;
-use crate::language::syntax::{Reduction, Symbol};
+use super::known::Known;
+use super::store::{Term, Terms};
+use crate::expr::syntax::{Arithmetic, Reduction, Relation, Symbol, Type};
+use crate::number::{Fraction, Number};
 
 /// A time or a number of steps. It is finite and not negative, so its bits order it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,5 +86,38 @@ impl Query {
     pub fn with_time(mut self, time: Moment) -> Self {
         self.time().into_iter().for_each(|own| *own = time);
         self
+    }
+}
+
+impl Terms {
+    /// One minus a term that is a chance, as a chance of its own.
+    pub fn complement(&mut self, term: Term) -> Option<Term> {
+        let (query, place) = self.as_query(term)?;
+        let complement = match query {
+            Query::Next(goal) => Query::Next(self.not(goal)),
+            Query::Share(states) => Query::Share(self.not(states)),
+            Query::Until(until) => Query::Until(Until { is_negated: !until.is_negated, ..until }),
+            _ => return None,
+        };
+        Some(self.query(complement, place, Type::Double))
+    }
+
+    /// The same comparison, in the form that is easiest to prove: a chance near 1 is judged by its complement, which
+    /// keeps its digits, and a comparison with 0 needs only the graph.
+    pub fn sharpened(&mut self, mut relation: Relation, mut left: Term, mut right: Term) -> (Relation, Term, Term) {
+        if self.facts(left).has_query
+            && self.value(right).is_some_and(|bound| bound.interval().value > 0.9)
+            && let Some(complement) = self.complement(left)
+        {
+            let one = self.constant(Fraction::one().into());
+            (relation, left, right) =
+                (relation.mirrored(), complement, self.run(one, vec![(Arithmetic::Minus, right)]));
+        }
+        if let Some((Query::Until(until), place)) = self.as_query(left)
+            && self.value(right).and_then(Known::fraction).is_some_and(|bound| bound.is_zero())
+        {
+            left = self.query(Query::Until(Until { is_qualitative: true, ..until }), place, Type::Double);
+        }
+        (relation, left, right)
     }
 }

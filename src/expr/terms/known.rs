@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fractions::{floor, on_fractions, whole};
 use super::interval::Interval;
-use crate::language::syntax::{Arithmetic, Relation, Rounding};
+use crate::expr::syntax::{Arithmetic, Relation, Rounding};
 use crate::message::ErrorKind;
 use crate::number::{Fraction, Number};
 
@@ -20,6 +20,7 @@ pub enum Fault {
     OutsideFloats,
     Irrational,
     Undecided,
+    BelowTable,
 }
 
 impl Fault {
@@ -38,6 +39,7 @@ impl Fault {
             Self::OutsideFloats => "is outside the range of a float",
             Self::Irrational => "is no exact fraction (it has a log, a root or a very large power)",
             Self::Undecided => "compares numbers that are too close to tell apart",
+            Self::BelowTable => "looks in a table below its least key",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The language's operations on fractions, where their results are fractions too.
 
-use crate::language::syntax::Arithmetic;
+use crate::expr::syntax::Arithmetic;
 use crate::number::{Fraction, Number};
 
 pub fn whole(value: i64) -> Fraction {

@@ -80,6 +80,8 @@ pub enum Form {
     /// `a ? b : c ? d : e`.
     Cases(Vec<(Expr, Expr)>, Box<Expr>),
     Round(Rounding, Box<Expr>),
+    /// A function that the language lacks, in a study's formula.
+    Call(Symbol, Box<[Expr]>),
     Path(Box<Path>),
     Query(Box<Query>),
     Filter(Box<Filter>),
@@ -93,6 +95,7 @@ impl Expr {
             Form::Not(only) | Form::Negative(only) | Form::Round(_, only) => to.push(only),
             Form::Run(first, rest) => to.extend(rest.iter().map(|(_, next)| next).chain([&**first])),
             Form::Cases(cases, last) => to.extend(cases.iter().flat_map(|(a, b)| [a, b]).chain([&**last])),
+            Form::Call(_, arguments) => to.extend(arguments),
             Form::Path(path) => {
                 to.extend(path.window.from.iter().chain(&path.window.to).map(|limit| &limit.time));
                 to.extend(path.left.iter().chain([&path.right]));

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::language::syntax::Arithmetic;
+use crate::expr::syntax::Arithmetic;
 
 /// The ulps allowed for the platform's `pow` and `ln`, which are good to one.
 const LIBRARY_ULPS: usize = 4;
@@ -123,7 +123,13 @@ impl Interval {
         }
     }
 
-    fn ln(self) -> Self {
+    /// For a rising function of the platform's library, which is exact at 0.
+    pub(super) fn through(self, function: fn(f64, f64) -> f64) -> Self {
+        let is_zero = self.low == 0.0 && self.high == 0.0;
+        self.by_corners(self, function).widened(if is_zero { 0 } else { LIBRARY_ULPS })
+    }
+
+    pub(super) fn ln(self) -> Self {
         let is_exact = self.low == self.high && [0.0, 1.0, f64::INFINITY].contains(&self.low);
         self.by_corners(self, |a, _| a.ln()).widened(if is_exact { 0 } else { LIBRARY_ULPS })
     }

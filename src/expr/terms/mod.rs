@@ -5,6 +5,7 @@
 
 mod careful;
 mod fractions;
+mod functions;
 mod interval;
 mod known;
 mod layout;
@@ -13,6 +14,7 @@ mod quick;
 mod store;
 
 pub use self::careful::{Careful, Leaf};
+pub use self::functions::{Function, StepFunction};
 pub use self::interval::Interval;
 pub use self::known::{Fault, Known};
 pub use self::layout::{Field, Layout, Variable};

@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::careful::Careful;
+use super::functions::{Function, StepFunction};
 use super::known::Known;
 use super::query::Query;
-use crate::language::syntax::{Arithmetic, Place, Reduction, Relation, Rounding, Type};
+use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation, Rounding, Type};
 
 /// Equal terms have equal numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +37,8 @@ pub enum Node {
     Cases(Box<[(Term, Term)]>, Term),
     Round(Rounding, Term),
     Double(Term),
+    /// Of a double.
+    Call(Function, Term),
     Shared(u32, Term),
 }
 
@@ -43,7 +46,11 @@ impl Node {
     pub fn for_each_operand(&self, visit: &mut dyn FnMut(Term)) {
         match self {
             Self::Constant(_) | Self::Variable(_) | Self::Open(_) | Self::Query(_) => {}
-            Self::Not(only) | Self::Round(_, only) | Self::Double(only) | Self::Shared(_, only) => visit(*only),
+            Self::Not(only)
+            | Self::Round(_, only)
+            | Self::Double(only)
+            | Self::Call(_, only)
+            | Self::Shared(_, only) => visit(*only),
             Self::All(terms) | Self::Any(terms) => terms.iter().copied().for_each(visit),
             Self::Compare(_, left, right) => [*left, *right].into_iter().for_each(visit),
             Self::Run(first, rest) => [*first].into_iter().chain(rest.iter().map(|step| step.1)).for_each(visit),
@@ -80,14 +87,24 @@ pub struct Terms {
     /// The constant that a node of constants came to.
     folded: Vec<Term>,
     pub most_words: usize,
+    /// What [`Function::Table`] counts.
+    pub tables: Vec<StepFunction>,
 }
 
 impl Terms {
     pub fn new(is_exact: bool) -> Self {
         let (nodes, queries, shared) = Default::default();
-        let (facts, places, folded) = Default::default();
-        let mut terms =
-            Self { nodes, facts, queries, places, shared, folded, most_words: MOST_WORDS[usize::from(is_exact)] };
+        let (facts, places, folded, tables) = Default::default();
+        let mut terms = Self {
+            nodes,
+            facts,
+            queries,
+            places,
+            shared,
+            folded,
+            tables,
+            most_words: MOST_WORDS[usize::from(is_exact)],
+        };
         _ = [false, true].map(|value| terms.constant(Known::Bool(value)));
         terms
     }
@@ -148,6 +165,11 @@ impl Terms {
 
     pub fn double(&mut self, term: Term) -> Term {
         if self.kind(term) == Type::Int { self.make(Node::Double(term), Type::Double) } else { term }
+    }
+
+    /// `head`, and then each step in turn.
+    pub fn run(&mut self, head: Term, steps: Vec<(Arithmetic, Term)>) -> Term {
+        if steps.is_empty() { head } else { self.make(Node::Run(head, steps.into()), self.kind(head)) }
     }
 
     pub fn all(&mut self, terms: &[Term]) -> Term {

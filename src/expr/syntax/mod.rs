@@ -10,6 +10,7 @@ mod system;
 mod texts;
 mod tree;
 
+pub use self::expression::FUNCTIONS;
 pub use self::parser::{NESTING, Parser};
 pub use self::texts::{Place, Symbol, Texts, read_text};
 pub use self::tree::*;
