@@ -1,6 +1,6 @@
 //! From an expression's tree to its term, with types checked. What a name stands for is left to the implementer.
 
-use super::syntax::{Arithmetic, Expr, Form, NESTING, Operator, Place, Relation, Symbol, Texts, Type};
+use super::syntax::{Arithmetic, BinaryOperator, Expr, ExprKind, NESTING, Place, Relation, Symbol, Texts, Type};
 use super::terms::{FALSE, Known, Node, TRUE, Term, Terms};
 use crate::message::{Error, Result};
 use crate::number::Fraction;
@@ -52,23 +52,23 @@ pub trait Lower {
     }
 
     #[inline(never)]
-    fn unary(&mut self, form: &Form, inner: &Expr) -> Result<Term> {
+    fn unary(&mut self, form: &ExprKind, inner: &Expr) -> Result<Term> {
         let operand = (self.lower(inner)?, inner.place);
         match form {
-            Form::Not(_) => self.cast(operand, Type::Bool).map(|term| self.terms().not(term)),
-            Form::Round(..) if self.terms().kind(operand.0) == Type::Int => Ok(operand.0),
-            Form::Round(rounding, _) => {
+            ExprKind::Not(_) => self.cast(operand, Type::Bool).map(|term| self.terms().not(term)),
+            ExprKind::Round(..) if self.terms().kind(operand.0) == Type::Int => Ok(operand.0),
+            ExprKind::Round(rounding, _) => {
                 self.cast(operand, Type::Double).map(|term| self.terms().make(Node::Round(*rounding, term), Type::Int))
             }
             _ => {
                 let zero = self.terms().constant(Known::Int(0));
-                self.arithmetic((zero, inner.place), &[(Operator::Arithmetic(Arithmetic::Minus), operand)])
+                self.arithmetic((zero, inner.place), &[(BinaryOperator::Arithmetic(Arithmetic::Minus), operand)])
             }
         }
     }
 
     #[inline(never)]
-    fn run(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Term> {
+    fn run(&mut self, first: &Expr, rest: &[(BinaryOperator, Expr)]) -> Result<Term> {
         let first = (self.lower(first)?, first.place);
         let mut operands = Vec::with_capacity(rest.len());
         for (operator, tree) in rest {
@@ -78,12 +78,12 @@ pub trait Lower {
     }
 
     #[inline(never)]
-    fn combine(&mut self, first: Operand, rest: &[(Operator, Operand)]) -> Result<Term> {
+    fn combine(&mut self, first: Operand, rest: &[(BinaryOperator, Operand)]) -> Result<Term> {
         let connective = match rest.first() {
-            None | Some((Operator::Arithmetic(_), _)) => return self.arithmetic(first, rest),
-            Some((Operator::Iff | Operator::Compare(_), _)) => {
+            None | Some((BinaryOperator::Arithmetic(_), _)) => return self.arithmetic(first, rest),
+            Some((BinaryOperator::Iff | BinaryOperator::Compare(_), _)) => {
                 return rest.iter().try_fold(first.0, |left, &(operator, right)| match operator {
-                    Operator::Compare(relation) => self.compare(relation, (left, first.1), right),
+                    BinaryOperator::Compare(relation) => self.compare(relation, (left, first.1), right),
                     _ => self
                         .cast((left, first.1), Type::Bool)
                         .and_then(|_| self.compare(Relation::Equal, (left, first.1), right)),
@@ -95,13 +95,13 @@ pub trait Lower {
         for (position, operand) in [first].into_iter().chain(rest.iter().map(|step| step.1)).enumerate() {
             let term = self.cast(operand, Type::Bool)?;
             // a => b => c is !a | !b | c.
-            terms.push(if connective == Operator::Implies && position < rest.len() {
+            terms.push(if connective == BinaryOperator::Implies && position < rest.len() {
                 self.terms().not(term)
             } else {
                 term
             });
         }
-        Ok(if connective == Operator::And { self.terms().all(&terms) } else { self.terms().any(&terms) })
+        Ok(if connective == BinaryOperator::And { self.terms().all(&terms) } else { self.terms().any(&terms) })
     }
 
     fn compare(&mut self, relation: Relation, left: Operand, right: Operand) -> Result<Term> {
@@ -119,11 +119,11 @@ pub trait Lower {
     }
 
     /// The steps on integers come first, if there are any; constants at the start of each part are folded.
-    fn arithmetic(&mut self, first: Operand, rest: &[(Operator, Operand)]) -> Result<Term> {
+    fn arithmetic(&mut self, first: Operand, rest: &[(BinaryOperator, Operand)]) -> Result<Term> {
         let mut kind = if self.terms().kind(first.0) == Type::Int { Type::Int } else { Type::Double };
         let (mut head, mut steps) = (self.cast(first, kind)?, Vec::new());
         for &(operator, operand) in rest {
-            let Operator::Arithmetic(operation) = operator else { unreachable!("a run has one precedence") };
+            let BinaryOperator::Arithmetic(operation) = operator else { unreachable!("a run has one precedence") };
             let is_fractional = matches!(operation, Arithmetic::Over | Arithmetic::Log)
                 || operation == Arithmetic::Power && !Self::HAS_WHOLE_POWERS;
             let is_whole = self.terms().kind(operand.0) == Type::Int && !is_fractional;

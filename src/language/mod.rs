@@ -12,11 +12,11 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::build::{Built, Wanted};
+use self::build::{BuildRequest, Built};
 pub use self::check::{Answer, Finding, Findings, Properties};
 use self::check::{Exactly, Target};
 pub use self::model::Constants;
-use self::model::{Program, Scope, Subject, Sweep};
+use self::model::{ConstantSweep, ModelScope, Program, Subject};
 use crate::chain::Chain;
 use crate::engine::Options;
 use crate::expr::syntax::{Meaning, read_text};
@@ -88,20 +88,20 @@ impl PrismModel {
     /// The chain of all the states that the model can reach, and the warnings about it.
     pub(crate) fn whole<W: Weight>(&self, constants: &Constants) -> Result<(Chain<W>, Vec<Warning>)> {
         let (program, texts) = Program::read(Subject::Model(&self.title, self.text.clone()), &[])?;
-        let sweep = Sweep::new(constants, &program, &texts, 1)?;
+        let sweep = ConstantSweep::new(constants, &program, &texts, 1)?;
         if constants.is_sweep() {
             return Err(Error::input(message![
                 Setting::Const,
                 ": only `check` can sweep; give each constant one value"
             ]));
         }
-        let mut scope = Scope::new(Arc::new(program), Arc::new(texts), W::EXACT);
+        let mut scope = ModelScope::new(program, texts, W::EXACT)?;
         scope.bind(sweep.setting(0))?;
         let Some(rules) = scope.rules()? else { unreachable!("a model has rules") };
         let (rewards, unusable): (Vec<_>, Vec<_>) =
             (0..rules.rewards.len()).partition(|&index| rules.rewards[index].is_ok());
         let Built { mut chain, space, warning, .. } =
-            build::build::<W>(&scope, &rules, &Wanted { stop: FALSE, rewards })?;
+            build::build::<W>(&scope, &rules, &BuildRequest { stop: FALSE, rewards })?;
         for (index, definition) in scope.program.definitions.iter().enumerate() {
             // A label that needs an open constant says so if it is asked for.
             if let (Meaning::Label(_), Some(name), Ok(term)) =

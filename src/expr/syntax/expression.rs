@@ -1,9 +1,9 @@
 //! Expressions: one table of binding powers, and one loop for all operators.
 
-use super::lexer::Kind;
+use super::lexer::TokenKind;
 use super::parser::{NESTING, Parser};
 use super::texts::Place;
-use super::tree::{Arithmetic, Expr, Form, Operator, Relation, Rounding};
+use super::tree::{Arithmetic, BinaryOperator, Expr, ExprKind, Relation, Rounding};
 use crate::message::Result;
 use crate::message::words::{quoted, suggestion};
 
@@ -15,19 +15,19 @@ const SIGN: u8 = 11;
 pub const FUNCTIONS: [&str; 8] = ["min", "max", "pow", "mod", "log", "floor", "ceil", "round"];
 
 #[inline]
-pub fn operator(kind: Kind) -> Option<(Operator, u8)> {
+pub fn operator(kind: TokenKind) -> Option<(BinaryOperator, u8)> {
     Some(match kind {
-        Kind::Implies => (Operator::Implies, IMPLICATION),
-        Kind::Iff => (Operator::Iff, 2),
-        Kind::Sign(b'|') => (Operator::Or, 3),
-        Kind::Sign(b'&') => (Operator::And, 4),
-        Kind::Relation(relation @ (Relation::Equal | Relation::Unequal)) => (Operator::Compare(relation), 6),
-        Kind::Relation(relation) => (Operator::Compare(relation), 7),
-        Kind::Sign(b'+') => (Operator::Arithmetic(Arithmetic::Plus), SUM),
-        Kind::Sign(b'-') => (Operator::Arithmetic(Arithmetic::Minus), SUM),
-        Kind::Sign(b'*') => (Operator::Arithmetic(Arithmetic::Times), 9),
-        Kind::Sign(b'/') => (Operator::Arithmetic(Arithmetic::Over), 9),
-        Kind::Sign(b'^') => (Operator::Arithmetic(Arithmetic::Power), 10),
+        TokenKind::Implies => (BinaryOperator::Implies, IMPLICATION),
+        TokenKind::Iff => (BinaryOperator::Iff, 2),
+        TokenKind::Sign(b'|') => (BinaryOperator::Or, 3),
+        TokenKind::Sign(b'&') => (BinaryOperator::And, 4),
+        TokenKind::Relation(relation @ (Relation::Equal | Relation::Unequal)) => (BinaryOperator::Compare(relation), 6),
+        TokenKind::Relation(relation) => (BinaryOperator::Compare(relation), 7),
+        TokenKind::Sign(b'+') => (BinaryOperator::Arithmetic(Arithmetic::Plus), SUM),
+        TokenKind::Sign(b'-') => (BinaryOperator::Arithmetic(Arithmetic::Minus), SUM),
+        TokenKind::Sign(b'*') => (BinaryOperator::Arithmetic(Arithmetic::Times), 9),
+        TokenKind::Sign(b'/') => (BinaryOperator::Arithmetic(Arithmetic::Over), 9),
+        TokenKind::Sign(b'^') => (BinaryOperator::Arithmetic(Arithmetic::Power), 10),
         _ => return None,
     })
 }
@@ -36,7 +36,7 @@ impl Parser<'_> {
     /// A text that is one expression over a model's variables and labels.
     pub fn lone_expression(mut self) -> Result<Expr> {
         let expression = self.expression()?;
-        self.expect(Kind::End, "an operator")?;
+        self.expect(TokenKind::End, "an operator")?;
         Ok(expression)
     }
 
@@ -48,7 +48,7 @@ impl Parser<'_> {
 
     pub(super) fn expression(&mut self) -> Result<Expr> {
         let first = self.operators(IMPLICATION)?;
-        if self.kind(0) == Kind::Sign(b'?') { self.cases(first) } else { Ok(first) }
+        if self.kind(0) == TokenKind::Sign(b'?') { self.cases(first) } else { Ok(first) }
     }
 
     #[inline(never)]
@@ -59,7 +59,7 @@ impl Parser<'_> {
             self.expect_sign(b':')?;
             last = self.operators(IMPLICATION)?;
         }
-        Ok(Expr { place, form: Form::Cases(cases, Box::new(last)) })
+        Ok(Expr { place, form: ExprKind::Cases(cases, Box::new(last)) })
     }
 
     /// An expression whose operators bind at least as tightly as `least`.
@@ -82,7 +82,7 @@ impl Parser<'_> {
             rest.push((operator, self.operators(power + 1)?));
         }
         self.height -= 1;
-        Ok(Expr { place: first.place, form: Form::Run(Box::new(first), rest) })
+        Ok(Expr { place: first.place, form: ExprKind::Run(Box::new(first), rest) })
     }
 
     #[inline(always)]
@@ -98,22 +98,24 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Result<Expr> {
         match self.kind(0) {
-            Kind::Sign(b'(') => {
+            TokenKind::Sign(b'(') => {
                 self.next += 1;
                 let inside = self.nested(if self.in_path { Self::path } else { Self::expression })?;
                 self.expect_sign(b')').map(|()| inside)
             }
-            Kind::Sign(b'!') => self.prefixed(NEGATION, Form::Not),
-            Kind::Sign(b'-') => self.prefixed(SIGN, Form::Negative),
-            Kind::Word if self.in_property && self.is_at_property_operator() => self.nested(Self::property_operator),
-            Kind::Word if self.is_at_call() => self.nested(Self::call),
-            Kind::Word if self.in_study && self.kind(1) == Kind::Sign(b'(') => self.nested(Self::other_call),
+            TokenKind::Sign(b'!') => self.prefixed(NEGATION, ExprKind::Not),
+            TokenKind::Sign(b'-') => self.prefixed(SIGN, ExprKind::Negative),
+            TokenKind::Word if self.in_property && self.is_at_property_operator() => {
+                self.nested(Self::property_operator)
+            }
+            TokenKind::Word if self.is_at_call() => self.nested(Self::call),
+            TokenKind::Word if self.in_study && self.kind(1) == TokenKind::Sign(b'(') => self.nested(Self::other_call),
             _ => self.atom(),
         }
     }
 
     #[inline(never)]
-    fn prefixed(&mut self, power: u8, form: fn(Box<Expr>) -> Form) -> Result<Expr> {
+    fn prefixed(&mut self, power: u8, form: fn(Box<Expr>) -> ExprKind) -> Result<Expr> {
         let place = self.place();
         self.next += 1;
         let inside = self.nested(|parser| parser.operators(power))?;
@@ -124,33 +126,33 @@ impl Parser<'_> {
     fn atom(&mut self) -> Result<Expr> {
         let place = self.place();
         let form = match self.kind(0) {
-            Kind::Whole => {
+            TokenKind::Whole => {
                 let too_large =
                     || self.texts.mistake(place, "this integer overflows 64 bits; add .0 to make it a double");
                 let value = self.spelling(0).parse().map_err(|_| too_large())?;
                 self.next += 1;
-                Form::Int(value)
+                ExprKind::Int(value)
             }
-            Kind::Decimal => Form::Decimal(self.symbol().symbol),
-            Kind::Quoted => Form::Quoted(self.symbol().symbol),
+            TokenKind::Decimal => ExprKind::Decimal(self.symbol().symbol),
+            TokenKind::Quoted => ExprKind::Quoted(self.symbol().symbol),
             _ if self.is_at_name() => {
                 // A bracket after a name is no call in `F<=T (a)`, nor where an update has lost its colon.
                 let may_be_a_call = !self.in_property || !self.in_path && self.token(0).end == self.token(1).start;
-                if self.kind(1) == Kind::Sign(b'(') && self.kind(3) != Kind::Sign(b'\'') && may_be_a_call {
+                if self.kind(1) == TokenKind::Sign(b'(') && self.kind(3) != TokenKind::Sign(b'\'') && may_be_a_call {
                     let (name, help) = (quoted(self.spelling(0)), suggestion(self.spelling(0), FUNCTIONS.iter()));
                     return Err(self.texts.mistake(place, format!("there is no function {name}{help}")));
                 }
-                Form::Name(self.symbol().symbol)
+                ExprKind::Name(self.symbol().symbol)
             }
-            _ if self.take_word("true") => Form::Bool(true),
-            _ if self.take_word("false") => Form::Bool(false),
+            _ if self.take_word("true") => ExprKind::Bool(true),
+            _ if self.take_word("false") => ExprKind::Bool(false),
             _ => return Err(self.expected("an expression")),
         };
         Ok(Expr { place, form })
     }
 
     fn is_at_call(&self) -> bool {
-        self.kind(1) == Kind::Sign(b'(') && (FUNCTIONS.contains(&self.spelling(0)) || self.spelling(0) == "func")
+        self.kind(1) == TokenKind::Sign(b'(') && (FUNCTIONS.contains(&self.spelling(0)) || self.spelling(0) == "func")
     }
 
     #[inline(never)]
@@ -169,23 +171,23 @@ impl Parser<'_> {
     fn other_call(&mut self) -> Result<Expr> {
         let name = self.symbol();
         self.expect_sign(b'(')?;
-        Ok(Expr { place: name.place, form: Form::Call(name.symbol, self.list(b')', Self::expression)?.into()) })
+        Ok(Expr { place: name.place, form: ExprKind::Call(name.symbol, self.list(b')', Self::expression)?.into()) })
     }
 
     #[inline(never)]
     fn applied(&self, function: &str, place: Place, arguments: Vec<Expr>) -> Result<Expr> {
         let (count, mut arguments) = (arguments.len(), arguments.into_iter());
         let first = arguments.next().map(Box::new);
-        let run = |operation| arguments.map(|argument| (Operator::Arithmetic(operation), argument)).collect();
+        let run = |operation| arguments.map(|argument| (BinaryOperator::Arithmetic(operation), argument)).collect();
         let form = match (function, first, count) {
-            ("min", Some(first), _) => Form::Run(first, run(Arithmetic::Min)),
-            ("max", Some(first), _) => Form::Run(first, run(Arithmetic::Max)),
-            ("pow", Some(first), 2) => Form::Run(first, run(Arithmetic::Power)),
-            ("mod", Some(first), 2) => Form::Run(first, run(Arithmetic::Mod)),
-            ("log", Some(first), 2) => Form::Run(first, run(Arithmetic::Log)),
-            ("floor", Some(only), 1) => Form::Round(Rounding::Floor, only),
-            ("ceil", Some(only), 1) => Form::Round(Rounding::Ceil, only),
-            ("round", Some(only), 1) => Form::Round(Rounding::Nearest, only),
+            ("min", Some(first), _) => ExprKind::Run(first, run(Arithmetic::Min)),
+            ("max", Some(first), _) => ExprKind::Run(first, run(Arithmetic::Max)),
+            ("pow", Some(first), 2) => ExprKind::Run(first, run(Arithmetic::Power)),
+            ("mod", Some(first), 2) => ExprKind::Run(first, run(Arithmetic::Mod)),
+            ("log", Some(first), 2) => ExprKind::Run(first, run(Arithmetic::Log)),
+            ("floor", Some(only), 1) => ExprKind::Round(Rounding::Floor, only),
+            ("ceil", Some(only), 1) => ExprKind::Round(Rounding::Ceil, only),
+            ("round", Some(only), 1) => ExprKind::Round(Rounding::Nearest, only),
             _ => {
                 let wanted = match function {
                     "min" | "max" => "at least one argument",

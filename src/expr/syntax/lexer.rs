@@ -4,7 +4,7 @@ use super::texts::Place;
 use super::tree::Relation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Whole,
     Decimal,
@@ -23,7 +23,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: Place,
     pub end: Place,
 }
@@ -37,55 +37,55 @@ pub fn tokens(text: &str, base: Place) -> Vec<Token> {
         if let Some(kind) = kind {
             end = at + length;
             tokens.push(Token { kind, start: base + at as Place, end: base + end as Place });
-            if kind == Kind::Stray {
+            if kind == TokenKind::Stray {
                 break;
             }
         }
         at += length;
     }
-    tokens.push(Token { kind: Kind::End, start: base + end as Place, end: base + end as Place });
+    tokens.push(Token { kind: TokenKind::End, start: base + end as Place, end: base + end as Place });
     tokens
 }
 
 /// The kind and length of what a text begins with. Spaces and comments have no kind.
 #[inline]
-fn first_token(text: &str) -> (Option<Kind>, usize) {
+fn first_token(text: &str) -> (Option<TokenKind>, usize) {
     let bytes = text.as_bytes();
     let (kind, length) = match bytes {
         [b' ' | b'\t' | b'\n' | b'\r', ..] => return (None, 1),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
-            (Kind::Word, bytes.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count())
+            (TokenKind::Word, bytes.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count())
         }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number(bytes),
         [b'/', b'/', ..] => return (None, memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())),
         [b'/', b'*', rest @ ..] => match memchr::memmem::find(rest, b"*/") {
             Some(inside) => return (None, inside + 4),
-            None => (Kind::Stray, 2),
+            None => (TokenKind::Stray, 2),
         },
         [b'"', rest @ ..] => match memchr::memchr3(b'"', b'\n', b'\r', rest) {
-            Some(inside) if rest[inside] == b'"' => (Kind::Quoted, inside + 2),
-            _ => (Kind::Stray, 1),
+            Some(inside) if rest[inside] == b'"' => (TokenKind::Quoted, inside + 2),
+            _ => (TokenKind::Stray, 1),
         },
-        [b'<', b'=', b'>', ..] => (Kind::Iff, 3),
-        [b'<', b'=', ..] => (Kind::Relation(Relation::AtMost), 2),
-        [b'>', b'=', ..] => (Kind::Relation(Relation::AtLeast), 2),
-        [b'!', b'=', ..] => (Kind::Relation(Relation::Unequal), 2),
-        [b'=', b'>', ..] => (Kind::Implies, 2),
-        [b'-', b'>', ..] => (Kind::Arrow, 2),
-        [b'.', b'.', ..] => (Kind::Dots, 2),
-        [b'<', ..] => (Kind::Relation(Relation::Less), 1),
-        [b'>', ..] => (Kind::Relation(Relation::Greater), 1),
-        [b'=', ..] => (Kind::Relation(Relation::Equal), 1),
-        [sign, ..] if b"()[]{}+-*/^!&|?:;,'".contains(sign) => (Kind::Sign(*sign), 1),
+        [b'<', b'=', b'>', ..] => (TokenKind::Iff, 3),
+        [b'<', b'=', ..] => (TokenKind::Relation(Relation::AtMost), 2),
+        [b'>', b'=', ..] => (TokenKind::Relation(Relation::AtLeast), 2),
+        [b'!', b'=', ..] => (TokenKind::Relation(Relation::Unequal), 2),
+        [b'=', b'>', ..] => (TokenKind::Implies, 2),
+        [b'-', b'>', ..] => (TokenKind::Arrow, 2),
+        [b'.', b'.', ..] => (TokenKind::Dots, 2),
+        [b'<', ..] => (TokenKind::Relation(Relation::Less), 1),
+        [b'>', ..] => (TokenKind::Relation(Relation::Greater), 1),
+        [b'=', ..] => (TokenKind::Relation(Relation::Equal), 1),
+        [sign, ..] if b"()[]{}+-*/^!&|?:;,'".contains(sign) => (TokenKind::Sign(*sign), 1),
         _ => {
             let stray = text.chars().next().unwrap_or_default();
-            return ((!stray.is_whitespace()).then_some(Kind::Stray), stray.len_utf8());
+            return ((!stray.is_whitespace()).then_some(TokenKind::Stray), stray.len_utf8());
         }
     };
     (Some(kind), length)
 }
 
-fn number(bytes: &[u8]) -> (Kind, usize) {
+fn number(bytes: &[u8]) -> (TokenKind, usize) {
     let past_digits = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let whole = past_digits(0);
     let mut end = match bytes[whole..] {
@@ -97,5 +97,5 @@ fn number(bytes: &[u8]) -> (Kind, usize) {
         [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => end = past_digits(end + 2),
         _ => {}
     }
-    (if end == whole { Kind::Whole } else { Kind::Decimal }, end)
+    (if end == whole { TokenKind::Whole } else { TokenKind::Decimal }, end)
 }

@@ -1,9 +1,10 @@
 //! A model's file.
 
-use super::lexer::Kind;
+use super::lexer::TokenKind;
 use super::parser::{EQUALS, Parser};
 use super::tree::{
-    Body, Branch, Command, Declaration, Definition, Expr, ModelTree, Module, Name, RewardItem, Rewards, Type,
+    BranchTree, CommandTree, Declaration, Definition, Expr, ModelTree, Module, ModuleBody, Name, RewardItemTree,
+    RewardsTree, Type,
 };
 use crate::chain::Time;
 use crate::message::Result;
@@ -32,7 +33,7 @@ impl Parser<'_> {
         let (start, mut time) = (self.place(), None);
         let (mut globals, mut modules, mut rewards) = (Vec::new(), Vec::new(), Vec::new());
         let (mut initial, mut system) = (None, None);
-        while self.kind(0) != Kind::End {
+        while self.kind(0) != TokenKind::End {
             let place = self.place();
             let is_repeated = if let Some(definition) = self.definition()? {
                 definitions.push(definition);
@@ -90,9 +91,9 @@ impl Parser<'_> {
         } else if self.take_word("int") {
             (Type::Int, None)
         } else {
-            self.expect(Kind::Sign(b'['), "a range such as [0..9], bool or int")?;
+            self.expect(TokenKind::Sign(b'['), "a range such as [0..9], bool or int")?;
             let low = self.expression()?;
-            self.expect(Kind::Dots, "'..'")?;
+            self.expect(TokenKind::Dots, "'..'")?;
             let high = self.expression()?;
             self.expect_sign(b']')?;
             (Type::Int, Some((low, high)))
@@ -113,13 +114,13 @@ impl Parser<'_> {
                 Ok((old, parser.name()?))
             })?;
             self.expect_word("endmodule")?;
-            return Ok(Module { name, body: Body::Renamed(original, pairs) });
+            return Ok(Module { name, body: ModuleBody::Renamed(original, pairs) });
         }
         let (mut variables, mut commands) = (Vec::new(), Vec::new());
         while !self.take_word("endmodule") {
-            if self.kind(0) == Kind::Sign(b'[') {
+            if self.kind(0) == TokenKind::Sign(b'[') {
                 commands.push(self.command()?);
-            } else if self.is_at_name() && self.kind(1) == Kind::Sign(b':') {
+            } else if self.is_at_name() && self.kind(1) == TokenKind::Sign(b':') {
                 variables.push(self.declaration()?);
             } else {
                 return Err(
@@ -127,7 +128,7 @@ impl Parser<'_> {
                 );
             }
         }
-        Ok(Module { name, body: Body::Own(variables, commands) })
+        Ok(Module { name, body: ModuleBody::Own(variables, commands) })
     }
 
     /// `[]` or `[action]`.
@@ -137,29 +138,29 @@ impl Parser<'_> {
         self.expect_sign(b']').map(|()| action)
     }
 
-    fn command(&mut self) -> Result<Command> {
+    fn command(&mut self) -> Result<CommandTree> {
         let place = self.place();
         let action = self.action()?.map(|name| name.symbol);
         let guard = self.expression()?;
-        self.expect(Kind::Arrow, "'->'")?;
+        self.expect(TokenKind::Arrow, "'->'")?;
         let mut branches = vec![self.branch()?];
         while self.take_sign(b'+') {
             branches.push(self.branch()?);
         }
         self.expect_sign(b';')?;
-        Ok(Command { place, action, guard, branches })
+        Ok(CommandTree { place, action, guard, branches })
     }
 
-    fn branch(&mut self) -> Result<Branch> {
+    fn branch(&mut self) -> Result<BranchTree> {
         let place = self.place();
-        let is_update = self.kind(0) == Kind::Sign(b'(') && self.kind(2) == Kind::Sign(b'\'')
-            || self.spelling(0) == "true" && !matches!(self.kind(1), Kind::Sign(b'?' | b'&' | b'|'));
-        if self.kind(0) == Kind::Sign(b'[') {
+        let is_update = self.kind(0) == TokenKind::Sign(b'(') && self.kind(2) == TokenKind::Sign(b'\'')
+            || self.spelling(0) == "true" && !matches!(self.kind(1), TokenKind::Sign(b'?' | b'&' | b'|'));
+        if self.kind(0) == TokenKind::Sign(b'[') {
             return Err(self.unsupported("weights that are intervals are"));
         }
         let weight = if is_update { None } else { Some(self.expression()?) };
         if weight.is_some() {
-            self.expect(Kind::Sign(b':'), "':' after a weight, or an update such as (x'=1)")?;
+            self.expect(TokenKind::Sign(b':'), "':' after a weight, or an update such as (x'=1)")?;
         }
         let mut assignments = Vec::new();
         if !self.take_word("true") {
@@ -168,30 +169,31 @@ impl Parser<'_> {
                 assignments.push(self.assignment()?);
             }
         }
-        Ok(Branch { place, weight, assignments })
+        Ok(BranchTree { place, weight, assignments })
     }
 
     fn assignment(&mut self) -> Result<(Name, Expr)> {
-        self.expect(Kind::Sign(b'('), "an update such as (x'=1)")?;
+        self.expect(TokenKind::Sign(b'('), "an update such as (x'=1)")?;
         let variable = self.name()?;
-        self.expect(Kind::Sign(b'\''), "a prime, as in (x'=1)")?;
+        self.expect(TokenKind::Sign(b'\''), "a prime, as in (x'=1)")?;
         self.expect(EQUALS, "'='")?;
         let value = self.expression()?;
         self.expect_sign(b')').map(|()| (variable, value))
     }
 
-    fn rewards(&mut self) -> Result<Rewards> {
+    fn rewards(&mut self) -> Result<RewardsTree> {
         // An item's guard may begin with a label.
-        let is_guard = matches!(self.kind(1), Kind::Sign(b':' | b'&' | b'|' | b'?') | Kind::Implies | Kind::Iff);
-        let name = (self.kind(0) == Kind::Quoted && !is_guard).then(|| self.symbol());
+        let is_guard =
+            matches!(self.kind(1), TokenKind::Sign(b':' | b'&' | b'|' | b'?') | TokenKind::Implies | TokenKind::Iff);
+        let name = (self.kind(0) == TokenKind::Quoted && !is_guard).then(|| self.symbol());
         let mut items = Vec::new();
         while !self.take_word("endrewards") {
-            let action = if self.kind(0) == Kind::Sign(b'[') { Some(self.action()?) } else { None };
+            let action = if self.kind(0) == TokenKind::Sign(b'[') { Some(self.action()?) } else { None };
             let guard = self.expression()?;
             self.expect_sign(b':')?;
-            items.push(RewardItem { action, guard, amount: self.expression()? });
+            items.push(RewardItemTree { action, guard, amount: self.expression()? });
             self.expect_sign(b';')?;
         }
-        Ok(Rewards { name, items })
+        Ok(RewardsTree { name, items })
     }
 }

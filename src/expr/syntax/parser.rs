@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::lexer::{Kind, Token, tokens};
+use super::lexer::{Token, TokenKind, tokens};
 use super::texts::{Place, Symbol, Texts};
 use super::tree::{Definition, Meaning, Name, Relation, Type};
 use crate::message::words::quoted;
@@ -13,7 +13,7 @@ use crate::message::{Error, Result};
 /// How deep brackets, signs and calls may be nested.
 pub const NESTING: usize = 1_000;
 
-pub const EQUALS: Kind = Kind::Relation(Relation::Equal);
+pub const EQUALS: TokenKind = TokenKind::Relation(Relation::Equal);
 
 const KEYWORDS: &[&str] = &[
     "bool",
@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn kind(&self, ahead: usize) -> Kind {
+    pub(super) fn kind(&self, ahead: usize) -> TokenKind {
         self.token(ahead).kind
     }
 
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
         self.next.checked_sub(1).map_or(self.base, |last| self.tokens[last.min(self.tokens.len() - 1)].end)
     }
 
-    pub(super) fn follows(&self, kind: Kind) -> bool {
+    pub(super) fn follows(&self, kind: TokenKind) -> bool {
         self.next.checked_sub(1).is_some_and(|last| self.tokens[last].kind == kind)
     }
 
@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn take(&mut self, kind: Kind) -> bool {
+    pub(super) fn take(&mut self, kind: TokenKind) -> bool {
         let is_next = self.kind(0) == kind;
         self.next += usize::from(is_next);
         is_next
@@ -132,14 +132,14 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(super) fn take_sign(&mut self, sign: u8) -> bool {
-        self.take(Kind::Sign(sign))
+        self.take(TokenKind::Sign(sign))
     }
 
     pub(super) fn take_word(&mut self, word: &str) -> bool {
-        self.spelling(0) == word && self.take(Kind::Word)
+        self.spelling(0) == word && self.take(TokenKind::Word)
     }
 
-    pub(super) fn expect(&mut self, kind: Kind, wanted: &str) -> Result<()> {
+    pub(super) fn expect(&mut self, kind: TokenKind, wanted: &str) -> Result<()> {
         if self.take(kind) { Ok(()) } else { Err(self.expected(wanted)) }
     }
 
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn is_at_name(&self) -> bool {
         let keywords = if self.in_study { &["true", "false"] } else { KEYWORDS };
-        self.kind(0) == Kind::Word && !keywords.contains(&self.spelling(0))
+        self.kind(0) == TokenKind::Word && !keywords.contains(&self.spelling(0))
     }
 
     pub(super) fn name(&mut self) -> Result<Name> {
@@ -161,7 +161,11 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn quoted_name(&mut self) -> Result<Name> {
-        if self.kind(0) == Kind::Quoted { Ok(self.symbol()) } else { Err(self.expected("a name in double quotes")) }
+        if self.kind(0) == TokenKind::Quoted {
+            Ok(self.symbol())
+        } else {
+            Err(self.expected("a name in double quotes"))
+        }
     }
 
     /// Items with commas between them, and then `close`.
@@ -184,17 +188,19 @@ impl<'a> Parser<'a> {
     /// For a closing sign, which belongs on the line before if the next token is on another.
     #[cold]
     pub(super) fn lacks(&self, wanted: &str) -> Error {
-        let is_left_behind = self.begins_a_line() && self.kind(0) != Kind::Stray;
+        let is_left_behind = self.begins_a_line() && self.kind(0) != TokenKind::Stray;
         self.texts.mistake(if is_left_behind { self.last_end() } else { self.place() }, self.complaint(wanted))
     }
 
     fn complaint(&self, wanted: &str) -> String {
         match (self.kind(0), self.spelling(0)) {
-            (Kind::End, _) => format!("expected {wanted}, but the text ends here"),
-            (Kind::Stray, "\"") => "this quote is not closed on its line".into(),
-            (Kind::Stray, "/*") => "this comment is never closed".into(),
-            (Kind::Stray, "\u{fffd}" | "\0") => "this is not UTF-8 text; save it as UTF-8".into(),
-            (Kind::Stray, "“" | "”" | "’" | "′") => "this is a typographic quote; type \" or ' instead".into(),
+            (TokenKind::End, _) => format!("expected {wanted}, but the text ends here"),
+            (TokenKind::Stray, "\"") => "this quote is not closed on its line".into(),
+            (TokenKind::Stray, "/*") => "this comment is never closed".into(),
+            (TokenKind::Stray, "\u{fffd}" | "\0") => "this is not UTF-8 text; save it as UTF-8".into(),
+            (TokenKind::Stray, "“" | "”" | "’" | "′") => {
+                "this is a typographic quote; type \" or ' instead".into()
+            }
             (_, found) => format!("expected {wanted}, but found {}", quoted(found)),
         }
     }
@@ -213,7 +219,7 @@ impl<'a> Parser<'a> {
     /// A `const`, `formula` or `label`, if one is next.
     pub(super) fn definition(&mut self) -> Result<Option<Definition>> {
         // `rate r = 1;` and `prob p;` are old spellings of `const double`.
-        let is_old = |parser: &Self| matches!(parser.spelling(0), "rate" | "prob") && parser.kind(1) == Kind::Word;
+        let is_old = |parser: &Self| matches!(parser.spelling(0), "rate" | "prob") && parser.kind(1) == TokenKind::Word;
         let (name, meaning) = if self.take_word("const") || is_old(self) {
             let kind = match self.spelling(0) {
                 "int" => Some(Type::Int),

@@ -1,9 +1,9 @@
 //! What stands in the brackets of `P` and `R`.
 
 use super::expression::SUM;
-use super::lexer::Kind;
+use super::lexer::TokenKind;
 use super::parser::{EQUALS, Parser};
-use super::tree::{Expr, Form, Horizon, Limit, Path, Relation, Temporal, Window};
+use super::tree::{Expr, ExprKind, Limit, Path, Relation, RewardPath, Temporal, TimeWindow};
 use crate::message::Result;
 
 impl Parser<'_> {
@@ -29,22 +29,22 @@ impl Parser<'_> {
         self.next += 1;
         let window = if operator == Temporal::Next { Box::default() } else { self.window()? };
         let right = right(self)?;
-        Ok(Expr { place, form: Form::Path(Box::new(Path { operator, window, left, right })) })
+        Ok(Expr { place, form: ExprKind::Path(Box::new(Path { operator, window, left, right })) })
     }
 
     #[inline(never)]
-    fn window(&mut self) -> Result<Box<Window>> {
-        let mut window = Box::<Window>::default();
+    fn window(&mut self) -> Result<Box<TimeWindow>> {
+        let mut window = Box::<TimeWindow>::default();
         match self.kind(0) {
-            Kind::Sign(b'{' | b'^') => return Err(self.unsupported("reward-bounded paths are")),
-            Kind::Sign(b'[') => {
+            TokenKind::Sign(b'{' | b'^') => return Err(self.unsupported("reward-bounded paths are")),
+            TokenKind::Sign(b'[') => {
                 self.next += 1;
                 window.from = Some(Limit { time: self.expression()?, is_strict: false });
                 self.expect_sign(b',')?;
                 window.to = Some(Limit { time: self.expression()?, is_strict: false });
                 self.expect_sign(b']')?;
             }
-            Kind::Relation(relation) if relation != Relation::Unequal => {
+            TokenKind::Relation(relation) if relation != Relation::Unequal => {
                 self.next += 1;
                 let is_strict = matches!(relation, Relation::Less | Relation::Greater);
                 let end = if matches!(relation, Relation::Less | Relation::AtMost) {
@@ -68,22 +68,23 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn horizon(&mut self) -> Result<Horizon> {
+    pub(super) fn horizon(&mut self) -> Result<RewardPath> {
         Ok(if self.take_word("S") {
-            Horizon::LongRun
+            RewardPath::LongRun
         } else if self.take_word("I") {
             self.expect(EQUALS, "'=' and a time")?;
-            Horizon::At(self.expression()?)
+            RewardPath::At(self.expression()?)
         } else if !self.take_word("C") {
-            Horizon::Reaching(self.bracketed_path()?)
-        } else if self.kind(0) == Kind::Sign(b'^')
-            || matches!(self.kind(self.past_brackets(0)), Kind::Relation(_)) && self.kind(0) == Kind::Sign(b'{')
+            RewardPath::Reaching(self.bracketed_path()?)
+        } else if self.kind(0) == TokenKind::Sign(b'^')
+            || matches!(self.kind(self.past_brackets(0)), TokenKind::Relation(_))
+                && self.kind(0) == TokenKind::Sign(b'{')
         {
             return Err(self.unsupported("reward-bounded paths are"));
-        } else if self.take(Kind::Relation(Relation::AtMost)) {
-            Horizon::Within(self.expression()?)
+        } else if self.take(TokenKind::Relation(Relation::AtMost)) {
+            RewardPath::Within(self.expression()?)
         } else {
-            Horizon::Forever
+            RewardPath::Forever
         })
     }
 }

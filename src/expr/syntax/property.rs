@@ -4,10 +4,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::expression::{SUM, operator};
-use super::lexer::Kind;
+use super::lexer::TokenKind;
 use super::parser::{EQUALS, Parser};
 use super::texts::{Place, Symbol};
-use super::tree::{Definition, Earning, Expr, Filter, Form, Meaning, Query, Reduction, Relation, Subject, Temporal};
+use super::tree::{
+    Definition, Expr, ExprKind, Filter, Meaning, QuerySubject, QueryTree, Reduction, Relation, RewardChoice, Temporal,
+};
 use crate::message::Result;
 
 const REDUCTIONS: &[(&str, Reduction)] = &[
@@ -34,7 +36,7 @@ impl Parser<'_> {
     /// Reads properties, and the definitions among them. `taken` are those of `X`, `F` and `G` that are names.
     pub fn properties(mut self, taken: FxHashSet<Symbol>, definitions: &mut Vec<Definition>) -> Result<()> {
         (self.in_property, self.taken) = (true, taken);
-        while self.kind(0) != Kind::End {
+        while self.kind(0) != TokenKind::End {
             if let Some(definition) = self.definition()? {
                 self.taken.extend(definition.name.filter(|_| !matches!(definition.meaning, Meaning::Label(_))));
                 definitions.push(definition);
@@ -46,7 +48,7 @@ impl Parser<'_> {
     }
 
     fn is_at_title(&self) -> bool {
-        self.kind(0) == Kind::Quoted && self.kind(1) == Kind::Sign(b':')
+        self.kind(0) == TokenKind::Quoted && self.kind(1) == TokenKind::Sign(b':')
     }
 
     fn property(&mut self) -> Result<Definition> {
@@ -58,7 +60,9 @@ impl Parser<'_> {
             tree => tree,
         };
         let is_at_end = |parser: &Self| {
-            matches!(parser.kind(0), Kind::Sign(b';') | Kind::End) || parser.begins_a_line() || parser.is_at_title()
+            matches!(parser.kind(0), TokenKind::Sign(b';') | TokenKind::End)
+                || parser.begins_a_line()
+                || parser.is_at_title()
         };
         if tree.is_err() {
             (self.next, self.height, self.in_path) = (first, 0, false);
@@ -78,9 +82,9 @@ impl Parser<'_> {
         let mut open = 0;
         loop {
             match self.kind(ahead) {
-                Kind::Sign(b'(' | b'[' | b'{') => open += 1,
-                Kind::Sign(b')' | b']' | b'}') => open -= 1,
-                Kind::End => return ahead,
+                TokenKind::Sign(b'(' | b'[' | b'{') => open += 1,
+                TokenKind::Sign(b')' | b']' | b'}') => open -= 1,
+                TokenKind::End => return ahead,
                 _ => {}
             }
             ahead += 1;
@@ -95,9 +99,11 @@ impl Parser<'_> {
         let (mut ahead, mut wants_operand) = (2, true);
         loop {
             match self.kind(ahead) {
-                Kind::Sign(b'[') => return !wants_operand,
-                Kind::Sign(b'(') => wants_operand = false,
-                Kind::Word | Kind::Whole | Kind::Decimal | Kind::Quoted if wants_operand => wants_operand = false,
+                TokenKind::Sign(b'[') => return !wants_operand,
+                TokenKind::Sign(b'(') => wants_operand = false,
+                TokenKind::Word | TokenKind::Whole | TokenKind::Decimal | TokenKind::Quoted if wants_operand => {
+                    wants_operand = false
+                }
                 kind if operator(kind).is_some_and(|(_, power)| power >= SUM) => wants_operand = true,
                 _ => return false,
             }
@@ -108,19 +114,20 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn is_at_property_operator(&self) -> bool {
         match self.spelling(0) {
-            "filter" | "multi" | "quantile" => self.kind(1) == Kind::Sign(b'('),
-            "E" | "A" => self.kind(1) == Kind::Sign(b'['),
+            "filter" | "multi" | "quantile" => self.kind(1) == TokenKind::Sign(b'('),
+            "E" | "A" => self.kind(1) == TokenKind::Sign(b'['),
             letter @ ("X" | "F" | "G") => {
                 let is_name = self.texts.known(letter).is_some_and(|symbol| self.taken.contains(&symbol));
-                let opens_the_path = self.follows(Kind::Sign(b'[')) && letter != "X";
-                let is_operand = operator(self.kind(1)).is_some() || matches!(self.kind(1), Kind::Sign(b']' | b')'));
+                let opens_the_path = self.follows(TokenKind::Sign(b'[')) && letter != "X";
+                let is_operand =
+                    operator(self.kind(1)).is_some() || matches!(self.kind(1), TokenKind::Sign(b']' | b')'));
                 self.in_path && (!is_name || opens_the_path || !is_operand)
             }
             "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "S" | "T" | "Tmin" | "Tmax" => match self.kind(1) {
-                EQUALS if self.kind(2) == Kind::Sign(b'?') => true,
-                Kind::Relation(_) => self.has_threshold(),
+                EQUALS if self.kind(2) == TokenKind::Sign(b'?') => true,
+                TokenKind::Relation(_) => self.has_threshold(),
                 _ => {
-                    self.kind(1) == Kind::Sign(b'{') && self.spelling(0).starts_with('R')
+                    self.kind(1) == TokenKind::Sign(b'{') && self.spelling(0).starts_with('R')
                         || matches!(self.spelling(1), "min" | "max") && self.kind(2) == EQUALS
                 }
             },
@@ -156,31 +163,32 @@ impl Parser<'_> {
         let of = self.expression()?;
         let states = if self.take_sign(b',') { Some(self.expression()?) } else { None };
         self.expect_sign(b')')?;
-        Ok(Expr { place, form: Form::Filter(Box::new(Filter { reduction, of, states })) })
+        Ok(Expr { place, form: ExprKind::Filter(Box::new(Filter { reduction, of, states })) })
     }
 
     fn query(&mut self) -> Result<Expr> {
         let (place, letter) = (self.place(), self.spelling(0).as_bytes()[0]);
         self.next += 1;
-        let earning = if letter == b'T' { Earning::Clock } else { self.earning()? };
+        let earning = if letter == b'T' { RewardChoice::Clock } else { self.earning()? };
         let threshold = self.threshold()?;
         let subject = match letter {
-            b'P' => Subject::Chance(self.bracketed_path()?),
-            b'S' => Subject::Share(self.bracketed_path()?),
-            _ => Subject::Reward(earning, self.horizon()?),
+            b'P' => QuerySubject::Chance(self.bracketed_path()?),
+            b'S' => QuerySubject::Share(self.bracketed_path()?),
+            _ => QuerySubject::Reward(earning, self.horizon()?),
         };
-        self.close_query(place, Box::new(Query { subject, threshold }))
+        self.close_query(place, Box::new(QueryTree { subject, threshold }))
     }
 
     #[inline(never)]
-    fn earning(&mut self) -> Result<Earning> {
+    fn earning(&mut self) -> Result<RewardChoice> {
         if !self.take_sign(b'{') {
-            return Ok(Earning::First);
+            return Ok(RewardChoice::First);
         }
-        let is_named = self.kind(0) == Kind::Quoted;
-        let earning = if is_named { Earning::Named(self.symbol()) } else { Earning::Numbered(self.expression()?) };
+        let is_named = self.kind(0) == TokenKind::Quoted;
+        let earning =
+            if is_named { RewardChoice::Named(self.symbol()) } else { RewardChoice::Numbered(self.expression()?) };
         self.expect_sign(b'}')?;
-        if self.kind(0) == Kind::Sign(b'/') {
+        if self.kind(0) == TokenKind::Sign(b'/') {
             return Err(self.unsupported("ratios of rewards are"));
         }
         Ok(earning)
@@ -191,7 +199,7 @@ impl Parser<'_> {
     fn threshold(&mut self) -> Result<Option<(Relation, Expr)>> {
         _ = self.take_word("min") || self.take_word("max");
         let threshold = match self.kind(0) {
-            Kind::Relation(relation) if !matches!(relation, Relation::Equal | Relation::Unequal) => {
+            TokenKind::Relation(relation) if !matches!(relation, Relation::Equal | Relation::Unequal) => {
                 self.next += 1;
                 Some((relation, self.operators(SUM)?))
             }
@@ -203,9 +211,9 @@ impl Parser<'_> {
 
     /// The old form of a filter, `{states}{min}{max}`, and then `]`.
     #[inline(never)]
-    fn close_query(&mut self, place: Place, query: Box<Query>) -> Result<Expr> {
+    fn close_query(&mut self, place: Place, query: Box<QueryTree>) -> Result<Expr> {
         let mut reduction = if query.threshold.is_some() { Reduction::ForAll } else { Reduction::State };
-        let of = Expr { place, form: Form::Query(query) };
+        let of = Expr { place, form: ExprKind::Query(query) };
         if !self.take_sign(b'{') {
             return self.expect_sign(b']').map(|()| of);
         }
@@ -223,6 +231,6 @@ impl Parser<'_> {
             self.expect_sign(b'}')?;
         }
         self.expect_sign(b']')?;
-        Ok(Expr { place, form: Form::Filter(Box::new(Filter { reduction, of, states })) })
+        Ok(Expr { place, form: ExprKind::Filter(Box::new(Filter { reduction, of, states })) })
     }
 }

@@ -1,6 +1,6 @@
 //! `system ... endsystem`.
 
-use super::lexer::Kind;
+use super::lexer::TokenKind;
 use super::parser::Parser;
 use super::tree::{Composition, Name, Relation};
 use crate::message::Result;
@@ -8,14 +8,14 @@ use crate::message::Result;
 impl Parser<'_> {
     pub(super) fn system(&mut self) -> Result<Vec<Composition>> {
         let mut steps = Vec::new();
-        self.take(Kind::Quoted);
+        self.take(TokenKind::Quoted);
         self.parallel(&mut steps)?;
         self.expect_word("endsystem").map(|()| steps)
     }
 
     /// The bars that are next: one for `|[a,b]|`, two for `||` and three for `|||`.
     fn bars(&self) -> usize {
-        (0..3).take_while(|&ahead| self.kind(ahead) == Kind::Sign(b'|')).count()
+        (0..3).take_while(|&ahead| self.kind(ahead) == TokenKind::Sign(b'|')).count()
     }
 
     /// `||` binds more tightly than `|||`, as in PRISM. Its manual ranks neither against `|[a,b]|`.
@@ -51,7 +51,7 @@ impl Parser<'_> {
         if self.take_sign(b'(') {
             self.nested(|parser| parser.parallel(steps))?;
             self.expect_sign(b')')?;
-        } else if self.kind(0) == Kind::Quoted {
+        } else if self.kind(0) == TokenKind::Quoted {
             return Err(self.unsupported("systems that refer to other systems are"));
         } else {
             steps.push(Composition::Module(self.name()?));
@@ -70,8 +70,8 @@ impl Parser<'_> {
         } else if self.take_sign(b'{') {
             self.list(b'}', |parser| {
                 let old = parser.name()?;
-                parser.expect(Kind::Relation(Relation::Less), "'<-'")?;
-                parser.expect(Kind::Sign(b'-'), "'<-'")?;
+                parser.expect(TokenKind::Relation(Relation::Less), "'<-'")?;
+                parser.expect(TokenKind::Sign(b'-'), "'<-'")?;
                 Ok((old, Some(parser.name()?)))
             })?
         } else {

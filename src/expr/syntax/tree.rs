@@ -49,7 +49,7 @@ pub enum Rounding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
+pub enum BinaryOperator {
     Implies,
     Iff,
     Or,
@@ -61,11 +61,11 @@ pub enum Operator {
 #[derive(Debug)]
 pub struct Expr {
     pub place: Place,
-    pub form: Form,
+    pub form: ExprKind,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub enum ExprKind {
     Bool(bool),
     Int(i64),
     /// Its digits, as they were written.
@@ -76,14 +76,14 @@ pub enum Form {
     Not(Box<Expr>),
     Negative(Box<Expr>),
     /// Operators of one precedence, side by side, so that a long sum is no deep tree. Also `min(...)` and its kin.
-    Run(Box<Expr>, Vec<(Operator, Expr)>),
+    Run(Box<Expr>, Vec<(BinaryOperator, Expr)>),
     /// `a ? b : c ? d : e`.
     Cases(Vec<(Expr, Expr)>, Box<Expr>),
     Round(Rounding, Box<Expr>),
     /// A function that the language lacks, in a study's formula.
     Call(Symbol, Box<[Expr]>),
     Path(Box<Path>),
-    Query(Box<Query>),
+    Query(Box<QueryTree>),
     Filter(Box<Filter>),
 }
 
@@ -91,25 +91,27 @@ impl Expr {
     /// Adds the expressions that are directly inside this one.
     pub fn add_operands<'a>(&'a self, to: &mut Vec<&'a Self>) {
         match &self.form {
-            Form::Bool(_) | Form::Int(_) | Form::Decimal(_) | Form::Name(_) | Form::Quoted(_) => {}
-            Form::Not(only) | Form::Negative(only) | Form::Round(_, only) => to.push(only),
-            Form::Run(first, rest) => to.extend(rest.iter().map(|(_, next)| next).chain([&**first])),
-            Form::Cases(cases, last) => to.extend(cases.iter().flat_map(|(a, b)| [a, b]).chain([&**last])),
-            Form::Call(_, arguments) => to.extend(arguments),
-            Form::Path(path) => {
+            ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Decimal(_) | ExprKind::Name(_) | ExprKind::Quoted(_) => {}
+            ExprKind::Not(only) | ExprKind::Negative(only) | ExprKind::Round(_, only) => to.push(only),
+            ExprKind::Run(first, rest) => to.extend(rest.iter().map(|(_, next)| next).chain([&**first])),
+            ExprKind::Cases(cases, last) => to.extend(cases.iter().flat_map(|(a, b)| [a, b]).chain([&**last])),
+            ExprKind::Call(_, arguments) => to.extend(arguments),
+            ExprKind::Path(path) => {
                 to.extend(path.window.from.iter().chain(&path.window.to).map(|limit| &limit.time));
                 to.extend(path.left.iter().chain([&path.right]));
             }
-            Form::Filter(filter) => to.extend(filter.states.iter().chain([&filter.of])),
-            Form::Query(query) => {
+            ExprKind::Filter(filter) => to.extend(filter.states.iter().chain([&filter.of])),
+            ExprKind::Query(query) => {
                 to.extend(query.threshold.iter().map(|(_, bound)| bound));
-                if let Subject::Reward(Earning::Numbered(number), _) = &query.subject {
+                if let QuerySubject::Reward(RewardChoice::Numbered(number), _) = &query.subject {
                     to.push(number);
                 }
-                if let Subject::Chance(inner)
-                | Subject::Share(inner)
-                | Subject::Reward(_, Horizon::Reaching(inner) | Horizon::Within(inner) | Horizon::At(inner)) =
-                    &query.subject
+                if let QuerySubject::Chance(inner)
+                | QuerySubject::Share(inner)
+                | QuerySubject::Reward(
+                    _,
+                    RewardPath::Reaching(inner) | RewardPath::Within(inner) | RewardPath::At(inner),
+                ) = &query.subject
                 {
                     to.push(inner);
                 }
@@ -136,7 +138,7 @@ pub struct Limit {
 }
 
 #[derive(Debug, Default)]
-pub struct Window {
+pub struct TimeWindow {
     pub from: Option<Limit>,
     pub to: Option<Limit>,
     /// `=t`, where `from` is both ends.
@@ -146,14 +148,14 @@ pub struct Window {
 #[derive(Debug)]
 pub struct Path {
     pub operator: Temporal,
-    pub window: Box<Window>,
+    pub window: Box<TimeWindow>,
     pub left: Option<Expr>,
     pub right: Expr,
 }
 
 /// Which reward structure is meant.
 #[derive(Debug)]
-pub enum Earning {
+pub enum RewardChoice {
     First,
     Named(Name),
     Numbered(Expr),
@@ -162,7 +164,7 @@ pub enum Earning {
 }
 
 #[derive(Debug)]
-pub enum Horizon {
+pub enum RewardPath {
     /// A path formula, which must be `F a`.
     Reaching(Expr),
     Within(Expr),
@@ -172,15 +174,15 @@ pub enum Horizon {
 }
 
 #[derive(Debug)]
-pub enum Subject {
+pub enum QuerySubject {
     Chance(Expr),
     Share(Expr),
-    Reward(Earning, Horizon),
+    Reward(RewardChoice, RewardPath),
 }
 
 #[derive(Debug)]
-pub struct Query {
-    pub subject: Subject,
+pub struct QueryTree {
+    pub subject: QuerySubject,
     /// None for `=?`.
     pub threshold: Option<(Relation, Expr)>,
 }
@@ -237,34 +239,34 @@ pub struct Declaration {
 }
 
 #[derive(Debug)]
-pub struct Branch {
+pub struct BranchTree {
     pub place: Place,
     pub weight: Option<Expr>,
     pub assignments: Vec<(Name, Expr)>,
 }
 
 #[derive(Debug)]
-pub struct Command {
+pub struct CommandTree {
     pub place: Place,
     pub action: Option<Symbol>,
     pub guard: Expr,
-    pub branches: Vec<Branch>,
+    pub branches: Vec<BranchTree>,
 }
 
 #[derive(Debug)]
-pub enum Body {
-    Own(Vec<Declaration>, Vec<Command>),
+pub enum ModuleBody {
+    Own(Vec<Declaration>, Vec<CommandTree>),
     Renamed(Name, Vec<(Name, Name)>),
 }
 
 #[derive(Debug)]
 pub struct Module {
     pub name: Name,
-    pub body: Body,
+    pub body: ModuleBody,
 }
 
 #[derive(Debug)]
-pub struct RewardItem {
+pub struct RewardItemTree {
     /// None for a state's reward, and `Some(None)` for `[]`.
     pub action: Option<Option<Name>>,
     pub guard: Expr,
@@ -272,9 +274,9 @@ pub struct RewardItem {
 }
 
 #[derive(Debug)]
-pub struct Rewards {
+pub struct RewardsTree {
     pub name: Option<Name>,
-    pub items: Vec<RewardItem>,
+    pub items: Vec<RewardItemTree>,
 }
 
 /// A step of a `system`, in postfix order.
@@ -293,7 +295,7 @@ pub struct ModelTree {
     pub time: Time,
     pub globals: Vec<Declaration>,
     pub modules: Vec<Module>,
-    pub rewards: Vec<Rewards>,
+    pub rewards: Vec<RewardsTree>,
     pub initial: Option<Expr>,
     pub system: Option<(Place, Vec<Composition>)>,
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::known::{Fault, Known};
+use super::known::{EvaluationError, Known};
 use super::store::{Node, Term, Terms};
 
 #[derive(Clone, Copy)]
@@ -12,13 +12,13 @@ pub enum Leaf {
 }
 
 type Leaves<'a> = &'a dyn Fn(Leaf) -> Known;
-type Outcome = Result<Known, Fault>;
+type Evaluated = Result<Known, EvaluationError>;
 
 pub struct Careful<'a> {
     terms: &'a Terms,
     /// Whether irrational numbers that intervals cannot tell apart are compared as floats.
     guesses: bool,
-    shared: FxHashMap<u32, Outcome>,
+    shared: FxHashMap<u32, Evaluated>,
 }
 
 impl<'a> Careful<'a> {
@@ -26,17 +26,17 @@ impl<'a> Careful<'a> {
         Self { terms, guesses, shared: FxHashMap::default() }
     }
 
-    pub fn value(&mut self, term: Term, leaves: Leaves<'_>) -> Outcome {
+    pub fn value(&mut self, term: Term, leaves: Leaves<'_>) -> Evaluated {
         self.shared.clear();
         self.of(term, leaves)
     }
 
-    fn of(&mut self, term: Term, leaves: Leaves<'_>) -> Outcome {
+    fn of(&mut self, term: Term, leaves: Leaves<'_>) -> Evaluated {
         match self.terms.node(term) {
             Node::Constant(value) => Ok(value.clone()),
             Node::Variable(index) => Ok(leaves(Leaf::Variable(*index))),
             Node::Query(index) => Ok(leaves(Leaf::Query(*index))),
-            Node::Open(_) => Err(Fault::Undecided),
+            Node::Open(_) => Err(EvaluationError::Undecided),
             Node::Not(inner) => self
                 .of(*inner, leaves)
                 .map(|value| if let Known::Bool(holds) = value { Known::Bool(!holds) } else { value }),
@@ -57,7 +57,7 @@ impl<'a> Careful<'a> {
     }
 
     #[inline(never)]
-    fn once(&mut self, slot: u32, term: Term, leaves: Leaves<'_>) -> Outcome {
+    fn once(&mut self, slot: u32, term: Term, leaves: Leaves<'_>) -> Evaluated {
         if let Some(outcome) = self.shared.get(&slot) {
             return outcome.clone();
         }
@@ -66,15 +66,15 @@ impl<'a> Careful<'a> {
         outcome
     }
 
-    /// Goes on until a term is `settling`. A fault after a doubt may never be met, so it is only a doubt itself.
+    /// Goes on until a term is `settling`. A failure after a doubt may never be met, so it is only a doubt itself.
     #[inline(never)]
-    fn until(&mut self, settling: bool, terms: &[Term], leaves: Leaves<'_>) -> Outcome {
+    fn until(&mut self, settling: bool, terms: &[Term], leaves: Leaves<'_>) -> Evaluated {
         let mut outcome = Known::Bool(!settling);
         for &term in terms {
             match self.of(term, leaves) {
                 Ok(Known::Bool(holds)) if holds == settling => return Ok(Known::Bool(settling)),
                 Ok(Known::Bool(_)) => {}
-                Err(fault) if outcome != Known::Undecided => return Err(fault),
+                Err(failure) if outcome != Known::Undecided => return Err(failure),
                 _ => outcome = Known::Undecided,
             }
         }
@@ -82,7 +82,7 @@ impl<'a> Careful<'a> {
     }
 
     #[inline(never)]
-    fn cases(&mut self, cases: &[(Term, Term)], last: Term, leaves: Leaves<'_>) -> Outcome {
+    fn cases(&mut self, cases: &[(Term, Term)], last: Term, leaves: Leaves<'_>) -> Evaluated {
         let mut possible: Option<Known> = None;
         for &(condition, term) in cases.iter().chain(&[(super::TRUE, last)]) {
             let holds = self.of(condition, leaves);
@@ -91,12 +91,13 @@ impl<'a> Careful<'a> {
             }
             let is_sure = holds != Ok(Known::Undecided);
             let value = holds.and_then(|_| self.of(term, leaves));
-            let value = value.map_err(|fault| if is_sure && possible.is_none() { fault } else { Fault::Undecided })?;
+            let value = value
+                .map_err(|failure| if is_sure && possible.is_none() { failure } else { EvaluationError::Undecided })?;
             possible = Some(possible.map_or_else(|| value.clone(), |earlier| earlier.either(&value)));
             if is_sure {
                 break;
             }
         }
-        possible.ok_or(Fault::Undecided)
+        possible.ok_or(EvaluationError::Undecided)
     }
 }

@@ -11,7 +11,7 @@ use crate::number::{Fraction, Number};
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum EvaluationError {
     Overflow,
     NegativePower,
     ModuloZero,
@@ -23,7 +23,7 @@ pub enum Fault {
     BelowTable,
 }
 
-impl Fault {
+impl EvaluationError {
     pub fn kind(self) -> ErrorKind {
         if matches!(self, Self::Irrational | Self::Undecided) { ErrorKind::Unproven } else { ErrorKind::Input }
     }
@@ -88,21 +88,21 @@ impl Relation {
 
 impl Arithmetic {
     #[inline(always)]
-    pub fn on_integers(self, a: i64, b: i64) -> Result<i64, Fault> {
+    pub fn on_integers(self, a: i64, b: i64) -> Result<i64, EvaluationError> {
         let result = match self {
             Self::Plus => a.checked_add(b),
             Self::Minus => a.checked_sub(b),
             Self::Times => a.checked_mul(b),
             Self::Min => Some(a.min(b)),
             Self::Max => Some(a.max(b)),
-            Self::Mod if b == 0 => return Err(Fault::ModuloZero),
+            Self::Mod if b == 0 => return Err(EvaluationError::ModuloZero),
             Self::Mod => Some(a.wrapping_rem_euclid(b)),
-            Self::Power if b < 0 => return Err(Fault::NegativePower),
+            Self::Power if b < 0 => return Err(EvaluationError::NegativePower),
             // Only 0, 1 and -1 survive such a power, and for them its parity is enough.
             Self::Power => a.checked_pow(b.min(64 + b % 2) as u32),
             Self::Over | Self::Log => unreachable!("these give doubles"),
         };
-        result.ok_or(Fault::Overflow)
+        result.ok_or(EvaluationError::Overflow)
     }
 }
 
@@ -164,7 +164,7 @@ impl Known {
     }
 
     /// The result is a fraction if it is one of at most about `most_words` words.
-    pub fn apply(&self, operation: Arithmetic, other: &Self, most_words: usize) -> Result<Self, Fault> {
+    pub fn apply(&self, operation: Arithmetic, other: &Self, most_words: usize) -> Result<Self, EvaluationError> {
         let exact = match (self, other) {
             (Self::Int(a), Self::Int(b)) if !matches!(operation, Arithmetic::Over | Arithmetic::Log) => {
                 return operation.on_integers(*a, *b).map(Self::Int);
@@ -197,7 +197,7 @@ impl Known {
         }
     }
 
-    pub fn round(&self, rounding: Rounding, guesses: bool) -> Result<Self, Fault> {
+    pub fn round(&self, rounding: Rounding, guesses: bool) -> Result<Self, EvaluationError> {
         if let Some(exact) = self.fraction() {
             return match rounding {
                 Rounding::Floor => floor(&exact),
@@ -205,14 +205,14 @@ impl Known {
                 Rounding::Nearest => floor(&exact.plus(&Fraction::from_f64(0.5))),
             }
             .map(Self::Int)
-            .ok_or(Fault::Overflow);
+            .ok_or(EvaluationError::Overflow);
         }
         let near = self.interval();
         let [value, low, high] = [near.value, near.low, near.high].map(|end| rounding.on_float(end));
         match low == high || guesses {
-            _ if near.is_undefined() || near.is_infinite() => Err(Fault::Unroundable),
+            _ if near.is_undefined() || near.is_infinite() => Err(EvaluationError::Unroundable),
             true if value.abs() < i64::MAX as f64 => Ok(Self::Int(value as i64)),
-            true => Err(Fault::Overflow),
+            true => Err(EvaluationError::Overflow),
             false => Ok(Self::Near(Interval { value, low, high })),
         }
     }

@@ -53,7 +53,7 @@ impl Field {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct StateLayout {
     pub variables: Vec<Variable>,
     pub fields: Vec<Field>,
     /// The words of a state.
@@ -62,7 +62,7 @@ pub struct Layout {
     pub last_bits: u32,
 }
 
-impl Layout {
+impl StateLayout {
     pub fn new(variables: Vec<Variable>) -> Self {
         let (mut word, mut used) = (0, 0);
         let mut place = |variable: &Variable| {

@@ -2,8 +2,8 @@
 //! rounding or a weight that this could spoil is done again in fractions: `x*0.1 = 0.3` holds at 3, as it reads.
 
 use super::careful::{Careful, Leaf};
-use super::known::{Fault, Known};
-use super::layout::Layout;
+use super::known::{EvaluationError, Known};
+use super::layout::StateLayout;
 use super::store::{Node, Term, Terms};
 use crate::expr::syntax::{Arithmetic, Relation, Rounding, Type};
 use crate::number::{Number, Weight};
@@ -18,10 +18,10 @@ type Rough = (f64, f64);
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,
-    layout: &'a Layout,
+    layout: &'a StateLayout,
     guesses: bool,
-    /// The first fault since the last value was handed out. Evaluation goes on after one, with any value.
-    fault: Option<Fault>,
+    /// The first failure since the last value was handed out. Evaluation goes on after one, with any value.
+    failure: Option<EvaluationError>,
     /// The values of shared terms, each with the visit that it is from, and the state of the present visit.
     shared: Vec<(u64, i64, Rough)>,
     visit: (u64, Vec<u64>),
@@ -31,28 +31,28 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     /// With `guesses`, irrational numbers that intervals cannot tell apart are compared as floats.
-    pub fn new(terms: &'a Terms, layout: &'a Layout, guesses: bool) -> Self {
-        Self { terms, layout, guesses, fault: None, shared: Vec::new(), visit: (0, Vec::new()), worst: f64::UNIT }
+    pub fn new(terms: &'a Terms, layout: &'a StateLayout, guesses: bool) -> Self {
+        Self { terms, layout, guesses, failure: None, shared: Vec::new(), visit: (0, Vec::new()), worst: f64::UNIT }
     }
 
     /// An integer, or a Boolean as 0 or 1.
     #[inline(always)]
-    pub fn whole(&mut self, term: Term, state: &[u64]) -> Result<i64, Fault> {
+    pub fn whole(&mut self, term: Term, state: &[u64]) -> Result<i64, EvaluationError> {
         let value = self.integer(term, state);
-        self.fault.take().map_or(Ok(value), Err)
+        self.failure.take().map_or(Ok(value), Err)
     }
 
     #[inline(always)]
-    pub fn holds(&mut self, term: Term, state: &[u64]) -> Result<bool, Fault> {
+    pub fn holds(&mut self, term: Term, state: &[u64]) -> Result<bool, EvaluationError> {
         self.whole(term, state).map(|value| value != 0)
     }
 
     /// A finite number, from a term that is a double.
     #[inline]
-    pub fn amount<W: Weight>(&mut self, term: Term, state: &[u64]) -> Result<W, Fault> {
+    pub fn amount<W: Weight>(&mut self, term: Term, state: &[u64]) -> Result<W, EvaluationError> {
         if !W::EXACT {
             let (value, error) = self.double(term, state);
-            self.fault.take().map_or(Ok(()), Err)?;
+            self.failure.take().map_or(Ok(()), Err)?;
             if error <= ACCURACY * value.abs() && value.is_finite() {
                 if error > self.worst * value.abs() {
                     self.worst = error / value.abs();
@@ -64,18 +64,20 @@ impl<'a> Evaluator<'a> {
         let near = known.interval();
         let amount = match known.fraction() {
             Some(exact) if W::EXACT || exact.is_zero() => return Ok(W::from_fraction(&exact)),
-            None if near.is_undefined() || near.is_infinite() || near.value.is_nan() => return Err(Fault::NotFinite),
-            None if W::EXACT => return Err(Fault::Irrational),
+            None if near.is_undefined() || near.is_infinite() || near.value.is_nan() => {
+                return Err(EvaluationError::NotFinite);
+            }
+            None if W::EXACT => return Err(EvaluationError::Irrational),
             // An irrational number that cancels to nothing is taken as 0.
             None if near.value == 0.0 && near.low < -TINY => return Ok(W::zero()),
-            _ => Some(near.value).filter(|value| value.is_normal()).ok_or(Fault::OutsideFloats)?,
+            _ => Some(near.value).filter(|value| value.is_normal()).ok_or(EvaluationError::OutsideFloats)?,
         };
         self.worst = self.worst.max(near.relative_error());
         Ok(W::from_f64(amount))
     }
 
     #[inline(never)]
-    pub fn known(&self, term: Term, state: &[u64]) -> Result<Known, Fault> {
+    pub fn known(&self, term: Term, state: &[u64]) -> Result<Known, EvaluationError> {
         Careful::new(self.terms, self.guesses).value(term, &|leaf| match leaf {
             Leaf::Variable(index) => self.layout.known(index, state),
             Leaf::Query(_) => Known::Undecided,
@@ -83,16 +85,16 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
-    fn fail(&mut self, fault: Fault) -> i64 {
-        self.fault.get_or_insert(fault);
+    fn fail(&mut self, failure: EvaluationError) -> i64 {
+        self.failure.get_or_insert(failure);
         0
     }
 
     #[cold]
     fn carefully(&mut self, term: Term, state: &[u64]) -> i64 {
         self.known(term, state)
-            .and_then(|known| known.whole().ok_or(Fault::Undecided))
-            .unwrap_or_else(|fault| self.fail(fault))
+            .and_then(|known| known.whole().ok_or(EvaluationError::Undecided))
+            .unwrap_or_else(|failure| self.fail(failure))
     }
 
     /// Most operands are leaves, which need no call.
@@ -118,7 +120,7 @@ impl<'a> Evaluator<'a> {
                 i64::from(relation.holds(self.integer(*left, state).cmp(&self.integer(*right, state))))
             }
             Node::Run(first, rest) => rest.iter().fold(self.integer(*first, state), |so_far, &(operation, next)| {
-                operation.on_integers(so_far, self.integer(next, state)).unwrap_or_else(|fault| self.fail(fault))
+                operation.on_integers(so_far, self.integer(next, state)).unwrap_or_else(|failure| self.fail(failure))
             }),
             Node::Cases(cases, last) => {
                 let chosen = self.choose(cases, *last, state);
@@ -126,7 +128,7 @@ impl<'a> Evaluator<'a> {
             }
             Node::Round(rounding, inner) => self.round(term, *rounding, *inner, state),
             Node::Shared(slot, inner) => self.once(*slot, *inner, state).0,
-            _ => self.fail(Fault::Undecided),
+            _ => self.fail(EvaluationError::Undecided),
         }
     }
 
@@ -159,12 +161,12 @@ impl<'a> Evaluator<'a> {
             self.shared.resize(self.terms.shared.len(), Default::default());
         }
         let (visit, mut integer, mut double) = self.shared[slot as usize];
-        if visit != self.visit.0 && self.fault.is_none() {
+        if visit != self.visit.0 && self.failure.is_none() {
             match self.terms.kind(term) {
                 Type::Double => double = self.double(term, state),
                 _ => integer = self.integer(term, state),
             }
-            self.shared[slot as usize] = (if self.fault.is_none() { self.visit.0 } else { 0 }, integer, double);
+            self.shared[slot as usize] = (if self.failure.is_none() { self.visit.0 } else { 0 }, integer, double);
         }
         (integer, double)
     }

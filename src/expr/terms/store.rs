@@ -61,7 +61,7 @@ impl Node {
 
 /// What holds for a term and all that is under it.
 #[derive(Clone, Copy, Debug)]
-pub struct Facts {
+pub struct TermFacts {
     pub kind: Type,
     pub height: u32,
     pub size: u32,
@@ -79,7 +79,7 @@ pub struct Facts {
 #[derive(Clone, Debug)]
 pub struct Terms {
     nodes: IndexSet<Node, FxBuildHasher>,
-    facts: Vec<Facts>,
+    facts: Vec<TermFacts>,
     queries: IndexSet<Query, FxBuildHasher>,
     /// Where each query was first written.
     places: Vec<Place>,
@@ -115,7 +115,7 @@ impl Terms {
     }
 
     #[inline(always)]
-    pub fn facts(&self, term: Term) -> &Facts {
+    pub fn facts(&self, term: Term) -> &TermFacts {
         &self.facts[term.0 as usize]
     }
 
@@ -217,8 +217,8 @@ impl Terms {
         self.folded[index]
     }
 
-    fn survey(&self, node: &Node, kind: Type) -> (Facts, bool) {
-        let mut facts = Facts {
+    fn survey(&self, node: &Node, kind: Type) -> (TermFacts, bool) {
+        let mut facts = TermFacts {
             kind,
             height: 0,
             size: 1,

@@ -6,7 +6,7 @@ use super::guards::{Condition, Guard, Index, Indexer, conjuncts};
 use crate::chain::Time;
 use crate::expr::syntax::{Arithmetic, Place};
 use crate::expr::terms::{Evaluator, Field, Node, Term, Terms};
-use crate::language::model::{Assignment, Command, RewardItem, Rules, Scope};
+use crate::language::model::{Assignment, GuardedCommand, ModelRules, ModelScope, RewardItem};
 use crate::message::{Result, limits};
 use crate::number::Weight;
 use crate::parallel::pool;
@@ -26,25 +26,25 @@ pub struct Patch {
 }
 
 /// An assignment that depends on the state.
-pub struct Step<'a> {
+pub struct VariableUpdate<'a> {
     pub field: Field,
     /// What it adds, if it only adds a constant.
     pub increment: Option<i64>,
     pub assignment: &'a Assignment,
 }
 
-pub struct Outcome<'a, W> {
+pub struct CompiledBranch<'a, W> {
     pub place: Place,
     /// The weight, if it is constant and valid.
     pub fixed: Option<W>,
     pub weight: Term,
     pub patches: Vec<Patch>,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<VariableUpdate<'a>>,
 }
 
-pub struct Ready<'a, W> {
+pub struct CompiledCommand<'a, W> {
     pub group: usize,
-    pub outcomes: Vec<Outcome<'a, W>>,
+    pub outcomes: Vec<CompiledBranch<'a, W>>,
     /// Whether the weights must be shown to sum to 1 in each state.
     pub checks_sum: bool,
 }
@@ -57,11 +57,11 @@ pub struct Joint<'a> {
 }
 
 pub struct Compiled<'a, W> {
-    pub scope: &'a Scope,
-    pub rules: &'a Rules,
+    pub scope: &'a ModelScope,
+    pub rules: &'a ModelRules,
     /// Where every property is decided.
     pub stop: Condition,
-    pub commands: Vec<Ready<'a, W>>,
+    pub commands: Vec<CompiledCommand<'a, W>>,
     /// The commands that lead some event.
     pub leaders: Index,
     /// By group: the events that it leads, and its commands if it follows in any.
@@ -74,11 +74,11 @@ pub struct Compiled<'a, W> {
 }
 
 impl<'a, W: Weight> Compiled<'a, W> {
-    pub fn new(scope: &'a Scope, rules: &'a Rules, stop: Term, rewards: &[&'a [RewardItem]]) -> Result<Self> {
+    pub fn new(scope: &'a ModelScope, rules: &'a ModelRules, stop: Term, rewards: &[&'a [RewardItem]]) -> Result<Self> {
         let (mut evaluator, any_state) =
             (Evaluator::new(&scope.terms, &rules.layout, true), vec![0; rules.layout.width]);
         let mut commands = Vec::with_capacity(rules.commands.len());
-        for Command { group, branches, .. } in &rules.commands {
+        for GuardedCommand { group, branches, .. } in &rules.commands {
             pool::check()?;
             let mut outcomes = Vec::with_capacity(branches.len());
             for branch in branches {
@@ -89,11 +89,11 @@ impl<'a, W: Weight> Compiled<'a, W> {
                 if !fixed.as_ref().is_some_and(W::is_zero) {
                     let (patches, steps) = update(&scope.terms, &rules.layout.fields, &branch.assignments);
                     let (place, weight) = (branch.place, branch.weight);
-                    outcomes.push(Outcome { place, fixed: fixed.filter(is_valid), weight, patches, steps });
+                    outcomes.push(CompiledBranch { place, fixed: fixed.filter(is_valid), weight, patches, steps });
                 }
             }
             let sum = outcomes.iter().map(|outcome| outcome.fixed.as_ref().map_or(f64::NAN, W::nearest_f64)).sum();
-            commands.push(Ready {
+            commands.push(CompiledCommand {
                 group: *group,
                 outcomes,
                 checks_sum: scope.program.time == Time::Discrete && !sums_to_one(sum),
@@ -113,7 +113,7 @@ pub fn is_valid<W: Weight>(weight: &W) -> bool {
 }
 
 /// The assignments are in the order of their variables.
-fn update<'a>(terms: &Terms, fields: &[Field], assignments: &'a [Assignment]) -> (Vec<Patch>, Vec<Step<'a>>) {
+fn update<'a>(terms: &Terms, fields: &[Field], assignments: &'a [Assignment]) -> (Vec<Patch>, Vec<VariableUpdate<'a>>) {
     let (mut patches, mut steps) = (Vec::<Patch>::new(), Vec::new());
     let whole = |term: Term| terms.value(term)?.whole();
     for assignment in assignments {
@@ -135,12 +135,12 @@ fn update<'a>(terms: &Terms, fields: &[Field], assignments: &'a [Assignment]) ->
             },
             _ => None,
         };
-        steps.push(Step { field, increment, assignment });
+        steps.push(VariableUpdate { field, increment, assignment });
     }
     (patches, steps)
 }
 
-fn led_events<'a>(rules: &'a Rules, rewards: &[&'a [RewardItem]]) -> Vec<Vec<Joint<'a>>> {
+fn led_events<'a>(rules: &'a ModelRules, rewards: &[&'a [RewardItem]]) -> Vec<Vec<Joint<'a>>> {
     let mut led: Vec<Vec<Joint<'_>>> = (0..rules.groups).map(|_| Vec::new()).collect();
     let by_action = Vec::from_iter(rewards.iter().map(|items| items.iter().into_group_map_by(|item| item.action)));
     for event in &rules.events {
@@ -152,7 +152,7 @@ fn led_events<'a>(rules: &'a Rules, rewards: &[&'a [RewardItem]]) -> Vec<Vec<Joi
     led
 }
 
-fn indexes(terms: &Terms, rules: &Rules, led: &[Vec<Joint<'_>>]) -> (Index, Vec<Index>) {
+fn indexes(terms: &Terms, rules: &ModelRules, led: &[Vec<Joint<'_>>]) -> (Index, Vec<Index>) {
     let (mut members, mut follows) = (vec![Vec::new(); rules.groups], vec![false; rules.groups]);
     rules.commands.iter().zip(0..).for_each(|(command, index)| members[command.group].push(index));
     led.iter().flatten().flat_map(|joint| joint.followers).for_each(|&group| follows[group] = true);

@@ -2,8 +2,8 @@
 //! task writes the rows of the round before. The new states are then numbered in order, as one thread alone would.
 
 use super::compiled::Compiled;
-use super::rows::Run;
-use super::table::Table;
+use super::rows::StateBatch;
+use super::table::StateTable;
 use crate::matrix::Csr;
 use crate::message::Result;
 use crate::number::Weight;
@@ -31,27 +31,27 @@ pub struct Explored<W> {
     pub repeats: usize,
 }
 
-struct Search<'a, W> {
+struct Exploration<'a, W> {
     compiled: &'a Compiled<'a, W>,
-    table: Table,
+    table: StateTable,
     explored: Explored<W>,
     /// The states that have been expanded, and the moves that one has had of late.
     done: usize,
     usual: usize,
     /// The runs whose rows are still to be written, and those that are free.
-    numbered: Vec<Run<'a, W>>,
-    spare: Vec<Run<'a, W>>,
+    numbered: Vec<StateBatch<'a, W>>,
+    spare: Vec<StateBatch<'a, W>>,
 }
 
-enum Task<'a, 'b, W> {
-    Write(&'b [Run<'a, W>], &'b mut Explored<W>),
-    Expand(&'b mut Run<'a, W>),
+enum RoundTask<'a, 'b, W> {
+    Write(&'b [StateBatch<'a, W>], &'b mut Explored<W>),
+    Expand(&'b mut StateBatch<'a, W>),
 }
 
 /// `starts` are distinct states, side by side.
 pub fn explore<'a, W: Weight>(compiled: &'a Compiled<'a, W>, starts: &[u64]) -> Result<Explored<W>> {
     let layout = &compiled.rules.layout;
-    let (mut table, positions) = (Table::new(layout), Vec::from_iter(0..(starts.len() / layout.width) as u32));
+    let (mut table, positions) = (StateTable::new(layout), Vec::from_iter(0..(starts.len() / layout.width) as u32));
     table.add::<0>(starts, &positions, &mut vec![0; positions.len()])?;
     let (weights, per_jump) = (Csr::with_capacity(0, 0), vec![Vec::new(); compiled.earns_on_firing.len()]);
     let explored = Explored {
@@ -62,8 +62,9 @@ pub fn explore<'a, W: Weight>(compiled: &'a Compiled<'a, W>, starts: &[u64]) -> 
         rounding: compiled.rounding,
         repeats: 0,
     };
-    let mut search = Search { compiled, table, explored, done: 0, usual: 16, numbered: Vec::new(), spare: Vec::new() };
-    let round = if !W::EXACT && layout.width == 1 { Search::round::<1> } else { Search::round::<0> };
+    let mut search =
+        Exploration { compiled, table, explored, done: 0, usual: 16, numbered: Vec::new(), spare: Vec::new() };
+    let round = if !W::EXACT && layout.width == 1 { Exploration::round::<1> } else { Exploration::round::<0> };
     while search.is_open() && search.explored.weights.entries() < THREADED_MOVES {
         round(&mut search, 1)?;
     }
@@ -76,13 +77,13 @@ pub fn explore<'a, W: Weight>(compiled: &'a Compiled<'a, W>, starts: &[u64]) -> 
             Result::<()>::Ok(())
         })?;
     }
-    let Search { table, explored, .. } = search;
+    let Exploration { table, explored, .. } = search;
     let factors = compiled.rules.events.iter().map(|event| event.groups.len()).max().unwrap_or(1);
     let rounding = (explored.rounding + W::UNIT) * factors as f64 + explored.repeats as f64 * W::UNIT;
     Ok(Explored { states: table.states, rounding, ..explored })
 }
 
-impl<W: Weight> Search<'_, W> {
+impl<W: Weight> Exploration<'_, W> {
     fn is_open(&self) -> bool {
         self.explored.weights.rows() < self.table.count()
     }
@@ -106,22 +107,23 @@ impl<W: Weight> Search<'_, W> {
         let length = moves.div_ceil(self.usual);
         let count = waiting.div_ceil(length).min(if threads > 1 { RUNS_PER_THREAD * threads } else { 1 });
         while self.spare.len() < count {
-            self.spare.push(Run::new(compiled));
+            self.spare.push(StateBatch::new(compiled));
         }
         let runs = &mut self.spare[..count];
         for (run, start) in runs.iter_mut().zip((self.done..).step_by(length)) {
             run.states = start..self.table.count().min(start + length);
         }
         let (table, is_threaded) = (&self.table, count > 1);
-        let work = |_, task: Task<'_, '_, W>| match task {
-            Task::Write(runs, explored) => runs.iter().try_for_each(|run| run.append_to(compiled, explored)),
-            Task::Expand(run) => {
+        let work = |_, task: RoundTask<'_, '_, W>| match task {
+            RoundTask::Write(runs, explored) => runs.iter().try_for_each(|run| run.append_to(compiled, explored)),
+            RoundTask::Expand(run) => {
                 run.outcome = run.expand::<WIDTH>(compiled, table, is_threaded);
                 Ok(())
             }
         };
-        let tasks =
-            [Task::Write(&self.numbered, &mut self.explored)].into_iter().chain(runs.iter_mut().map(Task::Expand));
+        let tasks = [RoundTask::Write(&self.numbered, &mut self.explored)]
+            .into_iter()
+            .chain(runs.iter_mut().map(RoundTask::Expand));
         match is_threaded {
             true => parallel::on_each(THREADED_ROWS, tasks, work).into_iter().collect::<Result<()>>()?,
             false => { tasks }.try_for_each(|task| work(0, task))?,

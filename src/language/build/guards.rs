@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::switches;
-use crate::expr::terms::{Evaluator, FALSE, Fault, Field, Layout, Node, TRUE, Term, Terms};
+use crate::expr::terms::{EvaluationError, Evaluator, FALSE, Field, Node, StateLayout, TRUE, Term, Terms};
 
 /// The bits that one conjunct may read and still be tabulated, and that a table may have for the sake of several.
 const WIDEST: u32 = 11;
@@ -26,19 +26,19 @@ pub struct Guard {
 
 /// Some neighbouring bits of a state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Window {
+struct BitWindow {
     word: u32,
     shift: u32,
     bits: u32,
 }
 
 struct Lookup {
-    window: Window,
+    window: BitWindow,
     /// For each value of the window, the commands that it allows.
     allowed: Box<[u64]>,
 }
 
-struct Block {
+struct GuardBlock {
     lookups: Vec<Lookup>,
     /// Each command, with the conjuncts that no table settles.
     commands: Vec<(u32, Box<[Term]>)>,
@@ -47,12 +47,12 @@ struct Block {
 #[derive(Default)]
 pub struct Index {
     switches: Vec<(Field, FxHashMap<u64, Index>)>,
-    blocks: Vec<Block>,
+    blocks: Vec<GuardBlock>,
 }
 
 impl Index {
     /// Each of `conditions` is the guard of a command, which is numbered by its position.
-    pub fn of(terms: &Terms, layout: &Layout, conditions: &[Term]) -> Self {
+    pub fn of(terms: &Terms, layout: &StateLayout, conditions: &[Term]) -> Self {
         let guard =
             |(&condition, command)| Guard { command, conjuncts: conjuncts(terms, condition), hints: Vec::new() };
         Indexer::new(terms, layout).index(conditions.iter().zip(0..).map(guard).collect())
@@ -65,7 +65,7 @@ impl Index {
         state: &[u64],
         evaluator: &mut Evaluator<'_>,
         found: &mut Vec<u32>,
-    ) -> Result<(), (u32, Fault)> {
+    ) -> Result<(), (u32, EvaluationError)> {
         found.clear();
         if self.switches.is_empty() {
             return self.in_blocks(state, evaluator, found);
@@ -78,7 +78,7 @@ impl Index {
         state: &[u64],
         evaluator: &mut Evaluator<'_>,
         found: &mut Vec<u32>,
-    ) -> Result<(), (u32, Fault)> {
+    ) -> Result<(), (u32, EvaluationError)> {
         for case in self.switches.iter().filter_map(|(field, cases)| cases.get(&field.distance(state))) {
             case.in_switches(state, evaluator, found)?;
         }
@@ -91,8 +91,8 @@ impl Index {
         state: &[u64],
         evaluator: &mut Evaluator<'_>,
         found: &mut Vec<u32>,
-    ) -> Result<(), (u32, Fault)> {
-        for Block { lookups, commands } in &self.blocks {
+    ) -> Result<(), (u32, EvaluationError)> {
+        for GuardBlock { lookups, commands } in &self.blocks {
             let mut left =
                 lookups.iter().fold(u64::MAX >> (64 - commands.len()), |left, Lookup { window, allowed }| {
                     left & allowed[(state[window.word as usize] >> window.shift) as usize & (allowed.len() - 1)]
@@ -101,7 +101,7 @@ impl Index {
                 let (command, conjuncts) = &commands[left.trailing_zeros() as usize];
                 left &= left - 1;
                 for &conjunct in conjuncts {
-                    if !evaluator.holds(conjunct, state).map_err(|fault| (*command, fault))? {
+                    if !evaluator.holds(conjunct, state).map_err(|failure| (*command, failure))? {
                         continue 'commands;
                     }
                 }
@@ -123,29 +123,34 @@ pub fn conjuncts(terms: &Terms, guard: Term) -> Vec<Term> {
 pub struct Condition(Index);
 
 impl Condition {
-    pub fn new(terms: &Terms, layout: &Layout, condition: Term) -> Self {
+    pub fn new(terms: &Terms, layout: &StateLayout, condition: Term) -> Self {
         Self(Index::of(terms, layout, &[condition]))
     }
 
     /// `scratch` is any vector.
     #[inline(always)]
-    pub fn holds(&self, state: &[u64], evaluator: &mut Evaluator<'_>, scratch: &mut Vec<u32>) -> Result<bool, Fault> {
-        self.0.enabled(state, evaluator, scratch).map(|()| !scratch.is_empty()).map_err(|(_, fault)| fault)
+    pub fn holds(
+        &self,
+        state: &[u64],
+        evaluator: &mut Evaluator<'_>,
+        scratch: &mut Vec<u32>,
+    ) -> Result<bool, EvaluationError> {
+        self.0.enabled(state, evaluator, scratch).map(|()| !scratch.is_empty()).map_err(|(_, failure)| failure)
     }
 }
 
 /// Whether a conjunct holds, for each value of the window that it reads.
-type Truth = (Window, Rc<[bool]>);
+type TruthTable = (BitWindow, Rc<[bool]>);
 
 pub struct Indexer<'a> {
     terms: &'a Terms,
-    layout: &'a Layout,
-    truths: FxHashMap<Term, Option<Truth>>,
+    layout: &'a StateLayout,
+    truths: FxHashMap<Term, Option<TruthTable>>,
     entries: usize,
 }
 
 impl<'a> Indexer<'a> {
-    pub fn new(terms: &'a Terms, layout: &'a Layout) -> Self {
+    pub fn new(terms: &'a Terms, layout: &'a StateLayout) -> Self {
         Self { terms, layout, truths: FxHashMap::default(), entries: 0 }
     }
 
@@ -167,7 +172,7 @@ impl<'a> Indexer<'a> {
         index
     }
 
-    fn block(&mut self, guards: &[Guard], has_tables: bool) -> Block {
+    fn block(&mut self, guards: &[Guard], has_tables: bool) -> GuardBlock {
         let (mut commands, mut tabulated) = (Vec::new(), Vec::new());
         for (bit, guard) in guards.iter().enumerate() {
             let mut tabulate = |term: &&Term| {
@@ -180,7 +185,7 @@ impl<'a> Indexer<'a> {
         tabulated.sort_by_key(|((window, _), _)| *window);
         let (mut lookups, mut left) = (Vec::new(), &tabulated[..]);
         while let Some(&((mut window, _), _)) = left.first() {
-            let widen = |((next, _), _): &&(Truth, usize)| {
+            let widen = |((next, _), _): &&(TruthTable, usize)| {
                 let bits = (next.shift + next.bits).saturating_sub(window.shift);
                 let fits = next.word == window.word && (bits <= JOINED.max(window.bits) || next.shift == window.shift);
                 window.bits = window.bits.max(if fits { bits } else { 0 });
@@ -196,11 +201,11 @@ impl<'a> Indexer<'a> {
             (self.entries, left) = (self.entries + allowed.len(), later);
             lookups.push(Lookup { window, allowed: allowed.into() });
         }
-        Block { lookups, commands }
+        GuardBlock { lookups, commands }
     }
 
     /// None for a conjunct that reads too many bits, or that can fail.
-    fn truth(&mut self, conjunct: Term) -> Option<Truth> {
+    fn truth(&mut self, conjunct: Term) -> Option<TruthTable> {
         let tabulate = || {
             let (first, last) = self.terms.facts(conjunct).variables?;
             let fields = &self.layout.fields[first as usize..=last as usize];
@@ -217,7 +222,7 @@ impl<'a> Indexer<'a> {
             };
             self.entries += 1 << bits;
             Some((
-                Window { word: first.word, shift: first.shift, bits },
+                BitWindow { word: first.word, shift: first.shift, bits },
                 (0..1 << bits).map(holds).collect::<Option<_>>()?,
             ))
         };

@@ -3,8 +3,8 @@
 
 use super::table::{most_states, too_many};
 use crate::expr::syntax::{Place, Type};
-use crate::expr::terms::{Careful, Evaluator, Interval, Known, Layout, Leaf, TRUE, Term};
-use crate::language::model::{Initial, Rules, Scope};
+use crate::expr::terms::{Careful, Evaluator, Interval, Known, Leaf, StateLayout, TRUE, Term};
+use crate::language::model::{Initial, ModelRules, ModelScope};
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 
@@ -16,7 +16,7 @@ const MOST_WORK: usize = 600_000_000;
 type Ranges = Vec<(i64, i64)>;
 
 /// Side by side, in the order of the variables' values.
-pub fn states(scope: &Scope, rules: &Rules) -> Result<Vec<u64>> {
+pub fn states(scope: &ModelScope, rules: &ModelRules) -> Result<Vec<u64>> {
     let (layout, (condition, place)) = match &rules.initial {
         Initial::State(only) => return Ok(only.clone()),
         Initial::Satisfying(condition, place) => (&rules.layout, (*condition, *place)),
@@ -69,7 +69,7 @@ fn middle((low, high): (i64, i64)) -> i64 {
 }
 
 /// Whether the condition holds in all of a box, or in none of it.
-fn judge(scope: &Scope, layout: &Layout, condition: Term, ranges: &Ranges) -> Option<bool> {
+fn judge(scope: &ModelScope, layout: &StateLayout, condition: Term, ranges: &Ranges) -> Option<bool> {
     let leaves = |leaf: Leaf| {
         let Leaf::Variable(variable) = leaf else { return Known::Undecided };
         match (layout.variables[variable as usize].kind, ranges[variable as usize]) {
@@ -87,8 +87,8 @@ fn judge(scope: &Scope, layout: &Layout, condition: Term, ranges: &Ranges) -> Op
 
 /// Adds the states of a box that satisfy a condition.
 fn list(
-    scope: &Scope,
-    layout: &Layout,
+    scope: &ModelScope,
+    layout: &StateLayout,
     (condition, place): (Term, Place),
     ranges: &Ranges,
     found: &mut Vec<u64>,
@@ -100,7 +100,7 @@ fn list(
         pool::check()?;
         if evaluator
             .holds(condition, &state)
-            .map_err(|fault| scope.faulty(place, "this condition", fault, Some(layout.name(&state))))?
+            .map_err(|failure| scope.evaluation_error(place, "this condition", failure, Some(layout.name(&state))))?
         {
             found.extend_from_slice(&state);
         }

@@ -9,8 +9,8 @@ mod guards;
 mod initial;
 mod moves;
 mod rows;
-mod slip;
 mod space;
+mod state_error;
 mod switches;
 mod table;
 
@@ -19,9 +19,9 @@ use std::sync::Arc;
 use self::compiled::Compiled;
 use self::explore::Explored;
 use self::guards::Index;
-use self::slip::Slip;
 pub use self::space::Space;
-use super::model::{DEADLOCK, RewardItem, Rules, Scope};
+use self::state_error::StateError;
+use super::model::{DEADLOCK, ModelRules, ModelScope, RewardItem};
 use crate::chain::{Builder, Chain, Costs, INITIAL};
 use crate::expr::terms::{Evaluator, Term};
 use crate::message::{Result, Warning, WarningKind};
@@ -31,7 +31,7 @@ use crate::parallel;
 use crate::parallel::pool;
 
 /// How much of a model to build.
-pub struct Wanted {
+pub struct BuildRequest {
     /// Where to go no further.
     pub stop: Term,
     /// Reward structures, by index.
@@ -47,7 +47,7 @@ pub struct Built<W> {
     pub warning: Option<Warning>,
 }
 
-pub fn build<W: Weight>(scope: &Scope, rules: &Rules, wanted: &Wanted) -> Result<Built<W>> {
+pub fn build<W: Weight>(scope: &ModelScope, rules: &ModelRules, wanted: &BuildRequest) -> Result<Built<W>> {
     let structures = wanted.rewards.iter().map(|&index| rules.rewards[index].as_deref().map_err(Clone::clone));
     let structures: Vec<&[RewardItem]> = structures.collect::<Result<_>>()?;
     let compiled = Compiled::<W>::new(scope, rules, wanted.stop, &structures)?;
@@ -92,11 +92,16 @@ fn state_rewards<W: Weight>(space: &Space, items: &[RewardItem], rounding: &mut 
         for (index, reward) in (first..).zip(chunk) {
             pool::check()?;
             let state = space.state(index);
-            let faulty = |(at, fault): (u32, _)| Slip::of_reward(items[at as usize], fault).error(scope, layout, state);
-            guards.enabled(state, &mut evaluator, &mut earning).map_err(faulty)?;
+            let evaluation_error = |(at, failure): (u32, _)| {
+                StateError::of_reward(items[at as usize], failure).error(scope, layout, state)
+            };
+            guards.enabled(state, &mut evaluator, &mut earning).map_err(evaluation_error)?;
             for &at in &earning {
-                *reward = reward
-                    .plus(&evaluator.amount(items[at as usize].amount, state).map_err(|fault| faulty((at, fault)))?);
+                *reward = reward.plus(
+                    &evaluator
+                        .amount(items[at as usize].amount, state)
+                        .map_err(|failure| evaluation_error((at, failure)))?,
+                );
             }
             most = most.max(earning.len());
         }

@@ -3,33 +3,33 @@
 //! Each command that is enabled in a `dtmc` has weights that sum to 1, and a chain takes a row in proportion. So
 //! nothing is divided by the number of commands.
 
-use super::compiled::{Compiled, Joint, Step, is_valid, sums_to_one};
-use super::slip::Slip;
+use super::compiled::{Compiled, Joint, VariableUpdate, is_valid, sums_to_one};
+use super::state_error::StateError;
 use super::table::{most_states, words};
-use crate::expr::terms::{Evaluator, Fault};
+use crate::expr::terms::{EvaluationError, Evaluator};
 use crate::language::model::{Assignment, RewardItem};
 use crate::number::Weight;
 
 /// The sum of the items whose guards hold.
 #[inline]
-fn earned<W: Weight>(items: &[&RewardItem], evaluator: &mut Evaluator<'_>, state: &[u64]) -> Result<W, Slip> {
+fn earned<W: Weight>(items: &[&RewardItem], evaluator: &mut Evaluator<'_>, state: &[u64]) -> Result<W, StateError> {
     let mut sum = W::zero();
     for item in items {
-        let slip = |fault| Slip::of_reward(item, fault);
-        if evaluator.holds(item.guard, state).map_err(slip)? {
-            sum = sum.plus(&evaluator.amount(item.amount, state).map_err(slip)?);
+        let mistake = |failure| StateError::of_reward(item, failure);
+        if evaluator.holds(item.guard, state).map_err(mistake)? {
+            sum = sum.plus(&evaluator.amount(item.amount, state).map_err(mistake)?);
         }
     }
     Ok(sum)
 }
 
 /// Successors side by side, each with its weight.
-pub struct Moves<W> {
+pub struct Successors<W> {
     pub states: Vec<u64>,
     pub weights: Vec<W>,
 }
 
-impl<W> Moves<W> {
+impl<W> Successors<W> {
     pub fn new() -> Self {
         Self { states: Vec::new(), weights: Vec::new() }
     }
@@ -48,7 +48,7 @@ pub struct Mover<'a, W> {
     leaders: Vec<u32>,
     partners: Vec<u32>,
     /// The moves of a joint command's followers, and where each follower's end.
-    parts: Moves<W>,
+    parts: Successors<W>,
     ends: Vec<usize>,
     /// For each reward structure, the last state's sum of weight times reward.
     pub earned: Vec<W>,
@@ -59,7 +59,7 @@ impl<'a, W: Weight> Mover<'a, W> {
         let evaluator = Evaluator::new(&compiled.scope.terms, &compiled.rules.layout, true);
         let (leaders, partners, ends, earned) =
             (Vec::new(), Vec::new(), Vec::new(), vec![W::zero(); compiled.earns_on_firing.len()]);
-        Self { compiled, evaluator, leaders, partners, parts: Moves::new(), ends, earned }
+        Self { compiled, evaluator, leaders, partners, parts: Successors::new(), ends, earned }
     }
 
     /// Whether every property is decided here. A condition that fails is reported when its property is answered.
@@ -70,12 +70,12 @@ impl<'a, W: Weight> Mover<'a, W> {
 
     /// Adds all the moves from a state.
     #[inline(always)]
-    pub fn expand<const WIDTH: usize>(&mut self, state: &[u64], out: &mut Moves<W>) -> Result<(), Slip> {
+    pub fn expand<const WIDTH: usize>(&mut self, state: &[u64], out: &mut Successors<W>) -> Result<(), StateError> {
         let compiled = self.compiled;
         compiled
             .leaders
             .enabled(state, &mut self.evaluator, &mut self.leaders)
-            .map_err(|fault| self.of_guard(fault))?;
+            .map_err(|failure| self.of_guard(failure))?;
         for at in 0..self.leaders.len() {
             let command = self.leaders[at];
             for joint in &compiled.led[compiled.commands[command as usize].group] {
@@ -93,11 +93,15 @@ impl<'a, W: Weight> Mover<'a, W> {
     }
 
     #[cold]
-    fn of_guard(&self, (command, fault): (u32, Fault)) -> Slip {
-        Slip::Faulty(self.compiled.rules.commands[command as usize].place, "the guard of this command", fault)
+    fn of_guard(&self, (command, failure): (u32, EvaluationError)) -> StateError {
+        StateError::Evaluation(
+            self.compiled.rules.commands[command as usize].place,
+            "the guard of this command",
+            failure,
+        )
     }
 
-    fn earn(&mut self, joint: &Joint<'_>, state: &[u64], weights: &[W]) -> Result<(), Slip> {
+    fn earn(&mut self, joint: &Joint<'_>, state: &[u64], weights: &[W]) -> Result<(), StateError> {
         let (weight, _) = W::total(weights.iter());
         for (structure, items) in &joint.rewards {
             self.earned[*structure].add_product(&weight, &earned(items, &mut self.evaluator, state)?);
@@ -112,23 +116,23 @@ impl<'a, W: Weight> Mover<'a, W> {
         leader: u32,
         followers: &[usize],
         state: &[u64],
-        out: &mut Moves<W>,
-    ) -> Result<(), Slip> {
+        out: &mut Successors<W>,
+    ) -> Result<(), StateError> {
         let (compiled, width, first) = (self.compiled, words::<WIDTH>(state.len()), out.weights.len());
-        let (mut slip, mut choices) = (None, 1usize);
+        let (mut mistake, mut choices) = (None, 1usize);
         self.parts.truncate(0, width);
         self.ends.clear();
         for &group in followers {
             compiled.followers[group]
                 .enabled(state, &mut self.evaluator, &mut self.partners)
-                .map_err(|fault| self.of_guard(fault))?;
-            let (start, mut has_slipped) = (self.parts.weights.len(), false);
+                .map_err(|failure| self.of_guard(failure))?;
+            let (start, mut has_failed) = (self.parts.weights.len(), false);
             for &command in &self.partners {
                 if let Err(own) = fire::<W, WIDTH>(compiled, command, &mut self.evaluator, state, &mut self.parts) {
-                    (slip, has_slipped) = (slip.or(Some(own)), true);
+                    (mistake, has_failed) = (mistake.or(Some(own)), true);
                 }
             }
-            if self.parts.weights.len() == start && !has_slipped {
+            if self.parts.weights.len() == start && !has_failed {
                 return Ok(());
             }
             choices = choices.saturating_mul(self.parts.weights.len() - start);
@@ -138,13 +142,13 @@ impl<'a, W: Weight> Mover<'a, W> {
         if out.weights.len() == first {
             return Ok(());
         }
-        slip.map_or(Ok(()), Err)?;
+        mistake.map_or(Ok(()), Err)?;
         let place = || compiled.rules.commands[leader as usize].place;
         if choices > 1
             && choices.saturating_mul(out.weights.len() - first).saturating_add(first)
                 > most_states(&compiled.rules.layout)
         {
-            return Err(Slip::TooMany(place()));
+            return Err(StateError::TooMany(place()));
         }
         // Followers with one move go first, while there is least to apply them to.
         for wants_single in [true, false].into_iter().take(1 + usize::from(choices > 1)) {
@@ -163,14 +167,14 @@ impl<'a, W: Weight> Mover<'a, W> {
             }
         }
         let are_valid = out.weights[first..].iter().fold(true, |all, weight| all & is_valid(weight));
-        if are_valid { Ok(()) } else { Err(Slip::Weight(place(), 0.0)) }
+        if are_valid { Ok(()) } else { Err(StateError::Weight(place(), 0.0)) }
     }
 }
 
 /// Combines each move from `first` on with each of a follower's. They set different variables, so their changes add.
 #[inline(always)]
 fn multiply<W: Weight, const WIDTH: usize>(
-    out: &mut Moves<W>,
+    out: &mut Successors<W>,
     first: usize,
     states: &[u64],
     weights: &[W],
@@ -201,8 +205,8 @@ fn fire<W: Weight, const WIDTH: usize>(
     command: u32,
     evaluator: &mut Evaluator<'_>,
     state: &[u64],
-    out: &mut Moves<W>,
-) -> Result<(), Slip> {
+    out: &mut Successors<W>,
+) -> Result<(), StateError> {
     let (ready, first, state) =
         (&compiled.commands[command as usize], out.weights.len(), &state[..words::<WIDTH>(state.len())]);
     for outcome in &ready.outcomes {
@@ -211,8 +215,8 @@ fn fire<W: Weight, const WIDTH: usize>(
             None => match evaluator.amount::<W>(outcome.weight, state) {
                 Ok(weight) if is_valid(&weight) => weight,
                 Ok(weight) if weight.is_zero() => continue,
-                Ok(weight) => return Err(Slip::Weight(outcome.place, weight.nearest_f64())),
-                Err(fault) => return Err(Slip::Faulty(outcome.place, "this weight", fault)),
+                Ok(weight) => return Err(StateError::Weight(outcome.place, weight.nearest_f64())),
+                Err(failure) => return Err(StateError::Evaluation(outcome.place, "this weight", failure)),
             },
         };
         let start = out.states.len();
@@ -222,14 +226,14 @@ fn fire<W: Weight, const WIDTH: usize>(
         for patch in &outcome.patches {
             next[patch.word] = next[patch.word] & patch.kept | patch.bits;
         }
-        for Step { field, increment, assignment } in &outcome.steps {
+        for VariableUpdate { field, increment, assignment } in &outcome.steps {
             let value = match increment {
-                Some(increment) => field.get(state).checked_add(*increment).ok_or(Fault::Overflow),
+                Some(increment) => field.get(state).checked_add(*increment).ok_or(EvaluationError::Overflow),
                 None => evaluator.whole(assignment.value, state),
             };
             let Some(distance) = value.ok().and_then(|value| field.distance_of(value)) else {
                 let Assignment { place, variable, .. } = assignment;
-                return Err(Slip::Update(*place, *variable, value));
+                return Err(StateError::Update(*place, *variable, value));
             };
             field.put(next, distance);
         }
@@ -237,7 +241,7 @@ fn fire<W: Weight, const WIDTH: usize>(
     if ready.checks_sum {
         let sum = out.weights[first..].iter().fold(0.0, |sum, weight| sum + weight.nearest_f64());
         if !sums_to_one(sum) {
-            return Err(Slip::Sum(compiled.rules.commands[command as usize].place, sum));
+            return Err(StateError::Sum(compiled.rules.commands[command as usize].place, sum));
         }
     }
     Ok(())

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::compiled::Compiled;
 use super::explore::Explored;
-use super::moves::{Mover, Moves};
-use super::table::{Table, words};
+use super::moves::{Mover, Successors};
+use super::table::{StateTable, words};
 use crate::matrix::Csr;
 use crate::message::{Result, limits};
 use crate::number::Weight;
@@ -16,13 +16,13 @@ const MOST_MOVES: usize = 1 << 20;
 /// Up to this length a row is sorted by counting, which has no branches to mispredict.
 const SHORT: usize = 32;
 
-pub struct Run<'a, W> {
+pub struct StateBatch<'a, W> {
     mover: Mover<'a, W>,
     /// The states to expand, and then those that were.
     pub states: Range<usize>,
     pub is_cut_short: bool,
     pub outcome: Result<()>,
-    moves: Moves<W>,
+    moves: Successors<W>,
     /// Where each state's moves end.
     ends: Vec<u32>,
     columns: Vec<u32>,
@@ -32,10 +32,10 @@ pub struct Run<'a, W> {
     per_jump: Vec<Vec<W>>,
 }
 
-impl<'a, W: Weight> Run<'a, W> {
+impl<'a, W: Weight> StateBatch<'a, W> {
     pub fn new(compiled: &'a Compiled<'a, W>) -> Self {
         let (mover, moves, per_jump) =
-            (Mover::new(compiled), Moves::new(), vec![Vec::new(); compiled.earns_on_firing.len()]);
+            (Mover::new(compiled), Successors::new(), vec![Vec::new(); compiled.earns_on_firing.len()]);
         let (ends, columns, unknown, deadlocks) = Default::default();
         Self {
             mover,
@@ -59,7 +59,7 @@ impl<'a, W: Weight> Run<'a, W> {
     pub fn expand<const WIDTH: usize>(
         &mut self,
         compiled: &Compiled<'_, W>,
-        table: &Table,
+        table: &StateTable,
         looks_up: bool,
     ) -> Result<()> {
         let (layout, moves) = (&compiled.rules.layout, &mut self.moves);
@@ -82,7 +82,9 @@ impl<'a, W: Weight> Run<'a, W> {
             }
             let stops = self.mover.stops_at(state);
             if !stops {
-                self.mover.expand::<WIDTH>(state, moves).map_err(|slip| slip.error(compiled.scope, layout, state))?;
+                self.mover
+                    .expand::<WIDTH>(state, moves)
+                    .map_err(|mistake| mistake.error(compiled.scope, layout, state))?;
             }
             if moves.weights.len() == first {
                 self.deadlocks.extend((!stops).then_some(number as u32));
@@ -109,7 +111,7 @@ impl<'a, W: Weight> Run<'a, W> {
         Ok(())
     }
 
-    pub fn number<const WIDTH: usize>(&mut self, table: &mut Table) -> Result<()> {
+    pub fn number<const WIDTH: usize>(&mut self, table: &mut StateTable) -> Result<()> {
         table.add::<WIDTH>(&self.moves.states, &self.unknown, &mut self.columns)
     }
 

@@ -3,8 +3,8 @@
 use super::guards::Condition;
 use crate::chain::INITIAL;
 use crate::expr::syntax::Place;
-use crate::expr::terms::{Careful, Evaluator, Known, Layout, Leaf, Query, Term};
-use crate::language::model::{DEADLOCK, Scope};
+use crate::expr::terms::{Careful, Evaluator, Known, Leaf, Query, StateLayout, Term};
+use crate::language::model::{DEADLOCK, ModelScope};
 use crate::message::Result;
 use crate::names::Naming;
 use crate::parallel;
@@ -12,8 +12,8 @@ use crate::parallel::pool;
 
 #[derive(Debug)]
 pub struct Space {
-    pub scope: Scope,
-    pub layout: Layout,
+    pub scope: ModelScope,
+    pub layout: StateLayout,
     pub states: Vec<u64>,
     /// The initial states are the first so many.
     pub initial: u32,
@@ -31,7 +31,7 @@ impl Space {
     }
 
     /// Where a condition holds. Its only queries may be the built-in labels.
-    pub fn truth(&self, scope: &Scope, term: Term, place: Place) -> Result<Vec<bool>> {
+    pub fn truth(&self, scope: &ModelScope, term: Term, place: Place) -> Result<Vec<bool>> {
         let mut truth = vec![false; self.count()];
         let condition = (!scope.terms.facts(term).has_query).then(|| Condition::new(&scope.terms, &self.layout, term));
         let outcomes = parallel::in_chunks(&mut truth, |first, chunk| {
@@ -45,15 +45,16 @@ impl Space {
                         value.map(|value| value == Known::Bool(true))
                     }
                 };
-                *holds =
-                    outcome.map_err(|fault| scope.faulty(place, "this condition", fault, Some(self.name(index))))?;
+                *holds = outcome.map_err(|failure| {
+                    scope.evaluation_error(place, "this condition", failure, Some(self.name(index)))
+                })?;
             }
             Result::<()>::Ok(())
         });
         outcomes.into_iter().collect::<Result<()>>().map(|()| truth)
     }
 
-    fn leaf(&self, scope: &Scope, leaf: Leaf, index: usize) -> Known {
+    fn leaf(&self, scope: &ModelScope, leaf: Leaf, index: usize) -> Known {
         match leaf {
             Leaf::Variable(variable) => self.layout.known(variable, self.state(index)),
             Leaf::Query(query) => Known::Bool(match scope.terms.query_at(query).0 {

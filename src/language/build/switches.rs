@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::guards::Guard;
 use crate::expr::syntax::Relation;
-use crate::expr::terms::{Field, Layout, Node, Term, Terms};
+use crate::expr::terms::{Field, Node, StateLayout, Term, Terms};
 
 /// A switch must rule out this many guards.
 const WORTH_SWITCHING: usize = 48;
@@ -14,11 +14,11 @@ const DEEPEST: usize = 12;
 const DEEPEST_FOR_RANGES: usize = 2;
 
 /// A variable, and how many of its low bits a switch ignores.
-type Key = (u32, u32);
+type SwitchKey = (u32, u32);
 pub type Cases = IndexMap<u64, Vec<Guard>, FxBuildHasher>;
 
 /// The variable that a conjunct confines, and the least and greatest distance that it leaves.
-fn confined(terms: &Terms, layout: &Layout, conjunct: Term) -> Option<(u32, u64, u64)> {
+fn confined(terms: &Terms, layout: &StateLayout, conjunct: Term) -> Option<(u32, u64, u64)> {
     let (variable, relation, value) = match terms.node(conjunct) {
         Node::Compare(relation, left, right) => (*left, *relation, terms.value(*right)?.whole()?),
         Node::Not(inner) => (*inner, Relation::Equal, 0),
@@ -39,7 +39,7 @@ fn confined(terms: &Terms, layout: &Layout, conjunct: Term) -> Option<(u32, u64,
 }
 
 /// The switches that a guard could go in, each with the first and the last of its one or two cases there.
-fn choices(terms: &Terms, layout: &Layout, guard: &Guard, depth: usize) -> Vec<(Key, u64, u64)> {
+fn choices(terms: &Terms, layout: &StateLayout, guard: &Guard, depth: usize) -> Vec<(SwitchKey, u64, u64)> {
     let mut bounds = Vec::from_iter(guard.conjuncts.iter().filter_map(|&term| confined(terms, layout, term)));
     bounds.sort_unstable();
     let choice = |same: &[(u32, u64, u64)]| {
@@ -53,19 +53,24 @@ fn choices(terms: &Terms, layout: &Layout, guard: &Guard, depth: usize) -> Vec<(
 }
 
 /// Each switch with the field that picks its case, and the guards that are in none.
-pub fn split(terms: &Terms, layout: &Layout, guards: Vec<Guard>, depth: usize) -> (Vec<(Field, Cases)>, Vec<Guard>) {
+pub fn split(
+    terms: &Terms,
+    layout: &StateLayout,
+    guards: Vec<Guard>,
+    depth: usize,
+) -> (Vec<(Field, Cases)>, Vec<Guard>) {
     if guards.len() <= 64 || depth == DEEPEST {
         return (Vec::new(), guards);
     }
     let choices = Vec::from_iter(guards.iter().map(|guard| choices(terms, layout, guard, depth)));
-    let mut counts = FxHashMap::<Key, FxHashMap<u64, usize>>::default();
+    let mut counts = FxHashMap::<SwitchKey, FxHashMap<u64, usize>>::default();
     for &(key, first, _) in choices.iter().flatten() {
         *counts.entry(key).or_default().entry(first).or_default() += 1;
     }
     // A switch rules out all of its guards but those of its commonest case.
     let gain = |cases: FxHashMap<u64, usize>| cases.values().sum::<usize>() - cases.values().max().unwrap_or(&0);
-    let gains: FxHashMap<Key, usize> = counts.into_iter().map(|(key, cases)| (key, gain(cases))).collect();
-    let (mut switches, mut rest) = (IndexMap::<Key, Cases, FxBuildHasher>::default(), Vec::new());
+    let gains: FxHashMap<SwitchKey, usize> = counts.into_iter().map(|(key, cases)| (key, gain(cases))).collect();
+    let (mut switches, mut rest) = (IndexMap::<SwitchKey, Cases, FxBuildHasher>::default(), Vec::new());
     for (mut guard, choices) in guards.into_iter().zip(choices) {
         let worthwhile = choices.into_iter().filter(|choice| gains[&choice.0] >= WORTH_SWITCHING);
         let Some((key @ (variable, ignored), first, last)) = worthwhile.max_by_key(|choice| gains[&choice.0]) else {
@@ -81,7 +86,7 @@ pub fn split(terms: &Terms, layout: &Layout, guards: Vec<Guard>, depth: usize) -
         }
         cases.entry(first).or_default().push(guard);
     }
-    let field = |(variable, ignored): Key| {
+    let field = |(variable, ignored): SwitchKey| {
         let whole = layout.fields[variable as usize];
         Field { shift: whole.shift + ignored, mask: whole.mask >> ignored, ..whole }
     };

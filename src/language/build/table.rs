@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::expr::terms::Layout;
+use crate::expr::terms::StateLayout;
 use crate::message::{Error, Result, limits};
 
 /// A slot holds a state's number plus one, under a few bits of its hash that spare most comparisons.
@@ -18,7 +18,7 @@ const AHEAD: usize = 32;
 pub const UNKNOWN: u32 = u32::MAX;
 
 /// Methods take `WIDTH`, the words of a state, as a constant. 0 stands for any.
-pub struct Table {
+pub struct StateTable {
     pub states: Vec<u64>,
     width: usize,
     count: usize,
@@ -34,7 +34,7 @@ pub fn words<const WIDTH: usize>(width: usize) -> usize {
     if WIDTH == 0 { width } else { WIDTH }
 }
 
-pub fn most_states(layout: &Layout) -> usize {
+pub fn most_states(layout: &StateLayout) -> usize {
     limits::STATES.min(MOST_WORDS / layout.width)
 }
 
@@ -43,8 +43,8 @@ pub fn too_many(most: usize) -> Error {
     Error::limit(format!("the model has more than the limit of {most} states; it may be infinite"))
 }
 
-impl Table {
-    pub fn new(layout: &Layout) -> Self {
+impl StateTable {
+    pub fn new(layout: &StateLayout) -> Self {
         let (width, state_bits) = (layout.width, if layout.width == 1 { layout.last_bits } else { u64::BITS });
         let most = most_states(layout);
         let mut table =

@@ -8,9 +8,9 @@ use super::numerics::{Numerics, Request};
 use super::plan::{longest_time, outer_queries};
 use crate::chain::INITIAL;
 use crate::expr::syntax::{Place, Type};
-use crate::expr::terms::{Careful, Evaluator, Fault, Interval, Known, Leaf, Moment, Query, TRUE, Term};
+use crate::expr::terms::{Careful, EvaluationError, Evaluator, Interval, Known, Leaf, Moment, Query, TRUE, Term};
 use crate::language::build::Space;
-use crate::language::model::Scope;
+use crate::language::model::ModelScope;
 use crate::message::{Error, ErrorKind, Result};
 use crate::parallel::pool;
 
@@ -21,21 +21,21 @@ const WIDEST_MARGIN: f64 = 1e-10;
 
 /// Some states, and the condition that picked them. The initial states have none.
 #[derive(Clone)]
-pub struct States {
+pub struct StateSet {
     pub condition: Option<Term>,
     pub list: Rc<[usize]>,
 }
 
 /// A query's values, with the tolerance that they were found for.
-type Kept = (f64, Rc<[Known]>);
+type CachedValues = (f64, Rc<[Known]>);
 
 pub struct Checker<'a> {
-    pub scope: &'a Scope,
+    pub scope: &'a ModelScope,
     pub numerics: &'a dyn Numerics,
     /// The same chain in floats, for what has no fraction.
     pub fallback: Option<&'a dyn Numerics>,
     pub space: Option<&'a Space>,
-    pub initial: States,
+    pub initial: StateSet,
     /// The log error allowed in each probability and reward.
     pub tolerance: f64,
     /// A result that is within this share of a threshold could owe its side to the rounding of the weights.
@@ -45,7 +45,7 @@ pub struct Checker<'a> {
     /// Whether the solver or the stepper has given up, which asking for more digits will not mend.
     pub has_failed: bool,
     times: FxHashMap<Query, Vec<Moment>>,
-    answers: FxHashMap<(Query, Option<Term>), Kept>,
+    answers: FxHashMap<(Query, Option<Term>), CachedValues>,
     truths: FxHashMap<Term, Rc<[bool]>>,
     kept: usize,
 }
@@ -53,7 +53,7 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// `rounding` is the share by which a weight may be off.
     pub fn new(
-        scope: &'a Scope,
+        scope: &'a ModelScope,
         numerics: &'a dyn Numerics,
         space: Option<&'a Space>,
         rounding: f64,
@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
         // A chance is a ratio of sums of products, each with one weight from each state.
         let margin = (2.0 * (numerics.size().0 + 4) as f64 * rounding).min(WIDEST_MARGIN);
         let ((answers, truths), initial) =
-            (Default::default(), States { condition: None, list: numerics.initial().into() });
+            (Default::default(), StateSet { condition: None, list: numerics.initial().into() });
         Self {
             scope,
             numerics,
@@ -80,9 +80,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn satisfying(&mut self, condition: Term, place: Place) -> Result<States> {
+    pub fn satisfying(&mut self, condition: Term, place: Place) -> Result<StateSet> {
         let truth = self.truth(condition, place)?;
-        Ok(States { condition: Some(condition), list: (0..truth.len()).filter(|&state| truth[state]).collect() })
+        Ok(StateSet { condition: Some(condition), list: (0..truth.len()).filter(|&state| truth[state]).collect() })
     }
 
     fn truth(&mut self, term: Term, place: Place) -> Result<Rc<[bool]>> {
@@ -95,7 +95,8 @@ impl<'a> Checker<'a> {
             (Some(space), _) if !self.scope.terms.facts(term).has_query => space.truth(self.scope, term, place)?.into(),
             (_, Some((Query::Label(name), place))) => self.labelled(self.scope.texts.name(name), place)?.into(),
             _ => {
-                let values = self.values(term, &States { condition: Some(TRUE), list: (0..count).collect() }, place)?;
+                let values =
+                    self.values(term, &StateSet { condition: Some(TRUE), list: (0..count).collect() }, place)?;
                 if let Some(state) = values.iter().position(|value| *value == Known::Undecided) {
                     return Err(undecided(&format!(" in the state {}", self.numerics.name(state))));
                 }
@@ -131,7 +132,7 @@ impl<'a> Checker<'a> {
         self.margin + (2.0 * steps * self.rounding).min(1.0)
     }
 
-    pub fn values(&mut self, term: Term, states: &States, place: Place) -> Result<Rc<[Known]>> {
+    pub fn values(&mut self, term: Term, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
         if let Some((query, place)) = self.scope.terms.as_query(term) {
             return self.answer(query, states, place);
         }
@@ -152,7 +153,7 @@ impl<'a> Checker<'a> {
         &self,
         term: Term,
         leaves: &FxHashMap<u32, (Rc<[Known]>, f64)>,
-        states: &States,
+        states: &StateSet,
         place: Place,
     ) -> Result<Rc<[Known]>> {
         let (terms, space) = (&self.scope.terms, self.space);
@@ -171,20 +172,26 @@ impl<'a> Checker<'a> {
                     Leaf::Query(index) => widened(&leaves[&index].0[position], leaves[&index].1),
                 }),
             };
-            values
-                .push(value.map_err(|fault| self.faulty(place, fault, terms.value(term).is_none().then_some(state)))?);
+            values.push(value.map_err(|failure| {
+                self.evaluation_error(place, failure, terms.value(term).is_none().then_some(state))
+            })?);
         }
         Ok(values.into())
     }
 
-    pub fn faulty(&self, place: Place, fault: Fault, state: Option<usize>) -> Error {
-        match fault {
-            Fault::Undecided => undecided(""),
-            _ => self.scope.faulty(place, "this property", fault, state.map(|state| self.numerics.name(state))),
+    pub fn evaluation_error(&self, place: Place, failure: EvaluationError, state: Option<usize>) -> Error {
+        match failure {
+            EvaluationError::Undecided => undecided(""),
+            _ => self.scope.evaluation_error(
+                place,
+                "this property",
+                failure,
+                state.map(|state| self.numerics.name(state)),
+            ),
         }
     }
 
-    fn answer(&mut self, query: Query, states: &States, place: Place) -> Result<Rc<[Known]>> {
+    fn answer(&mut self, query: Query, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
         if let Some((_, values)) = self.answers.get(&(query, states.condition)).filter(|kept| kept.0 <= self.tolerance)
         {
             return Ok(values.clone());
@@ -208,7 +215,7 @@ impl<'a> Checker<'a> {
 
     /// Answers a query, and with it all that differ from it only in their time bound.
     #[inline(never)]
-    fn compute(&mut self, query: Query, truths: &[(Term, Rc<[bool]>)], states: &States) -> Result<Rc<[Known]>> {
+    fn compute(&mut self, query: Query, truths: &[(Term, Rc<[bool]>)], states: &StateSet) -> Result<Rc<[Known]>> {
         let (timeless, own) = query.split_time();
         let is_first_try = !self.answers.contains_key(&(query, states.condition));
         let sweep = self.times.get(&timeless).filter(|times| {

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::checker::{Checker, States, undecided, widened};
+use super::checker::{Checker, StateSet, undecided, widened};
 use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation};
 use crate::expr::terms::{Known, Term};
 use crate::message::Result;
 
 impl Checker<'_> {
     /// The states of a filter, and its property's values there.
-    pub fn filtered(&mut self, (of, among): (Term, Term), place: Place) -> Result<(States, Rc<[Known]>)> {
+    pub fn filtered(&mut self, (of, among): (Term, Term), place: Place) -> Result<(StateSet, Rc<[Known]>)> {
         let states = self.satisfying(among, place)?;
         if states.list.is_empty() {
             return Err(self.scope.texts.mistake(place, "no state satisfies the condition of this filter"));
@@ -25,7 +25,7 @@ impl Checker<'_> {
         &mut self,
         reduction: Reduction,
         operands: (Term, Term),
-        wanted: &States,
+        wanted: &StateSet,
         place: Place,
     ) -> Result<Rc<[Known]>> {
         if matches!(reduction, Reduction::Print | Reduction::PrintAll) {
@@ -40,7 +40,7 @@ impl Checker<'_> {
     }
 
     #[inline(never)]
-    pub fn reduce(&self, reduction: Reduction, states: &States, values: &[Known], place: Place) -> Result<Known> {
+    pub fn reduce(&self, reduction: Reduction, states: &StateSet, values: &[Known], place: Place) -> Result<Known> {
         let apply = |operation, a: Known, b: Known| a.apply(operation, &b, self.scope.terms.most_words);
         // In pairs, so that the rounding of a long sum stays small.
         let fold = |operation| {
@@ -75,11 +75,11 @@ impl Checker<'_> {
             Reduction::State | Reduction::First => Ok(values[self.in_order(states).next().unwrap_or(0)].clone()),
             _ => return mistake("a range is a pair, so it can only be a whole property".into()),
         };
-        value.map_err(|fault| self.faulty(place, fault, None))
+        value.map_err(|failure| self.evaluation_error(place, failure, None))
     }
 
     /// The positions of some states, in the order of their variables' values.
-    pub fn in_order(&self, states: &States) -> impl Iterator<Item = usize> {
+    pub fn in_order(&self, states: &StateSet) -> impl Iterator<Item = usize> {
         let mut positions = Vec::from_iter(0..states.list.len());
         if let Some(space) = self.space {
             let values = |position: &usize| space.layout.values(space.state(states.list[*position]));
@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     /// Whether each wanted state is among `states`, and no other there has a more extreme value.
     #[inline(never)]
-    fn extreme(&self, operation: Arithmetic, states: &States, values: &[Known], wanted: &States) -> Rc<[Known]> {
+    fn extreme(&self, operation: Arithmetic, states: &StateSet, values: &[Known], wanted: &StateSet) -> Rc<[Known]> {
         let better =
             |a: Option<Known>, b: &Known| a.map_or(Some(b.clone()), |a| a.apply(operation, b, usize::MAX).ok());
         let running = |values: &mut dyn Iterator<Item = &Known>| {

@@ -8,10 +8,10 @@ use std::time::Instant;
 use indexmap::IndexMap;
 
 use super::checker::Checker;
-use super::effort::Effort;
 use super::findings::{Answer, Finding, Findings};
 use super::numerics::{Engine, Numerics};
-use super::plan::Plan;
+use super::plan::BuildPlan;
+use super::precision::Precision;
 use super::properties::Properties;
 use super::verdict::Verdict;
 use crate::chain::Chain;
@@ -19,7 +19,7 @@ use crate::engine::{Method, Options};
 use crate::expr::syntax::{Meaning, Texts};
 use crate::expr::terms::Known;
 use crate::language::build::{Built, Space, build};
-use crate::language::model::{Binding, Constants, Program, Rules, Scope, Subject, Sweep};
+use crate::language::model::{Binding, ConstantSweep, Constants, ModelRules, ModelScope, Program, Subject};
 use crate::message::{Error, ErrorKind, Result, Warning, WarningKind};
 use crate::number::{Fraction, Number, Value, Weight, Wide};
 use crate::parallel::pool;
@@ -53,7 +53,7 @@ impl<'a> Stage<'a> {
         Self { numerics, space: built.map(|built| &*built.space), rounding: if W::EXACT { 0.0 } else { rounding } }
     }
 
-    fn checker(&'a self, scope: &'a Scope, plan: &Plan) -> Checker<'a> {
+    fn checker(&'a self, scope: &'a ModelScope, plan: &BuildPlan) -> Checker<'a> {
         Checker::new(scope, &*self.numerics, self.space, self.rounding, plan.times.clone())
     }
 }
@@ -74,17 +74,17 @@ pub fn run(target: Target<'_>, properties: &Properties, constants: &Constants, o
         Target::Fractions(chain) => of_chain(chain, properties)?,
     };
     let picked = properties.picked(&program, &texts)?;
-    let sweep = Sweep::new(constants, &program, &texts, picked.len())?;
+    let sweep = ConstantSweep::new(constants, &program, &texts, picked.len())?;
+    let is_exact = matches!(target, Target::Model { is_exact: true, .. } | Target::Fractions(_));
+    let fresh = ModelScope::new(program, texts, is_exact)?;
     let mut groups = IndexMap::<Vec<Binding>, Vec<usize>>::new();
     for number in 0..sweep.count() {
-        let shaping = sweep.setting(number).into_iter().filter(|binding| program.order.shapes_chain[binding.0]);
+        let shaping = sweep.setting(number).into_iter().filter(|binding| fresh.order.shapes_chain[binding.0]);
         groups.entry(shaping.collect()).or_default().push(number);
     }
-    let is_exact = matches!(target, Target::Model { is_exact: true, .. } | Target::Fractions(_));
-    let fresh = Scope::new(Arc::new(program), Arc::new(texts), is_exact);
     let mut job = Progress {
         target,
-        effort: Effort { options, is_exact },
+        precision: Precision { options, is_exact },
         sweep,
         picked,
         results: Vec::new(),
@@ -104,8 +104,8 @@ pub fn run(target: Target<'_>, properties: &Properties, constants: &Constants, o
 
 struct Progress<'a> {
     target: Target<'a>,
-    effort: Effort<'a>,
-    sweep: Sweep,
+    precision: Precision<'a>,
+    sweep: ConstantSweep,
     picked: Vec<usize>,
     /// Each with the number of its setting.
     results: Vec<(usize, Finding)>,
@@ -114,7 +114,7 @@ struct Progress<'a> {
 
 impl Progress<'_> {
     /// Answers the settings that share a chain.
-    fn group(&mut self, mut scope: Scope, settings: &[usize]) -> Result<()> {
+    fn group(&mut self, mut scope: ModelScope, settings: &[usize]) -> Result<()> {
         let (mut rules, mut asked) = (None, Vec::new());
         for &number in settings {
             scope.bind(self.sweep.setting(number))?;
@@ -126,9 +126,9 @@ impl Progress<'_> {
                 asked.push((number, definition, scope.definition(definition)?));
             }
         }
-        let plan = Plan::new(&mut scope, &Vec::from_iter(asked.iter().map(|asked| asked.2)));
-        let (scope, target, Effort { options, is_exact }) = (&scope, self.target, self.effort);
-        let in_fractions = |rules: &Rules| build::<Fraction>(scope, rules, &plan.wanted);
+        let plan = BuildPlan::new(&mut scope, &Vec::from_iter(asked.iter().map(|asked| asked.2)));
+        let (scope, target, Precision { options, is_exact }) = (&scope, self.target, self.precision);
+        let in_fractions = |rules: &ModelRules| build::<Fraction>(scope, rules, &plan.wanted);
         let (floats, fractions);
         let (stage, warning) = match (target, &rules) {
             (Target::Floats(chain, _), _) => (Stage::new::<_, Wide>(chain, None, options), None),
@@ -162,7 +162,7 @@ impl Progress<'_> {
         let (mut checker, mut exact_checker) = (stage.checker(scope, &plan), None);
         for (number, definition, term) in asked {
             let place = scope.program.definitions[definition].place;
-            let mut verdict = self.effort.settle(&mut checker, term, place);
+            let mut verdict = self.precision.settle(&mut checker, term, place);
             if verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven)
                 && !is_exact
                 && transitions <= if checker.has_failed { MOST_EXACT / 1_000 } else { MOST_EXACT }
@@ -170,7 +170,7 @@ impl Progress<'_> {
             {
                 let checker = exact_checker.get_or_insert_with(|| exact.checker(scope, &plan));
                 checker.fallback = (exact.numerics.size() == (states, transitions)).then_some(&*stage.numerics);
-                checker.tolerance = self.effort.tightest();
+                checker.tolerance = self.precision.tightest();
                 match checker.outcome(term, place) {
                     Ok(outcome) => verdict = Verdict::of(outcome, false, options),
                     Err(error) if error.kind() == ErrorKind::Input => return Err(error),
@@ -185,7 +185,7 @@ impl Progress<'_> {
 
     fn record(
         &mut self,
-        scope: &Scope,
+        scope: &ModelScope,
         (number, definition): (usize, usize),
         size: (usize, usize),
         verdict: Result<Verdict>,

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chain::INITIAL;
 use crate::expr::terms::{FALSE, Horizon, Moment, Node, Query, TRUE, Term, Terms, Until};
-use crate::language::build::Wanted;
-use crate::language::model::Scope;
+use crate::language::build::BuildRequest;
+use crate::language::model::ModelScope;
 
 /// The queries in a term that are not inside another. Each comes with whether a comparison or a rounding rests on it.
 pub fn outer_queries(terms: &Terms, term: Term) -> Vec<(u32, bool)> {
@@ -43,14 +43,14 @@ pub fn longest_time(terms: &Terms, query: Query) -> f64 {
     longest
 }
 
-pub struct Plan {
-    pub wanted: Wanted,
+pub struct BuildPlan {
+    pub wanted: BuildRequest,
     /// For each query with its time bound left out, the bounds that it has, ascending.
     pub times: FxHashMap<Query, Vec<Moment>>,
 }
 
-impl Plan {
-    pub fn new(scope: &mut Scope, properties: &[Term]) -> Self {
+impl BuildPlan {
+    pub fn new(scope: &mut ModelScope, properties: &[Term]) -> Self {
         let (mut rewards, mut times) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         let mut conditions = Vec::new();
         // Each term comes with whether only the initial states need its value.
@@ -83,7 +83,7 @@ impl Plan {
         // A job that asks nothing of the paths is most likely after the model's size, or its mistakes.
         let stop =
             Some(scope.terms.all(&conditions)).filter(|stop| *stop != TRUE && !scope.terms.facts(*stop).has_query);
-        Self { wanted: Wanted { stop: stop.unwrap_or(FALSE), rewards }, times }
+        Self { wanted: BuildRequest { stop: stop.unwrap_or(FALSE), rewards }, times }
     }
 }
 
@@ -92,7 +92,7 @@ fn tidy<T: Ord>(items: &mut Vec<T>) {
     items.dedup();
 }
 
-fn is_initial(scope: &Scope, states: Term) -> bool {
+fn is_initial(scope: &ModelScope, states: Term) -> bool {
     matches!(scope.terms.as_query(states), Some((Query::Label(name), _)) if scope.texts.name(name) == INITIAL)
 }
 

@@ -1,23 +1,23 @@
 //! From what is known of a property's value to an answer within the tolerance, or to the reason why there is none.
 
-use super::checker::{Checker, States, undecided};
+use super::checker::{Checker, StateSet, undecided};
 use super::findings::Answer;
 use crate::engine::Options;
 use crate::expr::syntax::{Place, Reduction, Relation, Type};
-use crate::expr::terms::{Fault, Known, Query, Term};
+use crate::expr::terms::{EvaluationError, Known, Query, Term};
 use crate::message::limits::SMALLEST_VALUE;
 use crate::message::{Error, Result, Setting, message};
 use crate::number::Value;
 
 /// What is known of a property: one value, or the least and the greatest.
-pub struct Outcome {
+pub struct Enclosure {
     value: Known,
     greatest: Option<Known>,
     listed: Vec<(String, Known)>,
 }
 
 impl Checker<'_> {
-    pub fn outcome(&mut self, property: Term, place: Place) -> Result<Outcome> {
+    pub fn outcome(&mut self, property: Term, place: Place) -> Result<Enclosure> {
         let mut listed = Vec::new();
         match self.scope.terms.as_query(property) {
             Some((Query::Filter { reduction: Reduction::Range, of, states }, place)) => {
@@ -46,12 +46,18 @@ impl Checker<'_> {
             _ if !self.scope.terms.facts(property).varies || values[1..].iter().all(is_equal) => values[0].clone(),
             _ => return self.range(&initial, &values, listed, place),
         };
-        Ok(Outcome { value, greatest: None, listed })
+        Ok(Enclosure { value, greatest: None, listed })
     }
 
-    fn range(&self, states: &States, values: &[Known], listed: Vec<(String, Known)>, place: Place) -> Result<Outcome> {
+    fn range(
+        &self,
+        states: &StateSet,
+        values: &[Known],
+        listed: Vec<(String, Known)>,
+        place: Place,
+    ) -> Result<Enclosure> {
         let greatest = Some(self.reduce(Reduction::Max, states, values, place)?);
-        Ok(Outcome { value: self.reduce(Reduction::Min, states, values, place)?, greatest, listed })
+        Ok(Enclosure { value: self.reduce(Reduction::Min, states, values, place)?, greatest, listed })
     }
 }
 
@@ -64,7 +70,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(outcome: Outcome, is_exact: bool, options: &Options) -> Result<Self> {
+    pub fn of(outcome: Enclosure, is_exact: bool, options: &Options) -> Result<Self> {
         let mut verdict = Self { answer: Answer::Bool(true), listed: Vec::new(), error_bound: 0.0, underflows: false };
         verdict.answer = match &outcome.greatest {
             Some(greatest) => {
@@ -97,7 +103,9 @@ impl Verdict {
             _ if *value == Known::INFINITE => return Ok(Value::Infinite),
             _ if near.is_undefined() => message!["the value is undefined, as 0/0 is"],
             _ if near.is_infinite() => message!["the value is minus infinity"],
-            _ if is_exact => message![Setting::Exact, " cannot give the value, which ", Fault::Irrational.predicate()],
+            _ if is_exact => {
+                message![Setting::Exact, " cannot give the value, which ", EvaluationError::Irrational.predicate()]
+            }
             _ if near.value.is_infinite() && (near.low > 1e308 || near.high < -1e308) => {
                 message!["the value overflows: the largest float is 1.8e308. ", Setting::Exact, " can give it in full"]
             }

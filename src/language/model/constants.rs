@@ -102,9 +102,9 @@ fn expand(typed: &str) -> Result<Vec<Known>> {
 }
 
 /// Constants that are matched with their definitions, and have those types.
-pub struct Sweep(Vec<(usize, Vec<Known>)>);
+pub struct ConstantSweep(Vec<(usize, Vec<Known>)>);
 
-impl Sweep {
+impl ConstantSweep {
     /// Each setting of the constants gives `results` results.
     pub fn new(constants: &Constants, program: &Program, texts: &Texts, results: usize) -> Result<Self> {
         let typed = |(name, values): &(String, Vec<Known>)| {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::program::unknown_module;
-use super::scope::Scope;
+use super::scope::ModelScope;
 use crate::expr::syntax::{Composition, ModelTree, Name, Place, Symbol};
 use crate::message::words::quoted;
 use crate::message::{Error, Result};
@@ -25,7 +25,7 @@ type Offers = IndexMap<Option<Symbol>, Vec<Vec<usize>>>;
 
 /// `modules` has each module's actions, with their groups. Also gives every action that the system can be asked about.
 pub fn events(
-    scope: &Scope,
+    scope: &ModelScope,
     tree: &ModelTree,
     modules: Vec<Vec<(Option<Symbol>, usize)>>,
 ) -> Result<(Vec<Event>, Vec<Symbol>)> {
@@ -45,7 +45,7 @@ pub fn events(
 }
 
 fn compose(
-    scope: &Scope,
+    scope: &ModelScope,
     tree: &ModelTree,
     (place, steps): (Place, &[Composition]),
     mut modules: Vec<Option<Offers>>,
@@ -92,7 +92,7 @@ fn compose(
     }
 }
 
-pub fn unknown_action(scope: &Scope, name: Name) -> Error {
+pub fn unknown_action(scope: &ModelScope, name: Name) -> Error {
     scope.texts.mistake(name.place, format!("no command has the action {}", quoted(scope.texts.name(name.symbol))))
 }
 

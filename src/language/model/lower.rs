@@ -1,15 +1,15 @@
 //! From an expression's tree to its term: what the names of a model and its properties stand for.
 
 use super::program::{DEADLOCK, Named};
-use super::scope::Scope;
+use super::scope::ModelScope;
 use crate::chain::INITIAL;
-use crate::expr::syntax::{Expr, Form, Meaning, Place, Symbol, Texts, Type};
+use crate::expr::syntax::{Expr, ExprKind, Meaning, Place, Symbol, Texts, Type};
 use crate::expr::terms::{FALSE, Known, Node, Query, TRUE, Term, Terms};
 use crate::expr::{HEIGHT, Lower};
 use crate::message::words::{quoted, suggestion};
 use crate::message::{Error, Result};
 
-impl Lower for Scope {
+impl Lower for ModelScope {
     fn terms(&mut self) -> &mut Terms {
         &mut self.terms
     }
@@ -24,12 +24,14 @@ impl Lower for Scope {
         }
         self.depth += 1;
         let term = match &tree.form {
-            Form::Run(first, rest) => self.run(first, rest),
-            Form::Name(symbol) => self.name(*symbol, tree.place),
-            Form::Cases(cases, last) => self.cases(cases, last),
-            Form::Query(query) => self.query(query, tree.place),
-            Form::Filter(filter) => self.filter(filter, tree.place),
-            Form::Not(inner) | Form::Negative(inner) | Form::Round(_, inner) => self.unary(&tree.form, inner),
+            ExprKind::Run(first, rest) => self.run(first, rest),
+            ExprKind::Name(symbol) => self.name(*symbol, tree.place),
+            ExprKind::Cases(cases, last) => self.cases(cases, last),
+            ExprKind::Query(query) => self.query(query, tree.place),
+            ExprKind::Filter(filter) => self.filter(filter, tree.place),
+            ExprKind::Not(inner) | ExprKind::Negative(inner) | ExprKind::Round(_, inner) => {
+                self.unary(&tree.form, inner)
+            }
             _ => self.leaf(tree),
         };
         self.depth -= 1;
@@ -40,20 +42,20 @@ impl Lower for Scope {
     }
 }
 
-impl Scope {
+impl ModelScope {
     #[inline(never)]
     fn leaf(&mut self, tree: &Expr) -> Result<Term> {
         match tree.form {
-            Form::Bool(value) => Ok(if value { TRUE } else { FALSE }),
-            Form::Int(value) => Ok(self.terms.constant(Known::Int(value))),
-            Form::Decimal(digits) => {
+            ExprKind::Bool(value) => Ok(if value { TRUE } else { FALSE }),
+            ExprKind::Int(value) => Ok(self.terms.constant(Known::Int(value))),
+            ExprKind::Decimal(digits) => {
                 if !self.decimals.contains_key(&digits) {
                     let term = self.decimal(digits, tree.place)?;
                     self.decimals.insert(digits, term);
                 }
                 Ok(self.decimals[&digits])
             }
-            Form::Quoted(symbol) => self.label(symbol, tree.place),
+            ExprKind::Quoted(symbol) => self.label(symbol, tree.place),
             _ => Err(self.unsupported_path(tree.place)),
         }
     }

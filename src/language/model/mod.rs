@@ -9,7 +9,7 @@ mod queries;
 mod rules;
 mod scope;
 
-pub use self::constants::{Binding, Constants, Sweep};
+pub use self::constants::{Binding, ConstantSweep, Constants};
 pub use self::program::{DEADLOCK, Program, Subject};
-pub use self::rules::{Assignment, Command, Initial, RewardItem, Rules};
-pub use self::scope::Scope;
+pub use self::rules::{Assignment, GuardedCommand, Initial, ModelRules, RewardItem};
+pub use self::scope::ModelScope;

@@ -1,7 +1,7 @@
 //! Definitions may stand in any order. This finds one in which each comes after those that it uses.
 
 use super::program::{Named, Program};
-use crate::expr::syntax::{Body, Declaration, Expr, Form, Meaning, Texts};
+use crate::expr::syntax::{Declaration, Expr, ExprKind, Meaning, ModuleBody, Texts};
 use crate::message::Result;
 use crate::message::words::quoted;
 
@@ -65,12 +65,12 @@ fn named_in(program: &Program, mut left: Vec<&Expr>) -> Vec<usize> {
     let mut found = Vec::new();
     while let Some(tree) = left.pop() {
         match tree.form {
-            Form::Name(symbol) => {
+            ExprKind::Name(symbol) => {
                 if let Some(Named::Definition(index)) = program.named(symbol, tree.place) {
                     found.push(index);
                 }
             }
-            Form::Quoted(symbol) => found.extend(program.labelled(symbol, tree.place)),
+            ExprKind::Quoted(symbol) => found.extend(program.labelled(symbol, tree.place)),
             _ => tree.add_operands(&mut left),
         }
     }
@@ -87,14 +87,14 @@ fn used_by_model(program: &Program) -> Vec<usize> {
     roots.extend(tree.rewards.iter().flat_map(|rewards| &rewards.items).flat_map(|item| [&item.guard, &item.amount]));
     for module in &tree.modules {
         match &module.body {
-            Body::Own(variables, commands) => {
+            ModuleBody::Own(variables, commands) => {
                 roots.extend(variables.iter().flat_map(of_variable));
                 roots.extend(commands.iter().map(|command| &command.guard));
                 for branch in commands.iter().flat_map(|command| &command.branches) {
                     roots.extend(branch.weight.iter().chain(branch.assignments.iter().map(|(_, value)| value)));
                 }
             }
-            Body::Renamed(_, pairs) => {
+            ModuleBody::Renamed(_, pairs) => {
                 for (_, new) in pairs {
                     if let Some(Named::Definition(index)) = program.named(new.symbol, new.place) {
                         found.push(index);

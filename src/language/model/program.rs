@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::Order;
 use crate::chain::{INITIAL, Time};
 use crate::expr::syntax::{
-    Body, Command, Declaration, Definition, Meaning, ModelTree, Module, Name, Parser, Place, Rewards, Symbol, Texts,
+    CommandTree, Declaration, Definition, Meaning, ModelTree, Module, ModuleBody, Name, Parser, Place, RewardsTree,
+    Symbol, Texts,
 };
 use crate::message::words::{quoted, suggestion};
 use crate::message::{Error, Result};
@@ -41,7 +41,7 @@ pub struct Instance {
 
 /// A variable, by its module (none for a global) and its place among the declarations there.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct VariableSlot {
     pub name: Name,
     pub owner: Option<usize>,
     position: usize,
@@ -55,13 +55,12 @@ pub struct Program {
     model_end: Place,
     pub definitions: Vec<Definition>,
     pub instances: Vec<Instance>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<VariableSlot>,
     /// A reward structure with no name goes by its number.
     pub rewards: Vec<String>,
     pub(super) names: FxHashMap<Symbol, Named>,
     /// Labels, and the properties whose names no label has.
     pub(super) quoted: FxHashMap<Symbol, usize>,
-    pub order: Order,
 }
 
 impl Program {
@@ -73,7 +72,7 @@ impl Program {
             Subject::Chain(time, rewards, has) => (time, rewards, None, has),
             Subject::Model(title, text) => {
                 let tree = Parser::new(&mut texts, title, text)?.model(&mut definitions)?;
-                let name = |(rewards, number): (&Rewards, usize)| {
+                let name = |(rewards, number): (&RewardsTree, usize)| {
                     rewards.name.map_or_else(|| number.to_string(), |name| texts.name(name.symbol).into())
                 };
                 (tree.time, tree.rewards.iter().zip(1..).map(name).collect(), Some(tree), &is_built_in)
@@ -84,11 +83,10 @@ impl Program {
         for (title, text) in properties {
             Parser::new(&mut texts, title, text.clone())?.properties(letters.clone(), &mut definitions)?;
         }
-        let (instances, slots, names, quoted, order) = Default::default();
-        let mut program = Self { time, tree, model_end, definitions, instances, slots, rewards, names, quoted, order };
+        let (instances, slots, names, quoted) = Default::default();
+        let mut program = Self { time, tree, model_end, definitions, instances, slots, rewards, names, quoted };
         program.declare_definitions(&texts, is_outside)?;
         program.declare_modules(&texts)?;
-        program.order = Order::of(&program, &texts)?;
         Ok((program, texts))
     }
 
@@ -126,7 +124,7 @@ impl Program {
             }
         }
         let globals = tree.globals.iter().enumerate();
-        self.slots.extend(globals.map(|(position, global)| Slot { name: global.name, owner: None, position }));
+        self.slots.extend(globals.map(|(position, global)| VariableSlot { name: global.name, owner: None, position }));
         let mut parts = 0;
         for index in 0..tree.modules.len() {
             let instance = instance(&tree.modules, index, &modules, texts)?;
@@ -146,7 +144,7 @@ impl Program {
                         return Err(texts.mistake(instance.name.place, message));
                     }
                 };
-                self.slots.push(Slot { name, owner: Some(index), position });
+                self.slots.push(VariableSlot { name, owner: Some(index), position });
             }
             self.instances.push(instance);
         }
@@ -158,12 +156,12 @@ impl Program {
         Ok(())
     }
 
-    pub fn commands(&self, instance: usize) -> &[Command] {
+    pub fn commands(&self, instance: usize) -> &[CommandTree] {
         self.tree.as_ref().map_or(&[], |tree| body(tree, &self.instances[instance]).1)
     }
 
     pub fn declaration(&self, variable: u32) -> &Declaration {
-        let (Slot { owner, position, .. }, Some(tree)) = (self.slots[variable as usize], &self.tree) else {
+        let (VariableSlot { owner, position, .. }, Some(tree)) = (self.slots[variable as usize], &self.tree) else {
             unreachable!("only a model has variables")
         };
         &owner.map_or(&tree.globals[..], |owner| body(tree, &self.instances[owner]).0)[position]
@@ -191,10 +189,10 @@ fn taken(texts: &Texts, name: Name) -> Error {
     texts.mistake(name.place, format!("the name {} is taken already", quoted(texts.name(name.symbol))))
 }
 
-fn body<'a>(tree: &'a ModelTree, instance: &Instance) -> (&'a [Declaration], &'a [Command]) {
+fn body<'a>(tree: &'a ModelTree, instance: &Instance) -> (&'a [Declaration], &'a [CommandTree]) {
     match &tree.modules[instance.original].body {
-        Body::Own(variables, commands) => (variables, commands),
-        Body::Renamed(..) => (&[], &[]),
+        ModuleBody::Own(variables, commands) => (variables, commands),
+        ModuleBody::Renamed(..) => (&[], &[]),
     }
 }
 
@@ -203,7 +201,7 @@ fn instance(modules: &[Module], index: usize, by_name: &FxHashMap<Symbol, usize>
     const MOST_COPIES: usize = 1_000;
     let mut instance = Instance { name: modules[index].name, original: index, renaming: FxHashMap::default() };
     for _ in 0..MOST_COPIES {
-        let Body::Renamed(original, pairs) = &modules[instance.original].body else { return Ok(instance) };
+        let ModuleBody::Renamed(original, pairs) = &modules[instance.original].body else { return Ok(instance) };
         let mut renaming = FxHashMap::default();
         for (old, new) in pairs {
             if renaming.insert(old.symbol, *instance.renaming.get(&new.symbol).unwrap_or(new)).is_some() {

@@ -1,9 +1,11 @@
 //! From the operators of properties to queries.
 
-use super::scope::Scope;
+use super::scope::ModelScope;
 use crate::chain::Time;
 use crate::expr::Lower;
-use crate::expr::syntax::{self, Earning, Expr, Filter, Form, Place, Reduction, Subject, Temporal, Type, Window};
+use crate::expr::syntax::{
+    self, Expr, ExprKind, Filter, Place, QuerySubject, Reduction, RewardChoice, Temporal, TimeWindow, Type,
+};
 use crate::expr::terms::{Horizon, Known, Moment, Query, TRUE, Term, Until};
 use crate::message::words::{quoted, some_of};
 use crate::message::{Error, Result};
@@ -12,22 +14,22 @@ use crate::number::{Fraction, Number};
 /// The most steps that a bound may count.
 const MOST_STEPS: f64 = 1e15;
 
-impl Scope {
+impl ModelScope {
     #[inline(never)]
-    pub(super) fn query(&mut self, tree: &syntax::Query, place: Place) -> Result<Term> {
+    pub(super) fn query(&mut self, tree: &syntax::QueryTree, place: Place) -> Result<Term> {
         // As with evaluation, a query takes the stack of several operators.
         self.depth += 4;
         let query = match &tree.subject {
-            Subject::Chance(path) => self.chance(path),
-            Subject::Share(states) => self.typed(states, Type::Bool).map(Query::Share),
-            Subject::Reward(earning, horizon) => self.reward(earning, horizon, place),
+            QuerySubject::Chance(path) => self.chance(path),
+            QuerySubject::Share(states) => self.typed(states, Type::Bool).map(Query::Share),
+            QuerySubject::Reward(earning, horizon) => self.reward(earning, horizon, place),
         };
         self.depth -= 4;
         let term = self.terms.query(query?, place, Type::Double);
         let Some((relation, threshold)) = &tree.threshold else { return Ok(term) };
         let bound = self.typed(threshold, Type::Double)?;
         let is_a_chance = |bound: &Known| (0.0..=1.0).contains(&bound.interval().value);
-        if !matches!(tree.subject, Subject::Reward(..)) && !self.terms.value(bound).is_none_or(is_a_chance) {
+        if !matches!(tree.subject, QuerySubject::Reward(..)) && !self.terms.value(bound).is_none_or(is_a_chance) {
             return Err(self.texts.mistake(threshold.place, "a bound on a probability must be from 0 to 1"));
         }
         self.compare(*relation, (term, place), (bound, threshold.place))
@@ -41,10 +43,10 @@ impl Scope {
 
     fn chance(&mut self, mut tree: &Expr) -> Result<Query> {
         let mut is_negated = false;
-        while let Form::Not(inner) = &tree.form {
+        while let ExprKind::Not(inner) = &tree.form {
             (tree, is_negated) = (inner, !is_negated);
         }
-        let Form::Path(path) = &tree.form else { return Err(self.unsupported_path(tree.place)) };
+        let ExprKind::Path(path) = &tree.form else { return Err(self.unsupported_path(tree.place)) };
         let left = path.left.as_ref().map_or(Ok(TRUE), |left| self.typed(left, Type::Bool))?;
         let right = self.typed(&path.right, Type::Bool)?;
         let (not_left, not_right) = (self.terms.not(left), self.terms.not(right));
@@ -61,7 +63,7 @@ impl Scope {
 
     /// When a window opens, and for how long.
     #[inline(never)]
-    fn window(&mut self, window: &Window, place: Place) -> Result<(Option<Moment>, Option<Moment>)> {
+    fn window(&mut self, window: &TimeWindow, place: Place) -> Result<(Option<Moment>, Option<Moment>)> {
         let is_discrete = self.program.time == Time::Discrete;
         let step = |is_strict: bool| Fraction::from_f64(f64::from(is_strict && is_discrete));
         let from = window.from.as_ref().map(|from| self.time(&from.time).map(|time| time.plus(&step(from.is_strict))));
@@ -95,11 +97,11 @@ impl Scope {
         Err(self.texts.mistake(tree.place, complaint))
     }
 
-    fn reward(&mut self, earning: &Earning, horizon: &syntax::Horizon, place: Place) -> Result<Query> {
+    fn reward(&mut self, earning: &RewardChoice, horizon: &syntax::RewardPath, place: Place) -> Result<Query> {
         let structure = self.structure(earning, place)?;
         let horizon = match horizon {
-            syntax::Horizon::Reaching(tree) => match &tree.form {
-                Form::Path(path)
+            syntax::RewardPath::Reaching(tree) => match &tree.form {
+                ExprKind::Path(path)
                     if path.operator == Temporal::Eventually
                         && path.window.from.is_none()
                         && path.window.to.is_none() =>
@@ -111,25 +113,25 @@ impl Scope {
                     return Err(self.texts.mistake(tree.place, message));
                 }
             },
-            syntax::Horizon::Within(time) => Horizon::Within(Moment::new(self.time(time)?.to_f64())),
-            syntax::Horizon::At(time) => Horizon::At(Moment::new(self.time(time)?.to_f64())),
-            syntax::Horizon::Forever => Horizon::Forever,
-            syntax::Horizon::LongRun => Horizon::LongRun,
+            syntax::RewardPath::Within(time) => Horizon::Within(Moment::new(self.time(time)?.to_f64())),
+            syntax::RewardPath::At(time) => Horizon::At(Moment::new(self.time(time)?.to_f64())),
+            syntax::RewardPath::Forever => Horizon::Forever,
+            syntax::RewardPath::LongRun => Horizon::LongRun,
         };
         Ok(Query::Reward(structure, horizon))
     }
 
     #[inline(never)]
-    fn structure(&mut self, earning: &Earning, place: Place) -> Result<Option<usize>> {
+    fn structure(&mut self, earning: &RewardChoice, place: Place) -> Result<Option<usize>> {
         let program = self.program.clone();
         let (found, called) = match earning {
-            Earning::Clock => return Ok(None),
-            Earning::First => (Some(0), "to use".into()),
-            Earning::Named(name) => {
+            RewardChoice::Clock => return Ok(None),
+            RewardChoice::First => (Some(0), "to use".into()),
+            RewardChoice::Named(name) => {
                 let name = self.texts.name(name.symbol);
                 (program.rewards.iter().position(|known| known == name), format!("named {}", quoted(name)))
             }
-            Earning::Numbered(tree) => {
+            RewardChoice::Numbered(tree) => {
                 let number = self.fixed(tree, Type::Int)?.interval().value;
                 ((number >= 1.0).then(|| number as usize - 1), format!("with the number {number}, counting from 1"))
             }

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 
 use super::events::{Event, events, unknown_action};
 use super::program::{Named, Program};
-use super::scope::Scope;
+use super::scope::ModelScope;
 use crate::expr::Lower;
 use crate::expr::syntax::{self, Expr, ModelTree, Name, Place, Symbol, Type};
-use crate::expr::terms::{Layout, Term, Variable};
+use crate::expr::terms::{StateLayout, Term, Variable};
 use crate::message::Result;
 use crate::message::words::quoted;
 use crate::parallel::pool;
@@ -27,7 +27,7 @@ pub struct Branch {
 }
 
 #[derive(Debug)]
-pub struct Command {
+pub struct GuardedCommand {
     pub place: Place,
     pub group: usize,
     pub guard: Term,
@@ -50,19 +50,19 @@ pub enum Initial {
 }
 
 #[derive(Debug)]
-pub struct Rules {
-    pub layout: Layout,
+pub struct ModelRules {
+    pub layout: StateLayout,
     pub initial: Initial,
-    pub commands: Vec<Command>,
+    pub commands: Vec<GuardedCommand>,
     pub groups: usize,
     pub events: Vec<Event>,
     /// A structure that needs an open constant is a mistake only where it is used.
     pub rewards: Vec<Result<Vec<RewardItem>>>,
 }
 
-impl Scope {
+impl ModelScope {
     /// None for properties of a chain.
-    pub fn rules(&mut self) -> Result<Option<Rules>> {
+    pub fn rules(&mut self) -> Result<Option<ModelRules>> {
         let program = self.program.clone();
         let Some(tree) = &program.tree else { return Ok(None) };
         let (layout, start) = self.variables(&program, tree)?;
@@ -87,7 +87,7 @@ impl Scope {
         };
         let rewards =
             tree.rewards.iter().map(|rewards| self.rewards(&rewards.items, &actions)).collect::<Result<_>>()?;
-        Ok(Some(Rules { layout, initial, commands, groups, events, rewards }))
+        Ok(Some(ModelRules { layout, initial, commands, groups, events, rewards }))
     }
 
     /// Puts a module's renaming in force.
@@ -109,7 +109,7 @@ impl Scope {
     }
 
     /// The layout, and the state that the declarations start from.
-    fn variables(&mut self, program: &Program, tree: &ModelTree) -> Result<(Layout, Vec<u64>)> {
+    fn variables(&mut self, program: &Program, tree: &ModelTree) -> Result<(StateLayout, Vec<u64>)> {
         let (mut variables, mut values) = (Vec::new(), Vec::new());
         for (index, slot) in program.slots.iter().enumerate() {
             self.enter(slot.owner);
@@ -137,7 +137,7 @@ impl Scope {
             variables.push(Variable { name, kind: declaration.kind, low, high });
             values.push(value);
         }
-        let layout = Layout::new(variables);
+        let layout = StateLayout::new(variables);
         let mut start = vec![0; layout.width];
         layout
             .fields
@@ -147,11 +147,11 @@ impl Scope {
         Ok((layout, start))
     }
 
-    fn command(&mut self, command: &syntax::Command, instance: usize, group: usize) -> Result<Command> {
+    fn command(&mut self, command: &syntax::CommandTree, instance: usize, group: usize) -> Result<GuardedCommand> {
         let guard = self.on_states(&command.guard, Type::Bool)?;
         let mut branches = Vec::with_capacity(command.branches.len());
         for branch in &command.branches {
-            let one = Expr { place: branch.place, form: syntax::Form::Int(1) };
+            let one = Expr { place: branch.place, form: syntax::ExprKind::Int(1) };
             let weight = self.on_states(branch.weight.as_ref().unwrap_or(&one), Type::Double)?;
             let mut assignments = Vec::with_capacity(branch.assignments.len());
             for (name, value) in &branch.assignments {
@@ -166,7 +166,7 @@ impl Scope {
             }
             branches.push(Branch { place: branch.place, weight, assignments });
         }
-        Ok(Command { place: command.place, group, guard, branches })
+        Ok(GuardedCommand { place: command.place, group, guard, branches })
     }
 
     fn writable(&self, name: Name, instance: usize, has_action: bool) -> Result<u32> {
@@ -183,14 +183,14 @@ impl Scope {
         Err(self.texts.mistake(name.place, format!("{} {complaint}", quoted(self.texts.name(symbol)))))
     }
 
-    fn rewards(&mut self, items: &[syntax::RewardItem], actions: &[Symbol]) -> Result<Result<Vec<RewardItem>>> {
+    fn rewards(&mut self, items: &[syntax::RewardItemTree], actions: &[Symbol]) -> Result<Result<Vec<RewardItem>>> {
         for item in items {
             self.typed(&item.guard, Type::Bool).and_then(|_| self.typed(&item.amount, Type::Double))?;
             if let Some(name) = item.action.flatten().filter(|name| actions.binary_search(&name.symbol).is_err()) {
                 return Err(unknown_action(self, name));
             }
         }
-        let lower = |item: &syntax::RewardItem| {
+        let lower = |item: &syntax::RewardItemTree| {
             let (guard, amount) =
                 (self.on_states(&item.guard, Type::Bool)?, self.on_states(&item.amount, Type::Double)?);
             let action = item.action.map(|action| action.map(|name| name.symbol));

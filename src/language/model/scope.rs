@@ -6,18 +6,20 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::constants::Binding;
+use super::order::Order;
 use super::program::Program;
 use crate::expr::Lower;
 use crate::expr::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
-use crate::expr::terms::{Careful, FALSE, Fault, Known, Node, Term, Terms};
+use crate::expr::terms::{Careful, EvaluationError, FALSE, Known, Node, Term, Terms};
 use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, message};
 use crate::parallel::pool;
 
 #[derive(Clone, Debug)]
-pub struct Scope {
+pub struct ModelScope {
     pub program: Arc<Program>,
     pub texts: Arc<Texts>,
+    pub order: Arc<Order>,
     pub terms: Terms,
     /// Each definition's term. A property's mistake waits here until it is asked for.
     pub(super) values: Vec<Result<Term>>,
@@ -30,23 +32,33 @@ pub struct Scope {
     pub(super) depth: usize,
 }
 
-impl Scope {
-    pub fn new(program: Arc<Program>, texts: Arc<Texts>, is_exact: bool) -> Self {
-        let (terms, values) = (Terms::new(is_exact), vec![Ok(FALSE); program.definitions.len()]);
-        let (expanded, decimals) = Default::default();
-        Self { program, texts, terms, values, bindings: None, instance: None, expanded, decimals, depth: 0 }
+impl ModelScope {
+    pub fn new(program: Program, texts: Texts, is_exact: bool) -> Result<Self> {
+        Ok(Self {
+            order: Arc::new(Order::of(&program, &texts)?),
+            terms: Terms::new(is_exact),
+            values: vec![Ok(FALSE); program.definitions.len()],
+            program: Arc::new(program),
+            texts: Arc::new(texts),
+            bindings: None,
+            instance: None,
+            expanded: FxHashMap::default(),
+            decimals: FxHashMap::default(),
+            depth: 0,
+        })
     }
 
     /// Sets the open constants, and works out each definition that this changes. Earlier terms stay valid.
     pub fn bind(&mut self, bindings: Vec<Binding>) -> Result<()> {
         let program = self.program.clone();
+        let order = self.order.clone();
         let mut is_stale = vec![self.bindings.is_none(); self.values.len()];
         for (old, new) in self.bindings.iter().flatten().zip(&bindings) {
             is_stale[new.0] = old != new;
         }
         self.bindings = Some(bindings);
-        for &index in &program.order.sequence {
-            if is_stale[index] || program.order.uses[index].iter().any(|&used| is_stale[used]) {
+        for &index in &order.sequence {
+            if is_stale[index] || order.uses[index].iter().any(|&used| is_stale[used]) {
                 pool::check()?;
                 (is_stale[index], self.depth) = (true, 0);
                 self.values[index] = match self.define(&program, index) {
@@ -62,9 +74,9 @@ impl Scope {
     /// The first mistake in a definition that is no property, and uses none.
     pub fn check_definitions(&self) -> Result<()> {
         let mut is_excused = vec![false; self.values.len()];
-        for &index in &self.program.order.sequence {
+        for &index in &self.order.sequence {
             is_excused[index] = matches!(self.program.definitions[index].meaning, Meaning::Property(..))
-                || self.program.order.uses[index].iter().any(|&used| is_excused[used]);
+                || self.order.uses[index].iter().any(|&used| is_excused[used]);
             if !is_excused[index] {
                 self.values[index].clone()?;
             }
@@ -100,11 +112,11 @@ impl Scope {
 
     pub(super) fn closed(&self, term: Term) -> Result<Term> {
         let Some(open) = self.terms.facts(term).open else { return Ok(term) };
-        let Program { definitions, order, .. } = &*self.program;
+        let definitions = &self.program.definitions;
         let name = |index: usize| definitions[index].name.map_or("", |name| self.texts.name(name));
         let is_needed = |&index: &usize| {
             let is_open = matches!(self.values[index], Ok(term) if *self.terms.node(term) == Node::Open(index as u32));
-            index == open as usize || is_open && order.shapes_chain[index]
+            index == open as usize || is_open && self.order.shapes_chain[index]
         };
         let wanted =
             (0..definitions.len()).filter(is_needed).take(20).map(|index| format!("{}=VALUE", name(index))).join(",");
@@ -134,14 +146,20 @@ impl Scope {
             return Err(self.texts.mistake(place, "this must be constant, but it depends on the state"));
         }
         let value = Careful::new(&self.terms, true).value(term, &|_| Known::Undecided);
-        value.map_err(|fault| self.faulty(place, "this expression", fault, None))
+        value.map_err(|failure| self.evaluation_error(place, "this expression", failure, None))
     }
 
     /// The error for `subject` having no value, in some state or in all.
     #[cold]
-    pub fn faulty(&self, place: Place, subject: &str, fault: Fault, state: Option<String>) -> Error {
+    pub fn evaluation_error(
+        &self,
+        place: Place,
+        subject: &str,
+        failure: EvaluationError,
+        state: Option<String>,
+    ) -> Error {
         let state = state.map(|state| format!(" in the state {state}")).unwrap_or_default();
-        self.texts.pointing(fault.kind(), place, format!("{subject} {}{state}", fault.predicate()).into())
+        self.texts.pointing(failure.kind(), place, format!("{subject} {}{state}", failure.predicate()).into())
     }
 
     /// The term of a condition that a user typed.

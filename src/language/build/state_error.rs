@@ -2,37 +2,37 @@
 
 use super::table::most_states;
 use crate::expr::syntax::Place;
-use crate::expr::terms::{Fault, Layout, Variable};
-use crate::language::model::{RewardItem, Scope};
+use crate::expr::terms::{EvaluationError, StateLayout, Variable};
+use crate::language::model::{ModelScope, RewardItem};
 use crate::message::words::{figure, quoted};
 use crate::message::{Error, ErrorKind, limits};
 
 /// Cheap to make, since one in a command whose partners are not enabled is no mistake.
 #[derive(Clone, Copy)]
-pub enum Slip {
-    Faulty(Place, &'static str, Fault),
-    Update(Place, u32, Result<i64, Fault>),
+pub enum StateError {
+    Evaluation(Place, &'static str, EvaluationError),
+    Update(Place, u32, Result<i64, EvaluationError>),
     Weight(Place, f64),
     Sum(Place, f64),
     TooMany(Place),
 }
 
-impl Slip {
-    pub fn of_reward(item: &RewardItem, fault: Fault) -> Self {
-        Self::Faulty(item.place, "this reward", fault)
+impl StateError {
+    pub fn of_reward(item: &RewardItem, failure: EvaluationError) -> Self {
+        Self::Evaluation(item.place, "this reward", failure)
     }
 
     #[cold]
-    pub fn error(self, scope: &Scope, layout: &Layout, state: &[u64]) -> Error {
+    pub fn error(self, scope: &ModelScope, layout: &StateLayout, state: &[u64]) -> Error {
         let (kind, place, text) = match self {
-            Self::Faulty(place, subject, fault) => {
-                return scope.faulty(place, subject, fault, Some(layout.name(state)));
+            Self::Evaluation(place, subject, failure) => {
+                return scope.evaluation_error(place, subject, failure, Some(layout.name(state)));
             }
             Self::Update(place, variable, value) => {
                 let Variable { name, low, high, .. } = &layout.variables[variable as usize];
                 let (kind, text) = match value {
                     Ok(value) => (ErrorKind::Input, format!("sets it to {value}, outside its range {low}..{high},")),
-                    Err(fault) => (fault.kind(), fault.predicate().into()),
+                    Err(failure) => (failure.kind(), failure.predicate().into()),
                 };
                 (kind, place, format!("this update of {} {text}", quoted(name)))
             }

@@ -15,12 +15,12 @@ const TIGHTER: f64 = 1e-4;
 const TIGHTEST: std::ops::RangeInclusive<f64> = 2e-15..=1e-12;
 
 #[derive(Clone, Copy)]
-pub struct Effort<'a> {
+pub struct Precision<'a> {
     pub options: &'a Options,
     pub is_exact: bool,
 }
 
-impl Effort<'_> {
+impl Precision<'_> {
     pub fn tightest(self) -> f64 {
         (self.options.log_tolerance() * TIGHTER).clamp(*TIGHTEST.start(), *TIGHTEST.end())
     }
