@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::cli::output::{self, Files};
+use crate::cli::progress;
 use crate::cli::source::{Input, file_title};
-use crate::cli::{Untrusted, progress};
+use crate::cli::untrusted::Untrusted;
 use crate::{Findings, Fraction, Options, Properties, Source};
 
 #[derive(Args)]

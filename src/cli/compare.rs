@@ -7,8 +7,9 @@ use clap::Args;
 
 use crate::cli::args::{Common, Ends};
 use crate::cli::output::{self, Files};
+use crate::cli::progress;
 use crate::cli::source::{self, Input};
-use crate::cli::{Untrusted, progress};
+use crate::cli::untrusted::Untrusted;
 use crate::render::ComparisonView;
 
 #[derive(Args)]

@@ -4,6 +4,7 @@
 
 mod args;
 mod check;
+mod commands;
 mod compare;
 mod contest;
 mod dump;
@@ -14,6 +15,7 @@ mod query;
 mod reading;
 mod solve;
 mod source;
+mod untrusted;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -21,16 +23,12 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command};
+use self::commands::{Cli, Command};
 pub use self::dump::save_chain;
 pub use self::output::save_picture;
+use self::untrusted::Untrusted;
 use crate::message::words::for_terminal;
 use crate::{ErrorKind, Fraction};
-
-/// A valid job without a trustworthy answer, found here rather than in the library.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Untrusted(&'static str);
 
 /// Runs the command with these arguments, of which the first is its own name.
 pub fn exit_code(args: Vec<OsString>) -> u8 {
