@@ -119,6 +119,10 @@ impl Parser<'_> {
         let place = self.place();
         self.next += 1;
         let inside = self.nested(|parser| parser.operators(power))?;
+        // In the language a sign binds tighter than a power, which nobody who writes exp(-x^2) expects.
+        if self.in_study && self.kind(0) == TokenKind::Sign(b'^') {
+            return Err(self.texts.mistake(place, "-a^b has two readings; write -(a^b) or (-a)^b"));
+        }
         Ok(Expr { place, form: form(Box::new(inside)) })
     }
 

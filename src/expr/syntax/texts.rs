@@ -46,9 +46,15 @@ struct Text {
 pub struct Texts {
     texts: Vec<Text>,
     symbols: IndexSet<Box<str>, FxBuildHasher>,
+    /// Whether each text is one formula, whose title says where it stands.
+    are_formulas: bool,
 }
 
 impl Texts {
+    pub fn of_formulas() -> Self {
+        Self { are_formulas: true, ..Self::default() }
+    }
+
     /// The place of the next text's first byte.
     pub fn end(&self) -> Place {
         self.texts.last().map_or(0, |last| last.base + last.content.len() as Place + 1)
@@ -97,6 +103,10 @@ impl Texts {
         let cut = before.char_indices().nth_back(CONTEXT).map_or(0, |(at, _)| at);
         let before: String = before[cut..].chars().map(plain).collect();
         let after: String = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(CONTEXT).map(plain).collect();
+        if self.are_formulas {
+            let shown = format!("\n | {before}{}\n | {:2$}^", after.trim_end(), "", before.chars().count());
+            return Error::new(kind, message![&text.title, ": ", message, shown]);
+        }
         let (indent, width) = (before.chars().count(), line.to_string().len());
         let shown = format!("\n {line} | {before}{}\n {:width$} | {:indent$}^", after.trim_end(), "", "");
         Error::new(kind, message![format!("{}: line {line}, column {column}: ", text.title), message, shown])

@@ -11,6 +11,7 @@ mod known;
 mod layout;
 mod query;
 mod quick;
+pub mod roughly;
 mod store;
 
 pub use self::careful::{Careful, Leaf};
@@ -20,4 +21,5 @@ pub use self::known::{EvaluationError, Known};
 pub use self::layout::{Field, StateLayout, Variable};
 pub use self::query::{Horizon, Moment, Query, Until};
 pub use self::quick::Evaluator;
+pub use self::roughly::{Rough, UNDEFINED};
 pub use self::store::{FALSE, Node, TRUE, Term, Terms};

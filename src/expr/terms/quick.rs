@@ -4,17 +4,13 @@
 use super::careful::{Careful, Leaf};
 use super::known::{EvaluationError, Known};
 use super::layout::StateLayout;
+use super::roughly::{self, Rough, TINY, UNDEFINED, apply};
 use super::store::{Node, Term, Terms};
-use crate::expr::syntax::{Arithmetic, Relation, Rounding, Type};
+use crate::expr::syntax::{Relation, Rounding, Type};
 use crate::number::{Number, Weight};
 
 /// A weight or a reward that may be off by a larger share than this is worked out in fractions.
 const ACCURACY: f64 = 1e-13;
-/// Covers an underflow.
-const TINY: f64 = 1e-305;
-
-/// A value, and the most that it is off by. That is infinite or NaN where nothing is known.
-type Rough = (f64, f64);
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,
@@ -74,6 +70,18 @@ impl<'a> Evaluator<'a> {
         };
         self.worst = self.worst.max(near.relative_error());
         Ok(W::from_f64(amount))
+    }
+
+    /// Any term's value with its error, or [`UNDEFINED`].
+    pub fn rough(&mut self, term: Term, state: &[u64]) -> Rough {
+        if self.terms.kind(term) != Type::Double {
+            return self.whole(term, state).map_or(UNDEFINED, |whole| Known::Int(whole).rough());
+        }
+        let quick = self.double(term, state);
+        if self.failure.take().is_none() && quick.1 <= ACCURACY * quick.0.abs() && quick.0.is_finite() {
+            return quick;
+        }
+        self.known(term, state).map_or(UNDEFINED, |known| known.rough())
     }
 
     #[inline(never)]
@@ -139,18 +147,13 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn compare(&mut self, term: Term, relation: Relation, sides: [Term; 2], state: &[u64]) -> i64 {
         let (a, b) = (self.double(sides[0], state), self.double(sides[1], state));
-        let doubt = 2.0 * (a.1 + b.1);
-        match a.0.partial_cmp(&b.0) {
-            Some(order) if doubt == 0.0 || (a.0 - b.0).abs() > doubt => i64::from(relation.holds(order)),
-            _ => self.carefully(term, state),
-        }
+        roughly::compare(a, relation, b).map_or_else(|| self.carefully(term, state), i64::from)
     }
 
     #[inline(never)]
     fn round(&mut self, term: Term, rounding: Rounding, inner: Term, state: &[u64]) -> i64 {
-        let (value, error) = self.double(inner, state);
-        let [low, high] = [value - 4.0 * error, value + 4.0 * error].map(|end| rounding.on_float(end));
-        if low == high && low.abs() < 1e15 { low as i64 } else { self.carefully(term, state) }
+        roughly::round(self.double(inner, state), rounding)
+            .map_or_else(|| self.carefully(term, state), |whole| whole as i64)
     }
 
     #[inline(never)]
@@ -193,44 +196,8 @@ impl<'a> Evaluator<'a> {
                 self.double(chosen, state)
             }
             Node::Shared(slot, inner) => self.once(*slot, *inner, state).1,
-            _ => (f64::NAN, f64::NAN),
+            Node::Call(function, inner) => function.roughly(self.double(*inner, state), self.terms),
+            _ => UNDEFINED,
         }
     }
-}
-
-#[inline(always)]
-fn apply((a, off_a): Rough, operation: Arithmetic, (b, off_b): Rough) -> Rough {
-    let underflow = if a == 0.0 || b == 0.0 { 0.0 } else { TINY };
-    let (value, inherited) = match operation {
-        Arithmetic::Plus => (a + b, off_a + off_b),
-        Arithmetic::Minus => (a - b, off_a + off_b),
-        Arithmetic::Times => (a * b, a.abs() * off_b + (b.abs() + off_b) * off_a + underflow),
-        Arithmetic::Over => (a / b, (off_a + (a / b).abs() * off_b) / (b.abs() - off_b).max(0.0) + underflow),
-        Arithmetic::Min => return (a.min(b), off_a + off_b),
-        Arithmetic::Max => return (a.max(b), off_a + off_b),
-        Arithmetic::Power if (b, off_b) == (2.0, 0.0) => (a * a, (2.0 * a.abs() + off_a) * off_a + underflow),
-        _ => return transcendental((a, off_a), operation, (b, off_b)),
-    };
-    // Whole numbers that give one are not rounded, and `floor(x/2)` should not need fractions to know it.
-    let is_whole = |number: f64| f64::from(number as i32) == number;
-    let is_exact = off_a + off_b == 0.0 && is_whole(a) && is_whole(b) && is_whole(value);
-    (value, if is_exact { 0.0 } else { inherited + value.abs() * f64::UNIT })
-}
-
-/// A power or a logarithm. The bound is twice the first-order one, and holds while the arguments are good to 1e-9.
-fn transcendental((a, off_a): Rough, operation: Arithmetic, (b, off_b): Rough) -> Rough {
-    if operation == Arithmetic::Log {
-        let ln = |value: f64, off: f64| {
-            let share = if off <= 1e-9 * value { off / value } else { f64::INFINITY };
-            (value.ln(), 2.0 * share + 4.0 * f64::UNIT * value.ln().abs())
-        };
-        return apply(ln(a, off_a), Arithmetic::Over, ln(b, off_b));
-    }
-    let value = a.powf(b);
-    if (a, off_a) == (0.0, 0.0) && (b > off_b || (b, off_b) == (0.0, 0.0)) {
-        return (value, 0.0);
-    }
-    let share = b.abs() * off_a / a.abs() + if off_b == 0.0 { 0.0 } else { a.ln().abs() * off_b };
-    let is_tame = share <= 1e-9 && off_a <= 1e-9 * a.abs();
-    (value, if is_tame { value.abs() * (2.0 * share + 4.0 * f64::UNIT) + TINY } else { f64::INFINITY })
 }
