@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Chain, Costs, Mix, Sample, Time, check_weight};
+use super::{Chain, Costs, Mix, Sample, Time, Touches, check_weight};
 use crate::matrix::Csr;
 use crate::message::words::quoted;
 use crate::message::{Error, Result, limits};
@@ -49,6 +49,11 @@ impl<W: Weight> Builder<W> {
     /// The states that merely have no row, ascending.
     pub fn unobserved(mut self, states: Vec<u32>) -> Self {
         self.0.unobserved = states;
+        self
+    }
+
+    pub fn touches(mut self, touches: Vec<Touches>) -> Self {
+        self.0.touches = touches;
         self
     }
 

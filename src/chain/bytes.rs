@@ -1,6 +1,6 @@
 //! A whole chain as bytes, to be sent to another process.
 
-use super::{Builder, Chain, Costs, Mix, Sample, Time};
+use super::{Builder, Chain, Costs, Credit, Mix, Sample, Time, Touches};
 use crate::matrix::Csr;
 use crate::message::{Error, Result};
 use crate::names::{NameSet, Names};
@@ -50,6 +50,11 @@ impl<W: Weight> Chain<W> {
         out.numbers(&weights);
         out.numbers(if let Sample::Counts(counts) = &self.sample { &counts[..] } else { &[] });
         out.wholes(&self.unobserved);
+        out.length(self.touches.len());
+        for Touches { channel, first, last, linear } in &self.touches {
+            out.text(channel);
+            out.numbers([first, last, linear].map(|credit| [credit.conversions, credit.value]).as_flattened());
+        }
         out.numbers(&[self.weight_error]);
         out.0
     }
@@ -118,6 +123,13 @@ impl<'a> Reader<'a> {
         (0..count).map(|_| number()).collect()
     }
 
+    fn touches(&mut self) -> Option<Touches> {
+        let channel = self.text()?.into();
+        let credits: [[f64; 2]; 3] = self.numbers::<f64>()?.as_chunks().0.try_into().ok()?;
+        let [first, last, linear] = credits.map(|[conversions, value]| Credit { conversions, value });
+        Some(Touches { channel, first, last, linear })
+    }
+
     fn chain<W: Weight>(&mut self) -> Option<Builder<W>> {
         let [is_exact, has_rates, sample, first, labels, rewards] = self.wholes()?.try_into().ok()?;
         (is_exact == u32::from(W::EXACT)).then_some(())?;
@@ -140,6 +152,7 @@ impl<'a> Reader<'a> {
         let sample =
             [Sample::Unknown, Sample::Weights, Sample::Counts(self.numbers()?)].into_iter().nth(sample as usize);
         builder = builder.unobserved(self.wholes()?);
+        builder = builder.touches((0..self.whole()?).map(|_| self.touches()).collect::<Option<_>>()?);
         let error = *self.numbers::<f64>()?.first().filter(|error| **error >= 0.0 && self.0.is_empty())?;
         Some(builder.weight_error(error).counted(sample?, Mix::new(starts).ok()))
     }

@@ -49,6 +49,7 @@ impl<W: Weight> Chain<W> {
             sample: self.sample.clone(),
             unobserved: self.unobserved.clone(),
             parallel: self.parallel.clone(),
+            touches: self.touches.clone(),
         }
     }
 
@@ -83,6 +84,7 @@ impl<W: Weight> Chain<W> {
         let starts = self.observed.iter().flat_map(|mix| &mix.weights);
         let starts = starts.filter_map(|(state, weight)| Some((numbers[*state]? as usize, weight.clone())));
         let builder = builder.unobserved(self.unobserved.iter().filter_map(|&state| numbers[state as usize]).collect());
+        let builder = builder.touches(self.touches.clone());
         builder.weight_error(self.weight_error).counted(sample, Mix::new(starts.collect_vec()).ok()).finish()
     }
 }

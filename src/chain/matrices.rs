@@ -1,7 +1,7 @@
 //! To and from nalgebra's dense and sparse matrices.
 
 use nalgebra::DMatrix;
-use nalgebra_sparse::{CooMatrix, CsrMatrix};
+use nalgebra_sparse::CsrMatrix;
 
 use crate::chain::{Chain, Time};
 use crate::message::{Error, Result};
@@ -50,11 +50,20 @@ impl Chain {
     /// The stochastic matrix, or the rates, with a loop of 1 on each state that has no transition. A chance that is
     /// too small for a float becomes the least one, so that no way out is lost.
     pub fn to_sparse(&self) -> CsrMatrix<f64> {
-        let mut matrix = CooMatrix::new(self.state_count(), self.state_count());
-        for from in 0..self.state_count() {
-            self.written_row(from).for_each(|(to, weight)| matrix.push(from, to, weight.max(f64::from_bits(1))));
+        self.compressed(&|from, row| {
+            row.extend(self.written_row(from).map(|(to, weight)| (to, weight.max(f64::from_bits(1)))))
+        })
+    }
+
+    /// The matrix whose rows `fill` gives, each ascending.
+    fn compressed(&self, fill: &dyn Fn(usize, &mut (Vec<usize>, Vec<f64>))) -> CsrMatrix<f64> {
+        let (states, most) = (self.state_count(), self.transition_count() + self.state_count());
+        let (mut offsets, mut entries) = (vec![0], (Vec::with_capacity(most), Vec::with_capacity(most)));
+        for from in 0..states {
+            fill(from, &mut entries);
+            offsets.push(entries.0.len());
         }
-        CsrMatrix::from(&matrix)
+        CsrMatrix::try_from_csr_data(states, states, offsets, entries.0, entries.1).expect("the rows ascend")
     }
 
     /// For a chain with rates, its generator: each row sums to 0, and has no loop.
@@ -62,15 +71,13 @@ impl Chain {
         if self.time != Time::Continuous {
             return None;
         }
-        let mut matrix = CooMatrix::new(self.state_count(), self.state_count());
-        for from in 0..self.state_count() {
-            let ways_out = || self.transitions(from).filter(|(to, _)| *to != from);
-            ways_out().for_each(|(to, &rate)| matrix.push(from, to, rate));
-            if ways_out().next().is_some() {
-                matrix.push(from, from, -f64::total(ways_out().map(|(_, rate)| rate)).0);
-            }
-        }
-        Some(CsrMatrix::from(&matrix))
+        Some(self.compressed(&|from, row| {
+            let ways_out = || self.transitions(from).filter(|(to, _)| *to != from).map(|(to, &rate)| (to, rate));
+            let (total, _) = f64::total(self.transitions(from).filter(|(to, _)| *to != from).map(|(_, rate)| rate));
+            row.extend(ways_out().filter(|(to, _)| *to < from));
+            row.extend((total > 0.0).then_some((from, -total)));
+            row.extend(ways_out().filter(|(to, _)| *to > from));
+        }))
     }
 
     /// As [`Chain::to_sparse`], but dense. Refused past 20,000 states.

@@ -8,6 +8,7 @@ mod matrices;
 mod mix;
 mod payoffs;
 mod side;
+mod touches;
 
 use std::borrow::Cow;
 
@@ -21,6 +22,7 @@ pub use self::mix::Mix;
 pub(crate) use self::payoffs::COST;
 pub use self::payoffs::{Costs, Payoffs};
 pub use self::side::Side;
+pub use self::touches::{Credit, PATH_ENDS, Touches, VALUE};
 use crate::matrix::Csr;
 use crate::message::words::{quoted, some_of, suggestion};
 use crate::message::{Error, Result, limits};
@@ -62,6 +64,8 @@ pub struct Chain<W = f64> {
     pub(crate) unobserved: Vec<u32>,
     /// The pairs that a `.tra` file has further lines for, once for each such line. Its rewards must have as many.
     pub(crate) parallel: Vec<[u32; 2]>,
+    /// Each channel, if the chain was counted from paths with conversions.
+    pub(crate) touches: Vec<Touches>,
 }
 
 /// The observations that a chain's weights rest on.
@@ -115,6 +119,7 @@ impl<W: Weight> Chain<W> {
             sample: Sample::Unknown,
             unobserved: Vec::new(),
             parallel: Vec::new(),
+            touches: Vec::new(),
         }
     }
 

@@ -44,13 +44,16 @@ pub struct FileArgs {
     /// The worksheet [default: the first that is visible]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// For histories: a state is the last K observations [default: 1]
+    #[arg(long, value_name = "K")]
+    pub order: Option<usize>,
     /// With rates from a log: each row is the moment of a change
     #[arg(long)]
     pub changes: bool,
     /// The order of a log's rows of the same time [default: the file's, if that runs oldest first]
     #[arg(long, value_name = "ORDER", ignore_case = true, value_parser = one_of::<Ties>(["oldest-first", "newest-first"]))]
     pub ties: Option<Ties>,
-    /// How a log writes its times: as strptime has it, such as %m%Y, or `number`
+    /// How a log writes its times: as strptime has it, such as %m%Y, or `number` or `clock`
     #[arg(long, value_name = "FORMAT")]
     pub time_format: Option<String>,
     /// The decimal mark [default: as the numbers show it]
@@ -76,6 +79,7 @@ impl FileArgs {
         options.layout = self.layout;
         options.columns.clone_from(&self.columns);
         options.sheet.clone_from(&self.sheet);
+        options.order = self.order;
         options.changes = self.changes;
         options.ties = self.ties;
         options.time_format.clone_from(&self.time_format);

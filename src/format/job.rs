@@ -6,6 +6,11 @@ use crate::number::{Fraction, Weight, same};
 
 /// A source that can be read in either arithmetic.
 pub trait Job {
+    /// Whether its numbers are floats, one for each pair of states, so that reading them as floats loses nothing.
+    fn holds_floats(&self, _options: &ReadOptions) -> bool {
+        false
+    }
+
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>>;
 }
 
@@ -14,7 +19,7 @@ pub fn in_arithmetic<W: Weight>(job: impl Job, options: &ReadOptions) -> Result<
     if W::EXACT {
         return same(job.read::<Fraction>(options));
     }
-    if !options.fills_rows() {
+    if !options.fills_rows() || job.holds_floats(options) && options.rename.is_empty() {
         return same(job.read::<f64>(options));
     }
     // What a row lacks is a difference, which only the digits as written get right.

@@ -8,7 +8,7 @@ use super::histories::{Observations, Sequences};
 use super::job::{Job, in_arithmetic};
 use super::notes::Notes;
 use super::numeral::{AS_SHORTEST, Numeral};
-use super::options::{ReadOptions, Reading};
+use super::options::{Layout, ReadOptions, Reading};
 use super::table::labelled::{Label, Labelled};
 use super::table::{self, Cells, Column, Interner, Table};
 use crate::chain::Chain;
@@ -31,7 +31,7 @@ impl<W: Weight> Chain<W> {
         entries: impl IntoIterator<Item = (usize, usize, W)>,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        let names = names.map_or(Ok(Names::Numbered(0)), |names| distinct(&texts(names)).map(Names::Listed))?;
+        let names = names_or_numbers(names, states)?;
         in_arithmetic(
             Triplets { sides: Sides::Same(names, states, Origin::Square), entries: &mut entries.into_iter() },
             options,
@@ -122,22 +122,24 @@ fn count_sequences<W: Weight>(
 ) -> Result<Reading<W>> {
     /// So many observations at a time stay in the cache.
     const CHUNK: usize = 1 << 12;
+    let options = &ReadOptions { layout: Some(Layout::Panel), ..options.clone() };
+    options.check()?;
     if lengths.iter().try_fold(0usize, |sum, &length| sum.checked_add(length)) != Some(column.len()) {
         return Err(Error::input("the histories' lengths do not add up to that of their column"));
     }
     let (mut interner, mut observations, mut sequences) =
-        (Interner::new(column), Observations::new(options, false), Sequences::default());
+        (Interner::new(column), Observations::new(options, false), Sequences::new(options));
     let (mut lengths, mut left) = (lengths.iter().copied().filter(|&length| length > 0), 0);
     for start in (0..column.len()).step_by(CHUNK) {
         let mut states = interner.numbers(start..column.len().min(start + CHUNK), &mut names, false);
         observations.translate(&names, &mut states)?;
-        let mut states = &states[..];
+        let mut states = &mut states[..];
         while !states.is_empty() {
             if left == 0 {
                 sequences.end_history();
                 left = lengths.next().unwrap_or(usize::MAX);
             }
-            let (own, later) = states.split_at(left.min(states.len()));
+            let (own, later) = states.split_at_mut(left.min(states.len()));
             sequences.extend(own, observations.states.len());
             (left, states) = (left - own.len(), later);
         }
@@ -145,10 +147,15 @@ fn count_sequences<W: Weight>(
     sequences.end_history();
     let mut notes = Notes::default();
     let states = observations.finish(&names, &mut notes)?;
-    sequences.tally(states.len()).lifted().finish(states, notes, options)
+    sequences.finish(states, notes, options)
 }
 
 impl Job for &Table<'_> {
+    fn holds_floats(&self, options: &ReadOptions) -> bool {
+        let is_float = |column: &Column<'_>| matches!(column, Column::Floats(_) | Column::Integers(_));
+        options.layout == Some(Layout::Matrix) && self.columns().iter().skip(1).all(is_float)
+    }
+
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
         let mut reading = table::read(Cells::of_table(self)?, options)?;
         // A number that is given as text is rounded too.
@@ -158,6 +165,20 @@ impl Job for &Table<'_> {
         reading.has_derived_weights |= !options.has_histories() && self.columns().iter().enumerate().any(is_text);
         Ok(reading)
     }
+}
+
+pub fn names_or_numbers(names: Option<&[String]>, states: usize) -> Result<Names> {
+    match names {
+        None => Ok(Names::Numbered(0)),
+        Some(names) if names.len() == states => distinct(&texts(names)).map(Names::Listed),
+        Some(names) => Err(Error::input(format!("{} names were given for {states} states", names.len()))),
+    }
+}
+
+#[cold]
+pub fn unfit_entry(from: &str, to: &str, value: f64) -> Error {
+    let place = format!("the entry for {} and {} is {}", quoted(from), quoted(to), figure(value));
+    Error::input(format!("{place}; it must be a number, not negative, and at most 1e298"))
 }
 
 fn texts(names: &[impl AsRef<str>]) -> Vec<&str> {
@@ -241,11 +262,9 @@ impl<V: Weight> Job for Triplets<'_, V> {
 impl Sides<'_> {
     #[cold]
     fn unfit(&self, row: usize, column: usize, value: f64) -> Error {
-        let (from, to) = match self {
-            Self::Same(names, ..) => (quoted(&names.name(row)), quoted(&names.name(column))),
-            Self::Labelled(rows, columns) => (quoted(rows[row]), quoted(columns[column])),
-        };
-        let place = format!("the entry for {from} and {to} is {}", figure(value));
-        Error::input(format!("{place}; it must be a number, not negative, and at most 1e298"))
+        match self {
+            Self::Same(names, ..) => unfit_entry(&names.name(row), &names.name(column), value),
+            Self::Labelled(rows, columns) => unfit_entry(rows[row], columns[column], value),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Reading and writing chains. A reader of weights makes a `Draft`, whose rows are checked in one place, and a reader of
 //! histories a `Tally`. Both end in the chain's builder.
 
+mod arrays;
 mod cursor;
 mod draft;
 mod exchange;

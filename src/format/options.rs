@@ -7,6 +7,8 @@ use crate::chain::Chain;
 use crate::message::words::choose;
 use crate::message::{Error, Result, Setting, Warning, message};
 
+const MOST_ORDER: usize = 50;
+
 /// A kind of file. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -180,6 +182,10 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The encoding of a text without a byte-order mark, such as `windows-1252`. By default UTF-8.
     pub encoding: Option<String>,
+    /// For histories: a state is the last so many observations, or fewer at the start. By default 1.
+    pub order: Option<usize>,
+    /// For paths whose one column of counts is headed as conversions: they lead to `(conversion)`, though none is a null.
+    pub has_conversions: bool,
 }
 
 impl ReadOptions {
@@ -232,6 +238,20 @@ impl ReadOptions {
         ];
         if let Some((setting, _)) = for_logs.iter().find(|given| given.1 && self.layout != Some(Layout::Events)) {
             return Err(Error::input(message![*setting, " applies only with ", Setting::Layout.to("events")]));
+        }
+        if let Some(order) = self.order {
+            if !(1..=MOST_ORDER).contains(&order) {
+                return Err(Error::limit(message![Setting::Order, format!(" must be from 1 to {MOST_ORDER}")]));
+            }
+            if order > 1 && !self.has_histories() {
+                let layout = Setting::Layout.to("events");
+                return Err(Error::input(message![
+                    Setting::Order,
+                    " applies only to histories, as ",
+                    layout,
+                    " reads them"
+                ]));
+            }
         }
         if self.has_histories() && (self.by_column || self.stay) {
             let setting = if self.stay { Setting::Stay } else { Setting::ByColumn };

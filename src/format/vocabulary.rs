@@ -35,7 +35,10 @@ impl Role {
             Self::State => ("state status current stage rating grade page channel activity event", ""),
             Self::Probability => ("probability prob p chance", "probabilities share proportion"),
             Self::Percent => ("percent percentage pct", "cent"),
-            Self::Count => ("count counts n freq frequency", "total number users sessions visits visitors clicks"),
+            Self::Count => (
+                "count counts n freq frequency",
+                "total number users sessions visits visitors clicks impressions views journeys paths leads trials attempts",
+            ),
             Self::Rate => ("rate rates intensity", "hazard lambda per"),
             Self::Weight => ("weight value", ""),
             Self::Id => (
@@ -51,7 +54,7 @@ impl Role {
             Self::Conversions => ("conversions conv converted", "conversion won wins sales orders purchases"),
             Self::Nulls => ("null nulls notconverted nonconversions", "no not non lost losses failed unconverted"),
             Self::Value => ("value conversionvalue revenue", "amount cost price spend"),
-            Self::Total => ("total totals sum all grandtotal rowsum rowsums rowtotal colsums columntotal", ""),
+            Self::Total => ("total totals subtotal sum all grandtotal rowsum rowsums rowtotal colsums columntotal", ""),
             Self::Remark => ("note notes remark remarks comment comments description", ""),
         }
     }
@@ -96,6 +99,21 @@ pub fn words_of(heading: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
+/// Whether a heading has one of these words in it.
+pub fn has_word(heading: &str, words: &[&str]) -> bool {
+    words_of(heading).iter().any(|word| words.contains(&word.as_str()))
+}
+
+/// Whether a heading speaks of how long something took, and not of when it happened.
+pub fn is_duration(heading: &str) -> bool {
+    has_word(heading, &["duration", "spent", "dwell", "stay", "length", "sojourn", "mean", "mttf", "mttr", "mtbf"])
+}
+
+/// Whether a heading counts time backwards, as `lag2` and `days_ago` do.
+pub fn counts_back(heading: &str) -> bool {
+    has_word(heading, &["lag", "ago", "prev", "back", "prior", "before", "minus", "remaining", "until"])
+}
+
 /// Whether a name says that it sums the others. `all down` and `total loss` do not.
 pub fn is_total(name: &str) -> bool {
     name.len() <= 16 && Role::Total.is_named_by(name)
@@ -107,7 +125,8 @@ pub fn is_gap(cell: &str) -> bool {
 }
 
 /// Names that some programs write for a missing value, and that others have as a state.
-pub const MAYBE_MISSING: [&str; 11] = ["NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "Null", "null", "n.a.", "?"];
+pub const MAYBE_MISSING: [&str; 12] =
+    ["(blank)", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "Null", "null", "n.a.", "?"];
 
 /// Whether a cell that should hold a number says that it is not known.
 pub fn is_missing(cell: &str) -> bool {

@@ -38,6 +38,8 @@ settings! {
     TimeFormat "time_format",
     Decimal "decimal",
     Encoding "encoding",
+    Order "order",
+    Step "step",
     Exit "exit",
     Stay "stay",
     Drop "drop",

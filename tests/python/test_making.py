@@ -252,3 +252,17 @@ def test_a_float_of_many_digits_is_its_simplest_fraction():
 
 def test_rates_come_back_as_a_generator():
     assert kq.Chain([[0, 3], [0, 0]], values="rates").to_scipy().toarray().tolist() == [[-3, 3], [0, 0]]
+
+
+def test_what_only_pandas_and_numpy_know_of_their_data_is_not_lost():
+    square = [[0.75, 0.25], [0.5, 0.5]]
+    assert kq.Chain(pd.DataFrame(square, index=[1, 2])).to_pandas().to_numpy().tolist() == square
+    assert kq.Chain.from_histories(np.ma.array([[4, 5, 9, 5, 4]], mask=[[0, 0, 1, 0, 0]])).states == [4, 5]
+    waves = pd.DataFrame([["c", "b", "a"]], columns=[3, 2, 1])
+    assert kq.Chain.from_histories(waves, columns=[1, 2, 3]).to_pandas().loc["a", "b"] == 1
+    turned = pd.DataFrame(square, pd.Index(["a", "b"], name="state"), pd.Index(["a", "b"], name="previous"))
+    with pytest.raises(kq.InputError, match="by_column=True"):
+        kq.Chain(turned, values="counts")
+    by_day = pd.DataFrame({"pump 1": ["up", "down"], "pump 2": ["up", "up"]}, pd.date_range("2030-01-01", periods=2))
+    with pytest.raises(kq.InputError, match="transpose"):
+        kq.Chain.from_histories(by_day)

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::format::numeral::{Numeral, UNROUNDED};
+use crate::format::numeral::{AS_SHORTEST, Numeral, UNROUNDED};
 use crate::matrix::Csr;
 use crate::message::words::figure;
 use crate::message::{Error, Result, limits};
@@ -73,6 +73,15 @@ impl<W: Number> Entries<W> {
         }
     }
 
+    /// From tidy rows in memory, and the first negative number among them.
+    pub fn of_rows(rows: Csr<W>, negative: Option<f64>) -> Self {
+        let run =
+            |row| Run { row: row as u32, length: rows.span(row).len() as u32, line: u32::MAX, places: AS_SHORTEST };
+        let runs = (0..rows.rows()).map(run).collect();
+        let negative = negative.map(|value| (NO_LINE, value));
+        Self { columns: rows.columns, weights: rows.values, runs, negative, ..Self::new(false) }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, row: usize, column: usize, numeral: Numeral<W>, line: usize) -> Result<()> {
         let (from, to) = if self.by_column { (column as u32, row as u32) } else { (row as u32, column as u32) };
@@ -104,7 +113,8 @@ impl<W: Number> Entries<W> {
             ));
         }
         if *number > W::zero() {
-            self.subnormal.get_or_insert(line);
+            // A float from memory has lost no digits.
+            self.subnormal = self.subnormal.or((line != NO_LINE).then_some(line));
             return Ok(());
         }
         if !on_diagonal {

@@ -1,4 +1,4 @@
-//! Names that may not be what they seem: two spellings of one state, a total, or a missing value.
+//! Names that may not be what they seem: two spellings of one state, or a missing value.
 
 use std::borrow::Cow;
 
@@ -7,14 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::format::options::ReadOptions;
-use crate::format::vocabulary::{MAYBE_MISSING, Role, is_total, words_of};
+use crate::format::vocabulary::{MAYBE_MISSING, Role, words_of};
 use crate::message::words::{quoted, some_of};
 use crate::message::{Error, Hint, Message, Result, Setting, message};
 use crate::names::NameSet;
 use crate::parallel;
 
 /// More names than this were made by a program, so those that have rows are not compared with each other.
-const MOST_TYPED: usize = 100_000;
+pub const MOST_TYPED: usize = 100_000;
 /// Among more pairs than this, as in the words of a book, a slip cannot be told from another word.
 const MOST_PAIRS: usize = 50_000_000;
 
@@ -56,14 +56,6 @@ impl Roster<'_> {
         let is_open = |&state: &usize| !self.is_settled(state) && !(are_checked && self.has_row[state]);
         match MAYBE_MISSING.iter().filter_map(|name| self.names.find(name)).find(is_open) {
             Some(state) => Err(self.state_or_not(state, "a missing value")),
-            None => Ok(()),
-        }
-    }
-
-    /// For an edge list of counts or rates, in which nothing else would show that it lists its totals too.
-    pub fn refuse_totals(&self) -> Result<()> {
-        match self.unexplained_ends().into_iter().take(MOST_TYPED).find(|&end| is_total(&self.names[end])) {
-            Some(state) => Err(self.state_or_not(state, "a total")),
             None => Ok(()),
         }
     }
@@ -125,7 +117,7 @@ impl Roster<'_> {
             .offer("they are two", self.keeping(odd))
     }
 
-    fn state_or_not(&self, state: usize, what: &str) -> Error {
+    pub fn state_or_not(&self, state: usize, what: &str) -> Error {
         Error::input(format!("{} may be a state, or {what}", self.shown(state)))
             .offer("it is a state", self.keeping(state))
             .offer("it is none, and its steps do not count", Setting::Drop.to(&self.names[state]))
@@ -238,7 +230,7 @@ fn holds(long: &str, short: &str) -> bool {
 
 /// Whether two names differ by one letter that is added, changed or swapped with the next, within a word.
 /// `plan a` and `plan b`, or `HHTH` and `HHTT`, differ on purpose.
-fn is_slip(a: &str, b: &str) -> bool {
+pub fn is_slip(a: &str, b: &str) -> bool {
     if a.len().abs_diff(b.len()) > 3 {
         return false;
     }

@@ -9,7 +9,7 @@ use crate::chain::Time;
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Values};
 use crate::message::words::{figure, quoted, some_of};
-use crate::message::{Error, Result, Setting, WarningKind, message};
+use crate::message::{Error, Result, Setting, WarningKind, limits, message};
 use crate::names::Names;
 use crate::number::Number;
 
@@ -166,15 +166,18 @@ impl<W: Number> Numbers<'_, W> {
         notes.warn(WarningKind::Scaled, format!("{said}: {names}"));
     }
 
-    /// A float under 2e-308 holds only some of its digits. That decides the answer where a state has no larger way out.
+    /// A float under 2e-308 holds only some of its digits. That decides the answer where a state has no far larger way out.
     pub fn check_subnormal(&self, line: usize, notes: &mut Notes) -> Result<()> {
+        /// Beside this, such a number is a chance too small to be proven anyway.
+        const FAR_LARGER: f64 = f64::MIN_POSITIVE / limits::SMALLEST_VALUE;
         let ways_out = |row: usize| self.sums.weights.row(row).filter(move |(to, _)| *to != row);
-        let has_only_subnormal = |row: usize| {
-            ways_out(row).next().is_some() && ways_out(row).all(|(_, weight)| !weight.nearest_f64().is_normal())
+        let is_decided_by_one = |row: usize| {
+            let sizes = ways_out(row).map(|(_, weight)| weight.nearest_f64());
+            sizes.clone().any(|size| !size.is_normal()) && sizes.sum::<f64>() < FAR_LARGER
         };
         let said = message!["a number under 2.3e-308 loses digits as a float; ", Setting::Exact, " keeps them"];
         let error = on_line(Error::input(said), line);
-        if self.sums.filled().any(|(row, _)| has_only_subnormal(row)) {
+        if self.sums.filled().any(|(row, _)| is_decided_by_one(row)) {
             return Err(error);
         }
         notes.warn(WarningKind::Underflow, error.message());

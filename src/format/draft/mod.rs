@@ -2,9 +2,11 @@
 
 mod advice;
 pub mod entries;
+mod filling;
 pub mod lookalikes;
 mod meaning;
 pub mod renaming;
+mod strays;
 pub mod sums;
 
 use indexmap::IndexMap;
@@ -112,10 +114,10 @@ impl<W: Weight> Draft<W> {
         }
         let has_row = self.rows_given(&runs, options);
         std::mem::drop(runs);
-        self.check_names(&has_row, values, options)?;
+        self.check_names(&weights, &has_row, values, total.is_some() && !options.fills_rows(), options)?;
         self.notes.has_derived_weights = options.fills_rows() || weights.entries() < listed && values != Values::Counts;
         if let Some(total) = total.filter(|_| options.fills_rows()) {
-            weights = self.filled(&weights, &W::from_f64(total.value()), &has_row, options)?;
+            self.fill(&mut weights, total.value(), &has_row, options)?;
         }
         if negative.is_some() {
             weights.drop_diagonal_below_zero();
@@ -165,34 +167,35 @@ impl<W: Weight> Draft<W> {
         mask
     }
 
-    fn check_names(&self, has_row: &[bool], values: Values, options: &ReadOptions) -> Result<()> {
+    fn check_names(
+        &self,
+        weights: &Csr<W>,
+        has_row: &[bool],
+        values: Values,
+        are_checked: bool,
+        options: &ReadOptions,
+    ) -> Result<()> {
         let Names::Listed(names) = &self.names else { return Ok(()) };
         let roster = Roster { names, has_row, options };
         match &self.origin {
             Origin::Labelled(sides) => {
-                roster.check_sides(&self.mask(sides[usize::from(!options.by_column)].iter().copied()))
+                roster.check_sides(&self.mask(sides[usize::from(!options.by_column)].iter().copied()))?;
+                if are_checked { Ok(()) } else { strays::refuse_columns(&roster) }
             }
-            Origin::Edges if values == Values::Probabilities => roster.check_list(!options.fills_rows()),
-            Origin::Edges => roster.check_list(self.claim.is_export).and_then(|()| roster.refuse_totals()),
+            Origin::Edges if values == Values::Probabilities => roster.check_list(are_checked),
+            Origin::Edges => {
+                roster.check_list(self.claim.is_export).and_then(|()| strays::refuse_totals(&roster, weights))
+            }
             _ => Ok(()),
         }
     }
 
-    /// Gives what each row lacks to `total` to its own state, or else to a new one. The weights must be exact for that
-    /// to be right.
-    fn filled(&mut self, weights: &Csr<W>, total: &W, has_row: &[bool], options: &ReadOptions) -> Result<Csr<W>> {
-        let mut filled = Csr::with_capacity(self.states + 1, weights.entries() + self.states);
-        for (state, has_row) in has_row.iter().enumerate() {
-            weights.row(state).for_each(|(to, weight)| filled.push(to as u32, weight.clone()));
-            let lack = total.minus(&W::total(weights.values_of(state).iter()).0);
-            if *has_row && lack > W::zero() {
-                filled.push(if options.stay { state } else { self.states } as u32, lack);
-            }
-            filled.end_row();
-        }
+    /// Gives what each row lacks to `total` to its own state, or else to a new one.
+    fn fill(&mut self, weights: &mut Csr<W>, total: f64, has_row: &[bool], options: &ReadOptions) -> Result<()> {
+        filling::fill(weights, total, has_row, (!options.stay).then_some(self.states as u32));
         let Some(exit) = &options.exit else {
             self.notes.note("what a row lacks stays where it is");
-            return Ok(filled);
+            return Ok(());
         };
         let mut names = self.names.listed(0..self.states);
         if self.labels.contains_key(exit) || self.names.find(exit, self.states).is_some() || !names.insert(exit) {
@@ -201,8 +204,8 @@ impl<W: Weight> Draft<W> {
         }
         self.names = Names::Listed(names);
         self.notes.note(format!("what a row lacks leads to {}", quoted(exit)));
-        filled.end_row();
-        Ok(filled)
+        weights.end_row();
+        Ok(())
     }
 
     fn build(self, weights: Csr<W>, values: Values, options: &ReadOptions) -> Result<Chain<W>> {

@@ -1,7 +1,11 @@
 //! Paths with their counts: how often each was seen, or how often it converted and did not.
 
-use super::observations::Observations;
+use itertools::Itertools;
+
+use super::contexts::Contexts;
+use super::observations::{GAP, Observations};
 use super::tally::Tally;
+use crate::chain::{Chain, Costs, Credit, PATH_ENDS, Touches, VALUE};
 use crate::format::draft::entries::{Entries, NO_LINE};
 use crate::format::notes::Notes;
 use crate::format::numeral::{Numeral, UNROUNDED};
@@ -10,16 +14,16 @@ use crate::message::Result;
 use crate::names::NameSet;
 use crate::number::Weight;
 
-/// Where every path starts, and its two ends, if conversions and nulls are counted. They are states 0, 1 and 2.
-pub const ENDS: [&str; 3] = ["(start)", "(conversion)", "(null)"];
+/// How often a path was seen; or its conversions, its nulls, and what those conversions were worth in all.
+pub type Outcomes<W> = [W; 3];
 
 pub struct Journeys<W> {
     has_ends: bool,
     has_value: bool,
     /// Each step's place among the names, and how often it is taken in a row.
     steps: Vec<(u32, u32)>,
-    /// Where each path's steps end; and how often it was seen, or its conversions, its nulls and their value.
-    paths: Vec<(usize, [W; 3])>,
+    /// Where each path's steps end.
+    paths: Vec<(usize, Outcomes<W>)>,
 }
 
 impl<W: Weight> Journeys<W> {
@@ -31,6 +35,10 @@ impl<W: Weight> Journeys<W> {
         self.paths.len()
     }
 
+    pub fn are_single_steps(&self) -> bool {
+        self.steps.len() == self.paths.len() && self.steps.iter().all(|step| step.1 == 1)
+    }
+
     /// Adds the path whose steps `fill` gives.
     pub fn push(&mut self, fill: impl FnOnce(&mut Vec<(u32, u32)>) -> Result<()>) -> Result<()> {
         fill(&mut self.steps)?;
@@ -38,21 +46,19 @@ impl<W: Weight> Journeys<W> {
         Ok(())
     }
 
-    pub fn count(&mut self, path: usize, numbers: &[W]) {
-        self.paths[path].1.iter_mut().zip(numbers).for_each(|(sum, number)| *sum = sum.plus(number));
+    pub fn count(&mut self, path: usize, outcomes: &Outcomes<W>) {
+        self.paths[path].1.iter_mut().zip(outcomes).for_each(|(sum, number)| *sum = sum.plus(number));
     }
 
     pub fn finish(self, names: &NameSet, mut notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
-        let _ = self.has_value;
         let mut observations = Observations::new(options, false);
-        let mut seen: NameSet = ENDS.iter().filter(|_| self.has_ends).collect();
-        let mut places = vec![None; names.len()];
-        let (mut entries, mut ends, mut states) = (Entries::new(false), [Vec::new(), Vec::new()], Vec::new());
-        let mut start = 0;
-        for (end, [converted, lost, _]) in &self.paths {
-            let (steps, count) = (&self.steps[std::mem::replace(&mut start, *end)..*end], converted.plus(lost));
+        let mut seen: NameSet = PATH_ENDS.iter().filter(|_| self.has_ends).collect();
+        let mut counts = Counts::new(self.has_ends, options);
+        let (mut places, mut states, mut start) = (vec![None; names.len()], Vec::new(), 0);
+        for (end, outcomes) in &self.paths {
+            let steps = &self.steps[std::mem::replace(&mut start, *end)..*end];
             // A name that only paths with no count have is no state.
-            if count.is_zero() {
+            if outcomes[0].is_zero() && outcomes[1].is_zero() {
                 continue;
             }
             states.clear();
@@ -60,31 +66,124 @@ impl<W: Weight> Journeys<W> {
                 *places[name as usize].get_or_insert_with(|| seen.intern(&names[name as usize]) as u32)
             }));
             observations.translate(&seen, &mut states)?;
-            ends.iter_mut().for_each(|counts| counts.resize(observations.states.len(), W::zero()));
-            let mut step = |from: u32, to: u32, value: W| {
-                entries.push(from as usize, to as usize, Numeral { value, places: UNROUNDED }, NO_LINE)
-            };
-            let mut from = self.has_ends.then_some(0);
-            for (&to, &(_, repeats)) in states.iter().zip(steps) {
-                from.map_or(Ok(()), |from| step(from, to, count.clone()))?;
-                if repeats > 1 {
-                    step(to, to, count.times(&W::from_f64((repeats - 1).into())))?;
-                }
-                from = Some(to);
-            }
-            let (first, last) = (if self.has_ends { 0 } else { states[0] }, states[states.len() - 1]);
-            ends[0][first as usize] = ends[0][first as usize].plus(&count);
-            if self.has_ends {
-                step(last, 1, converted.clone()).and_then(|()| step(last, 2, lost.clone()))?;
-            } else {
-                ends[1][last as usize] = ends[1][last as usize].plus(&count);
-            }
-            entries.merge_repeats()?;
+            let path = states.iter().copied().zip(steps.iter().map(|step| step.1));
+            counts.add(path.clone(), outcomes, observations.states.len())?;
+            counts.credit(path, outcomes, observations.states.len());
         }
         let states = observations.finish(&seen, &mut notes)?;
-        let [first, last] = ends;
-        let has_start = states.find(ENDS[0]) == Some(0) && first.iter().skip(1).all(W::is_zero);
-        let steps = entries.into_rows(states.len()).0;
-        Tally { steps, first: (!has_start).then_some(first), last, spent: Vec::new() }.finish(states, notes, options)
+        let Counts { entries, contexts, first, last, values, mut touches, .. } = counts;
+        for (own, channel) in touches.iter_mut().zip(states.iter()) {
+            own.channel = channel.into();
+        }
+        let has_start = states.find(PATH_ENDS[0]) == Some(0) && first.iter().skip(1).all(W::is_zero);
+        let steps = entries.into_rows(first.len()).0;
+        notes.has_derived_weights |= self.has_value;
+        let tally = Tally { steps, first: (!has_start).then_some(first), last, spent: Vec::new() };
+        tally.finish_with(states, contexts, notes, options, &mut |mut chain, numbers| {
+            chain.touches = touches.iter().skip(PATH_ENDS.len()).cloned().collect();
+            if self.has_value { with_values(chain, &values, numbers) } else { Ok(chain) }
+        })
+    }
+}
+
+/// Has each conversion earn the mean value of those from the same state.
+fn with_values<W: Weight>(chain: Chain<W>, values: &[W], numbers: &[u32]) -> Result<Chain<W>> {
+    let mean = |(total, &state): (&W, &u32)| {
+        let place = chain.place_of(state as usize, 1)?;
+        Some((place, total.over(&chain.weights.values[place])))
+    };
+    let means = values.iter().zip(numbers).filter_map(mean).collect();
+    let rewards = Costs::new(Vec::new()).with_shares(chain.transition_count(), means);
+    chain.with_reward_model(VALUE, rewards)
+}
+
+/// What the paths have given so far.
+struct Counts<W> {
+    has_ends: bool,
+    entries: Entries<W>,
+    contexts: Option<Contexts>,
+    /// For each state: the paths that began there, those that stopped there, and the value of its conversions.
+    first: Vec<W>,
+    last: Vec<W>,
+    values: Vec<W>,
+    /// For each observation.
+    touches: Vec<Touches>,
+}
+
+impl<W: Weight> Counts<W> {
+    fn new(has_ends: bool, options: &ReadOptions) -> Self {
+        let mut contexts = Contexts::of(options);
+        if let Some(contexts) = contexts.as_mut().filter(|_| has_ends) {
+            for end in 0..PATH_ENDS.len() as u32 {
+                contexts.after(GAP, end);
+            }
+        }
+        let (first, last, values, touches) = Default::default();
+        Self { has_ends, entries: Entries::new(false), contexts, first, last, values, touches }
+    }
+
+    fn step(&mut self, from: u32, to: u32, value: W) -> Result<()> {
+        self.entries.push(from as usize, to as usize, Numeral { value, places: UNROUNDED }, NO_LINE)
+    }
+
+    /// Counts a path of (observation, how often in a row).
+    fn add(
+        &mut self,
+        path: impl Iterator<Item = (u32, u32)>,
+        outcomes: &Outcomes<W>,
+        observations: usize,
+    ) -> Result<()> {
+        let [converted, lost, value] = outcomes;
+        let count = converted.plus(lost);
+        let mut first = self.has_ends.then_some(0);
+        let mut latest = GAP;
+        for (observed, repeats) in path {
+            for left in (1..=repeats).rev() {
+                let next = self.contexts.as_mut().map_or(observed, |contexts| contexts.after(latest, observed));
+                if next == latest {
+                    self.step(next, next, count.times(&W::from_f64(left.into())))?;
+                    break;
+                }
+                if let Some(from) = if latest == GAP { first } else { Some(latest) } {
+                    self.step(from, next, count.clone())?;
+                }
+                first.get_or_insert(next);
+                latest = next;
+            }
+        }
+        let states = self.contexts.as_ref().map_or(observations, Contexts::len);
+        for sums in [&mut self.first, &mut self.last, &mut self.values] {
+            sums.resize(states, W::zero());
+        }
+        let add = |sums: &mut [W], state: u32, term: &W| sums[state as usize] = sums[state as usize].plus(term);
+        add(&mut self.first, first.unwrap_or(latest), &count);
+        if self.has_ends {
+            add(&mut self.values, latest, value);
+            self.step(latest, 1, converted.clone())?;
+            self.step(latest, 2, lost.clone())?;
+        } else {
+            add(&mut self.last, latest, &count);
+        }
+        self.entries.merge_repeats()
+    }
+
+    /// Shares out a path's conversions by the rules of thumb.
+    fn credit(&mut self, path: impl Iterator<Item = (u32, u32)> + Clone, outcomes: &Outcomes<W>, observations: usize) {
+        if !self.has_ends {
+            return;
+        }
+        self.touches.resize_with(observations, Touches::default);
+        let [conversions, _, value] = outcomes.each_ref().map(W::nearest_f64);
+        let add = |credit: &mut Credit, share: f64| {
+            credit.conversions += share * conversions;
+            credit.value += share * value;
+        };
+        let length: f64 = path.clone().map(|(_, repeats)| f64::from(repeats)).sum();
+        for (place, (channel, repeats)) in path.with_position() {
+            let own = &mut self.touches[channel as usize];
+            add(&mut own.first, f64::from(u8::from(place.is_first())));
+            add(&mut own.last, f64::from(u8::from(place.is_last())));
+            add(&mut own.linear, f64::from(repeats) / length);
+        }
     }
 }

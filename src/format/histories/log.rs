@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::contexts::Contexts;
 use super::follower::{Follower, Visits};
 use super::moment::{Moment, Moments};
+use super::observations::GAP;
 use super::tally::Tally;
 use crate::format::options::{ReadOptions, Ties, Values};
 use crate::matrix::Csr;
@@ -23,6 +25,8 @@ pub struct Tie {
 pub struct Followed {
     pub tally: Tally<f64>,
     pub tie: Option<Tie>,
+    /// A history whose times seem to start again, where no other is out of order.
+    pub wrapped: Option<usize>,
     pub are_dates: bool,
     visits: Visits,
 }
@@ -33,6 +37,7 @@ pub struct Log {
     pub states: Vec<u32>,
     has_rates: bool,
     ties: Option<Ties>,
+    contexts: Option<Contexts>,
     /// What has been followed in the order in which it came, and how many observations that is. It is given up as soon
     /// as time runs backwards.
     ahead: Option<(Follower, usize)>,
@@ -41,8 +46,14 @@ pub struct Log {
 impl Log {
     pub fn new(options: &ReadOptions) -> Self {
         let has_rates = options.values == Some(Values::Rates);
-        let ahead = (options.ties != Some(Ties::NewestFirst)).then(|| (Follower::new(has_rates), 0));
-        Self { owners: Vec::new(), states: Vec::new(), has_rates, ties: options.ties, ahead }
+        let contexts = Contexts::of(options);
+        let ahead =
+            (options.ties != Some(Ties::NewestFirst) && contexts.is_none()).then(|| (Follower::new(has_rates), 0));
+        Self { owners: Vec::new(), states: Vec::new(), has_rates, ties: options.ties, contexts, ahead }
+    }
+
+    pub fn into_contexts(self) -> Option<Contexts> {
+        self.contexts
     }
 
     /// Follows the latest observations while they are still in the cache. Most logs need no more than that.
@@ -60,22 +71,27 @@ impl Log {
         self.ahead = None;
     }
 
-    pub fn follow(&mut self, times: &Moments, histories: usize, states: usize) -> Result<Followed> {
+    /// Times that have a `cycle` start again after that long.
+    pub fn follow(&mut self, times: &Moments, cycle: Option<i64>, histories: usize, states: usize) -> Result<Followed> {
         if times.are_too_fine() {
             return Err(Error::input(
                 "the times are too small for their digits to be kept; give them in a smaller unit",
             ));
         }
         self.catch_up(times, histories, states);
-        let (follower, tie) = match self.ahead.take() {
-            Some((follower, _)) => (follower, None),
-            None => self.follow_sorted(times, histories, states)?,
-        };
-        let (visits, are_dates) = (follower.visits.clone(), times.are_dates);
-        Ok(Followed { tally: follower.tally(states, are_dates), tie, are_dates, visits })
+        match self.ahead.take() {
+            Some((follower, _)) => Ok(Followed::of(follower, states, times)),
+            None => self.follow_sorted(times, cycle, histories, states),
+        }
     }
 
-    fn follow_sorted(&self, times: &Moments, histories: usize, states: usize) -> Result<(Follower, Option<Tie>)> {
+    fn follow_sorted(
+        &mut self,
+        times: &Moments,
+        cycle: Option<i64>,
+        histories: usize,
+        mut states: usize,
+    ) -> Result<Followed> {
         let entries = self.owners.iter().zip(&self.states).enumerate();
         let entries = entries.map(|(at, (&owner, &state))| (owner as usize, state, times.get(at)));
         let grouped = Csr::grouped(histories, Moment::default(), entries);
@@ -86,6 +102,9 @@ impl Log {
         };
         let trends = parallel::tabulate(histories, trend);
         let runs_backwards = !trends.iter().any(|trend| trend[0]) && trends.iter().any(|trend| trend[1]);
+        let mut falling = trends.iter().positions(|trend| trend[1]);
+        let all_wrap = |&cycle: &i64| falling.clone().all(|history| wraps(grouped.values_of(history), cycle));
+        let wrapped = cycle.filter(all_wrap).and_then(|_| falling.next());
         let (mut follower, mut tie, mut sorted) = (Follower::new(self.has_rates), None, Vec::new());
         follower.make_room(histories, states);
         for (history, [_, falls]) in trends.into_iter().enumerate() {
@@ -99,18 +118,43 @@ impl Log {
                 let tied = sorted.iter().tuple_windows().find(|(a, b)| a.0 == b.0 && a.1 != b.1);
                 tie = tied.map(|(&(time, _), _)| Tie { history, time });
             }
+            if let Some(contexts) = &mut self.contexts {
+                let (mut context, mut latest) = (GAP, GAP);
+                for (_, state) in &mut sorted {
+                    // With rates a repeated state only adds time.
+                    if !self.has_rates || *state != latest {
+                        context = contexts.after(context, *state);
+                    }
+                    latest = std::mem::replace(state, context);
+                }
+                states = contexts.len();
+                follower.make_room(histories, states);
+            }
             sorted.iter().for_each(|&(time, state)| _ = follower.observe(history as u32, time, state));
             pool::check()?;
         }
-        Ok((follower, tie))
+        Ok(Followed { tie, wrapped, ..Followed::of(follower, states, times) })
     }
 }
 
+/// Whether times rise, but for one fall of over half a cycle, to below where they began.
+fn wraps(times: &[Moment], cycle: i64) -> bool {
+    let falls = times.iter().tuple_windows().filter(|(a, b)| a > b).map(|(a, b)| a.whole.abs_diff(b.whole));
+    let is_wrap = |fall: u64| (cycle as u64 / 2 + 1..=cycle as u64).contains(&fall);
+    falls.exactly_one().is_ok_and(is_wrap) && times.last() <= times.first()
+}
+
 impl Followed {
+    fn of(follower: Follower, states: usize, times: &Moments) -> Self {
+        let (visits, are_dates) = (follower.visits.clone(), times.are_dates);
+        Self { tally: follower.tally(states, are_dates), tie: None, wrapped: None, are_dates, visits }
+    }
+
     /// Refuses to fit rates to what looks like visits, between which changes may have been missed.
-    pub fn refuse_visits(&self, states: &NameSet) -> Result<()> {
-        let sign = match self.visits.repeated {
-            Some(state) => format!("{} is seen twice in a row", quoted(&states[state as usize])),
+    pub fn refuse_visits(&self, states: &NameSet, contexts: Option<&Contexts>) -> Result<()> {
+        let observation = |state: u32| contexts.map_or(state as usize, |contexts| contexts.last(state as usize));
+        let sign = match self.visits.repeated.map(observation) {
+            Some(state) => format!("{} is seen twice in a row", quoted(&states[state])),
             None if self.visits.are_regular(self.are_dates) => "all its intervals are equal".into(),
             None => return Ok(()),
         };

@@ -1,5 +1,6 @@
 //! From histories to a chain. Sequences are counted into a `Tally` at once; a `Log` is first put in the order of time.
 
+mod contexts;
 mod follower;
 mod journeys;
 mod log;
@@ -8,7 +9,7 @@ mod observations;
 mod steps;
 mod tally;
 
-pub use self::journeys::{ENDS, Journeys};
+pub use self::journeys::{Journeys, Outcomes};
 pub use self::log::{Log, Tie};
 pub use self::moment::{DAY, Moment, Moments};
 pub use self::observations::{GAP, Observations};

@@ -1,8 +1,14 @@
 //! Counts steps between states, in memory that does not grow with repeats.
 
+use super::contexts::Contexts;
 use super::observations::GAP;
 use super::tally::Tally;
+use crate::format::notes::Notes;
+use crate::format::options::{ReadOptions, Reading};
 use crate::matrix::Csr;
+use crate::message::Result;
+use crate::names::NameSet;
+use crate::number::Weight;
 
 /// Steps between the first so many states are counted in a table that stays in the cache.
 const SIDE: usize = 128;
@@ -89,17 +95,25 @@ pub struct Sequences {
     ends: [Vec<f64>; 2],
     /// The latest observation of the history that is open, and the latest that was no gap.
     latest: [u32; 2],
-}
-
-impl Default for Sequences {
-    fn default() -> Self {
-        Self { steps: Steps::default(), ends: Default::default(), latest: [GAP; 2] }
-    }
+    contexts: Option<Contexts>,
 }
 
 impl Sequences {
+    pub fn new(options: &ReadOptions) -> Self {
+        Self { steps: Steps::default(), ends: Default::default(), latest: [GAP; 2], contexts: Contexts::of(options) }
+    }
+
     /// Goes on with the history that is open. So many `states` are known by now.
-    pub fn extend(&mut self, observed: &[u32], states: usize) {
+    pub fn extend(&mut self, observed: &mut [u32], mut states: usize) {
+        if let Some(contexts) = &mut self.contexts {
+            let mut context = self.latest[0];
+            for state in observed.iter_mut() {
+                context = contexts.after(context, *state);
+                *state = context;
+            }
+            states = contexts.len();
+        }
+        let observed = &*observed;
         self.ends.iter_mut().for_each(|counts| counts.resize(states, 0.0));
         let mut seen = observed.iter().copied().filter(|&state| state != GAP);
         if let (GAP, Some(first)) = (self.latest[1], seen.clone().next()) {
@@ -122,8 +136,14 @@ impl Sequences {
         }
     }
 
-    pub fn tally(self, states: usize) -> Tally<f64> {
+    pub fn finish<W: Weight>(self, names: NameSet, notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
         let [first, last] = self.ends;
-        Tally { steps: self.steps.finish(states), first: Some(first), last, spent: Vec::new() }
+        let steps = self.steps.finish(self.contexts.as_ref().map_or(names.len(), Contexts::len));
+        Tally { steps, first: Some(first), last, spent: Vec::new() }.lifted().finish(
+            names,
+            self.contexts,
+            notes,
+            options,
+        )
     }
 }

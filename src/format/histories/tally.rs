@@ -1,6 +1,9 @@
 //! What was counted in some histories, and the chain that it gives.
 
-use crate::chain::{Builder, INITIAL, Mix, Sample, Time};
+use itertools::Itertools;
+
+use super::contexts::Contexts;
+use crate::chain::{Builder, Chain, INITIAL, Mix, Sample, Time};
 use crate::format::draft::lookalikes::Roster;
 use crate::format::draft::renaming;
 use crate::format::notes::Notes;
@@ -9,7 +12,7 @@ use crate::matrix::Csr;
 use crate::message::words::{figure, quoted};
 use crate::message::{Error, Result, Setting, message};
 use crate::names::{NameSet, Names};
-use crate::number::{Fraction, Weight};
+use crate::number::{Fraction, Number, Weight};
 
 #[derive(PartialEq)]
 pub struct Tally<W> {
@@ -32,7 +35,26 @@ impl Tally<f64> {
 }
 
 impl<W: Weight> Tally<W> {
-    pub fn finish(mut self, mut names: NameSet, mut notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
+    /// With `contexts`, it is those that were counted, and `names` are those of their observations.
+    pub fn finish(
+        self,
+        names: NameSet,
+        contexts: Option<Contexts>,
+        notes: Notes,
+        options: &ReadOptions,
+    ) -> Result<Reading<W>> {
+        self.finish_with(names, contexts, notes, options, &mut |chain, _| Ok(chain))
+    }
+
+    /// `complete` is given the chain before any state is dropped, and the state of each that was counted.
+    pub fn finish_with(
+        mut self,
+        mut names: NameSet,
+        contexts: Option<Contexts>,
+        mut notes: Notes,
+        options: &ReadOptions,
+        complete: &mut dyn FnMut(Chain<W>, &[u32]) -> Result<Chain<W>>,
+    ) -> Result<Reading<W>> {
         if self.steps.entries() == 0 {
             return Err(Error::input(
                 "no history has two states in a row, so there is no step to count; check the columns",
@@ -44,14 +66,33 @@ impl<W: Weight> Tally<W> {
             return Err(Error::input(message![Setting::Values.to("rates"), needs]));
         }
         notes.note(self.summary(names.len()));
-        let has_row: Vec<bool> = (0..names.len()).map(|state| !self.steps.span(state).is_empty()).collect();
+        let observation = |state: usize| contexts.as_ref().map_or(state, |contexts| contexts.last(state));
+        let (mut has_row, mut moves) = (vec![false; names.len()], vec![false; names.len()]);
+        for (from, own) in (0..self.steps.rows()).map(|from| (from, observation(from))) {
+            has_row[own] |= !self.steps.span(from).is_empty();
+            moves[own] |= self.steps.row(from).any(|(to, _)| observation(to) != own);
+        }
         Roster { names: &names, has_row: &has_row, options }.check_list(false)?;
+        let mut numbers = (0..names.len() as u32).collect_vec();
+        // The name that each state is grouped under, at a higher order.
+        let mut groups = Vec::new();
+        if let Some(contexts) = &contexts {
+            let observations = std::mem::take(&mut names);
+            (names, numbers) = contexts.states(&observations, &moves)?;
+            self = self.joined(&numbers, names.len());
+            let lasts =
+                (0..contexts.len()).unique_by(|&context| numbers[context]).map(|context| contexts.last(context));
+            (groups, moves) = lasts.map(|last| (observations[last].to_owned(), moves[last])).unzip();
+            notes.note(format!("of order {}, with {} states", contexts.order(), names.len()));
+        }
         if let Some(exit) = &options.exit {
-            self.add_exit(names.intern(exit));
+            self.add_exit(names.intern(exit), &moves);
             notes.note(format!("a history that just stops goes on to {}", quoted(exit)));
         }
+        self.refuse_unseen_contexts(&names, &groups, &moves, options)?;
         let names = Names::Listed(names);
         let mut unobserved = renaming::unobserved(&self.steps, &names, options);
+        unobserved.retain(|&state| groups.get(state as usize).is_none_or(|group| !options.is_end(group)));
         let (builder, sample) = if has_rates {
             let (rates, jumps) = self.rates(&names)?;
             notes.has_derived_weights = true;
@@ -68,9 +109,56 @@ impl<W: Weight> Tally<W> {
             }
         };
         let mut chain = builder.unobserved(unobserved).finish()?;
+        for (name, states) in
+            (0..groups.len()).into_group_map_by(|&state| &groups[state]).into_iter().sorted_by_key(|group| group.1[0])
+        {
+            chain = chain.with_label(name, &states)?;
+        }
+        let mut chain = complete(chain, &numbers)?;
         renaming::check_ends(&chain, options)?;
         renaming::drop_from(&mut chain, &options.drop, options, &mut notes)?;
         Ok(notes.with(chain))
+    }
+
+    /// The same counts, where state `k` has become `numbers[k]`.
+    fn joined(self, numbers: &[u32], states: usize) -> Self {
+        fn sums<N: Number>(values: Vec<N>, numbers: &[u32], states: usize) -> Vec<N> {
+            let mut sums = vec![N::zero(); states];
+            for (value, &state) in values.iter().zip(numbers) {
+                sums[state as usize] = sums[state as usize].plus(value);
+            }
+            sums
+        }
+        let row = |from: usize| {
+            self.steps.row(from).map(move |(to, count)| (numbers[from] as usize, numbers[to], count.clone()))
+        };
+        let mut steps = Csr::grouped(states, W::zero(), (0..self.steps.rows()).flat_map(row));
+        steps.tidy();
+        Self {
+            steps,
+            first: self.first.map(|first| sums(first, numbers, states)),
+            last: sums(self.last, numbers, states),
+            spent: if self.spent.is_empty() { Vec::new() } else { sums(self.spent, numbers, states) },
+        }
+    }
+
+    /// A context that was only seen last would be an end, though its observation is none.
+    fn refuse_unseen_contexts(
+        &self,
+        names: &NameSet,
+        groups: &[String],
+        moves: &[bool],
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let is_unseen = |&state: &usize| {
+            let group = &groups[state];
+            moves[state] && self.steps.span(state).is_empty() && !options.is_end(group) && !options.is_dropped(group)
+        };
+        let Some(state) = (0..groups.len()).find(is_unseen) else { return Ok(()) };
+        let fault = format!("no step from {} was seen, as the histories are too few for this ", quoted(&names[state]));
+        Err(Error::input(message![fault, Setting::Order, "; lower it"])
+            .offer("a history that just stops has ended", Setting::Exit.to("NAME"))
+            .offer("such states are to be ends", Setting::Ends.to("*")))
     }
 
     fn summary(&self, states: usize) -> String {
@@ -85,13 +173,13 @@ impl<W: Weight> Tally<W> {
             .join(", ")
     }
 
-    /// Has each history go on to `exit`, which may be a new last state, unless no history ever leaves its last state.
-    fn add_exit(&mut self, exit: usize) {
+    /// Has each history go on to `exit`, which may be a new last state, if its last state is one that some history `moves` on from.
+    fn add_exit(&mut self, exit: usize, moves: &[bool]) {
         let states = self.steps.rows();
         let mut steps = Csr::with_capacity(states + 1, self.steps.entries() + states);
         for (from, stopped) in self.last.iter().enumerate() {
             self.steps.row(from).for_each(|(to, count)| steps.push(to as u32, count.clone()));
-            if from != exit && !stopped.is_zero() && self.steps.row(from).any(|(to, _)| to != from) {
+            if from != exit && !stopped.is_zero() && moves[from] {
                 steps.push(exit as u32, stopped.clone());
             }
             steps.end_row();

@@ -56,6 +56,11 @@ pub fn is_number(cell: &str) -> bool {
             && (is_spelt(Point) || is_spelt(Comma))
 }
 
+pub fn truth_of(cell: &str) -> Option<bool> {
+    let words = [("true", true), ("yes", true), ("false", false), ("no", false)];
+    words.iter().find(|(word, _)| word.eq_ignore_ascii_case(cell)).map(|(_, truth)| *truth)
+}
+
 pub fn is_text(cell: &str) -> bool {
     !is_nothing(cell) && !is_number(cell)
 }
@@ -118,6 +123,8 @@ pub struct Spelling {
     pub mark: Mark,
     /// Whether the numbers are per cent, with or without the sign.
     pub in_percent: bool,
+    /// Whether `true` is 1, and `false` 0.
+    pub has_truths: bool,
 }
 
 /// What a number such as `1.234` or `1,234` is.
@@ -147,7 +154,7 @@ impl Mark {
 
 impl Spelling {
     /// That of a number which is typed by itself.
-    pub const TYPED: Self = Self { mark: Mark::Known(Point), in_percent: false };
+    pub const TYPED: Self = Self { mark: Mark::Known(Point), in_percent: false, has_truths: false };
 
     #[inline(always)]
     pub fn number<W: Scalar>(self, cell: &str) -> Result<Numeral<W>> {
@@ -161,6 +168,9 @@ impl Spelling {
         let takes_points = matches!(self.mark, Mark::Known(Point) | Mark::Usual | Mark::Either);
         if let Some(numeral) = numeral::parse_all(cell.as_bytes()).filter(|_| takes_points || !cell.contains('.')) {
             return Ok(numeral);
+        }
+        if let Some(truth) = truth_of(cell).filter(|_| self.has_truths) {
+            return Ok(Numeral { value: W::from_f64(u8::from(truth).into()), places: 0 });
         }
         if is_nothing(cell) {
             return Ok(Numeral { value: W::zero(), places: UNROUNDED });

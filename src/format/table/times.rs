@@ -8,19 +8,21 @@ use jiff::fmt::strtime::BrokenDownTime;
 
 use super::spelling::{Spelling, is_number, small_whole, without_point_zero};
 use crate::format::histories::{DAY, Moment};
-use crate::format::vocabulary::words_of;
+use crate::format::vocabulary::{has_word, words_of};
 
 const EPOCH: Date = Date::constant(1970, 1, 1);
 const ISO: &str = "%Y-%m-%d";
 /// In each, `_` stands for one of `-`, `/`, `.` and a space. A time of day may follow any of them.
 #[rustfmt::skip]
-const DATES: [&str; 21] = [
+const DATES: [&str; 22] = [
     "%Y_%m_%d", "%d_%m_%Y", "%m_%d_%Y", "%d_%m_%y", "%m_%d_%y", "%y-%m-%d", "%Y_%m", "%m_%Y", "%Y%m%d", "%Y_%b_%d",
-    "%d_%b_%Y", "%d_%b_%y", "%b_%d_%Y", "%d%b%Y", "%b_%Y", "%Y_%b", "%G-W%V-%u", "%G-W%V", "%d. %m. %Y", "%d. %b %Y", "",
+    "%d_%b_%Y", "%d_%b_%y", "%b_%d_%Y", "%d%b%Y", "%b_%Y", "%Y_%b", "%G-W%V-%u", "%G-W%V", "%d. %m. %Y", "%d. %b %Y", "%YM%m", "",
 ];
 /// What digits alone, or a decimal, may stand for.
-const DIGITS: [&str; 12] =
-    ["%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%m%Y", "%y%m%d", "%d%m%y", "%m%d%y", "%m.%Y", "%Y.%m", "%H%M", "%H.%M"];
+const DIGITS: [&str; 13] = [
+    "%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%m%Y", "%y%m%d", "%d%m%y", "%m%d%y", "%m.%Y", "%Y.%m", "%H%M", "%H.%M",
+    "%Y%-m",
+];
 const CLOCKS: [&str; 8] = ["%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f", "%H%M", "%H"];
 const MONTHS: [&str; 12] = [
     "january",
@@ -58,15 +60,36 @@ impl TimeFormat {
         Self::given("%Y%m%d")
     }
 
+    /// A time of day alone.
+    pub fn clock() -> Self {
+        Self::Pattern(String::new())
+    }
+
     pub fn given(format: &str) -> Self {
-        if format.eq_ignore_ascii_case("number") { Self::Number } else { Self::Pattern(format.into()) }
+        match format.to_lowercase().as_str() {
+            "number" => Self::Number,
+            "clock" => Self::clock(),
+            _ => Self::Pattern(format.into()),
+        }
     }
 
     /// As the setting takes it.
     pub fn name(&self) -> &str {
         match self {
             Self::Number => "number",
+            Self::Pattern(pattern) if pattern.is_empty() => "clock",
             Self::Pattern(pattern) => pattern,
+        }
+    }
+
+    /// After how long such times start again, if they do: a time of day, a year of two digits, a month without its year.
+    pub fn cycle(&self, heading: &str) -> Option<i64> {
+        const UNITS: [(&str, i64); 6] =
+            [("year", 100), ("quarter", 4), ("month", 12), ("week", 53), ("day", 31), ("hour", 24)];
+        match self {
+            Self::Number => UNITS.iter().find(|(unit, _)| has_word(heading, &[unit])).map(|(_, cycle)| *cycle),
+            Self::Pattern(pattern) if pattern.is_empty() => Some(DAY),
+            Self::Pattern(pattern) => pattern.contains("%y").then_some(36_525 * DAY),
         }
     }
 
@@ -143,6 +166,11 @@ fn may_be_meant(pattern: &str, cells: &[&str], heading: &str) -> bool {
                 && all(&|cell| cell.len() > 3 && cell.find('.') == Some(cell.len() - 3) && !cell.starts_with("0."))
         }
         "%H%M" => all(&|cell| cell.len() == 4) && cells.iter().any(|cell| cell.starts_with('0')),
+        "%Y%-m" => {
+            all(&|cell| matches!(cell.len(), 5 | 6))
+                && !cells.iter().map(|cell| cell.len()).all_equal()
+                && !names_unit()
+        }
         "%m.%Y" | "%Y.%m" => !names_unit(),
         _ => {
             let length = pattern.len() + if pattern.contains('Y') { 2 } else { 0 };

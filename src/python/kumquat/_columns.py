@@ -11,7 +11,7 @@ import numpy as np
 
 from ._errors import InputError, is_a
 from ._numbers import Array, is_large
-from ._states import Naming, is_missing, joined, listed
+from ._states import Naming, is_missing, joined, listed, name_of
 
 _TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
@@ -30,6 +30,12 @@ class Typed(NamedTuple):
 class Frame(NamedTuple):
     headings: list[Any]
     columns: list[Typed]
+
+    def only(self, names: list[str]) -> Frame:
+        """The columns whose headings are spelt so."""
+        headings = list(map(name_of, self.headings))
+        _check_names(headings, names)
+        return Frame(list(names), [self.columns[headings.index(name)] for name in names])
 
     def named(self, naming: Naming) -> list[Any]:
         """The columns as the library takes them. A number and its text get one name."""
@@ -161,6 +167,11 @@ def as_objects(column: Typed) -> Typed:
     return column if text is None else of_objects([f"{ticks}/{text} s" for ticks in cells])
 
 
+def only_numbers(index: Any) -> bool:
+    """Whether an index is the one that pandas gives to what has no labels."""
+    return is_a(index, "pandas", "RangeIndex") and index.start == 0 and index.step == 1 and index.name is None
+
+
 def with_index(frame: Any, is_labelled: bool = False) -> Frame:
     """A frame with the levels of a pandas index as its first columns, unless that only numbers the rows. Even then they
     are labels where the frame `is_labelled` and has no other."""
@@ -170,11 +181,10 @@ def with_index(frame: Any, is_labelled: bool = False) -> Frame:
     if frame.columns.nlevels > 1:
         raise InputError("the frame has several levels of columns; keep the one that names states, as droplevel does")
     index = frame.index
-    is_default = is_a(index, "pandas", "RangeIndex") and index.start == 0 and index.step == 1 and index.name is None
     has_no_labels = is_labelled and all(column.is_numeric for column in columns.columns)
     has_no_labels = has_no_labels and not {"state", "from"} & {str(heading).lower() for heading in columns.headings}
     if (
-        is_default
+        only_numbers(index)
         and not has_no_labels
         and not set(map(str, index[: len(columns.headings) + 1])) <= set(map(str, columns.headings))
     ):

@@ -12,7 +12,7 @@ import numpy as np
 from . import _native
 from ._errors import InputError, is_a
 from ._numbers import pack_list
-from ._recipes import Flags, Recipe, named
+from ._recipes import Flags, Recipe, named, names_states
 from ._states import Naming, distinct, is_missing, joined, listed
 
 # The default of `weight=`, where None asks for the random walk.
@@ -68,6 +68,8 @@ def of_rows(rows: Any, states: Any, flags: Flags, weight: Any) -> Recipe:
     view, rows = getattr(rows, "_viewer", None), listed(rows)
     lengths = [len(row) if isinstance(row, Sized) and not isinstance(row, (str, Mapping)) else 0 for row in rows]
     if set(lengths) == {2}:
+        if states is None and not names_states(flags) and any(state is None for pair in rows for state in pair):
+            raise InputError("a pair has None for a state; remove it, or if None is a state give ends=[None]")
         rows, flags = [(*pair, 1) for pair in rows], _counted(flags)
     elif set(lengths) - {3}:
         odd = next(row for row, length in zip(rows, lengths, strict=True) if length != 3)
@@ -156,6 +158,6 @@ def _in_proportion(weights: list[Any], ends: list[int], flags: Flags) -> tuple[l
         return weights, _counted(flags)
     for start, end in zip([0, *ends], ends, strict=False) if any(kinds) else ():
         row = weights[start:end]
-        if all(isinstance(weight, numbers.Integral) and weight > 0 for weight in row) and sum(row) > 1:
+        if all(isinstance(weight, numbers.Integral) and int(weight) > 0 for weight in row) and sum(row) > 1:
             weights[start:end] = [Fraction(int(weight), int(sum(row))) for weight in row]
     return weights, flags

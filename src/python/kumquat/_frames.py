@@ -28,7 +28,7 @@ def of_table(frame: Frame, flags: Flags, states: Any = None) -> Recipe:
 
 def _without_header(frame: Any, columns: Frame) -> Frame:
     """Where pandas has only numbered the columns."""
-    is_numbered = is_a(frame, "pandas", "DataFrame") and is_a(frame.columns, "pandas", "RangeIndex")
+    is_numbered = is_a(frame, "pandas", "DataFrame") and _columns.only_numbers(frame.columns)
     return columns._replace(headings=[""] * len(columns.headings)) if is_numbered else columns
 
 
@@ -37,8 +37,13 @@ def of_matrix(frame: Any, flags: Flags) -> Recipe:
     if is_a(frame, "pandas", "DataFrame") and len(columns.headings) > frame.shape[1]:
         if frame.index.nlevels == 1 and all(column.is_numeric for column in columns.columns[1:]):
             flags = {"layout": "matrix", **flags}
-        if frame.shape[0] == frame.shape[1] and set(listed(frame.index)).isdisjoint(columns.headings[1:]):
-            columns = _without_header(frame, columns)
+            if frame.columns.name is not None:
+                # The corner names both sides, as that of a printed table does.
+                columns.headings[0] = f"{columns.headings[0]}\\{frame.columns.name}"
+        is_square = frame.shape[0] == frame.shape[1] and frame.index.nlevels == 1
+        if is_square and _columns.only_numbers(frame.columns) and set(frame.index) != set(frame.columns):
+            # pandas has only numbered the columns.
+            columns.headings[1:] = listed(frame.index)
     return of_table(columns, flags)
 
 
@@ -58,6 +63,9 @@ def of_events(frame: Any, names: list[Any], flags: Flags) -> Recipe:
         import pandas as pd
 
         frame = pd.DataFrame(frame)
+    if is_a(frame, "pandas", "DataFrame"):
+        in_index = [name for name in frame.index.names if name in names and name not in frame.columns]
+        frame = frame.reset_index(in_index) if in_index else frame
     columns = _columns.frame_of(frame, names)
     time = frame[names[1]] if is_a(frame, "pandas", "DataFrame") else None
     if time is not None and getattr(time.dtype, "ordered", False) and flags.get("values") != "rates":
@@ -72,8 +80,10 @@ def of_histories(histories: Any, flags: Flags) -> Recipe:
         return _of_panel(histories, flags)
     if not isinstance(histories, Iterable) or isinstance(histories, str):
         raise InputError(f"the histories are sequences of states, such as [['a', 'b'], ['a']], not {histories!r}")
-    if isinstance(histories, np.ndarray) and histories.ndim == 2:
+    if type(histories) is np.ndarray and histories.ndim == 2:
         return _of_sequences(_columns.of_array(histories.ravel()), [histories.shape[1]] * len(histories), flags)
+    if is_a(histories, "pandas.api.typing", "SeriesGroupBy"):
+        histories = [history for _, history in histories]
     histories = listed(histories.values() if isinstance(histories, Mapping) else histories)
     for history in histories:
         if isinstance(history, str):
@@ -83,11 +93,15 @@ def of_histories(histories: Any, flags: Flags) -> Recipe:
             )
         if not isinstance(history, Iterable) or isinstance(history, (set, frozenset, Mapping)):
             raise InputError(f"a history is a sequence of states, not {history!r}; put a single history in a list")
+    if len(histories) == 1 and is_a(histories[0], "pandas", "Series") and histories[0].dtype.kind == "O":
+        # Its codes, or its text, need no Python object each.
+        return _of_sequences(_columns.of_pandas(histories[0]), [len(histories[0])], flags)
     histories = [history.to_numpy() if hasattr(history, "to_numpy") else history for history in histories]
-    if histories and all(isinstance(history, np.ndarray) and history.ndim == 1 for history in histories):
-        if len({history.dtype.kind for history in histories}) == 1 and histories[0].dtype.kind not in "mM":
-            states = histories[0] if len(histories) == 1 else np.concatenate(histories)
-            return _of_sequences(_columns.of_array(states), list(map(len, histories)), flags)
+    # A masked array lists what is masked as None.
+    kinds = {history.dtype.kind if type(history) is np.ndarray and history.ndim == 1 else "" for history in histories}
+    if len(kinds) == 1 and kinds.isdisjoint(("", "m", "M")):
+        states = histories[0] if len(histories) == 1 else np.concatenate(histories)
+        return _of_sequences(_columns.of_array(states), list(map(len, histories)), flags)
     histories = list(map(listed, histories))
     return _of_sequences(_columns.of_objects(list(chain.from_iterable(histories))), list(map(len, histories)), flags)
 
@@ -103,7 +117,14 @@ def _of_panel(frame: Any, flags: Flags) -> Recipe:
     """The rows are numbered in a first column, as a file's first column is their ID."""
     columns = _columns.frame_of(frame)
     rows = Typed(np.arange(len(frame) if hasattr(frame, "__len__") else len(frame.collect())))
-    panel = Frame(["", *columns.headings], [rows, *columns.columns])
+    index, heading = frame.index if is_a(frame, "pandas", "DataFrame") else None, "row id"
+    if index is not None and index.nlevels == 1:
+        # The library must see whether the rows are times.
+        is_dated = index.dtype.kind == "M" or is_a(index, "pandas", "PeriodIndex")
+        heading = "date" if is_dated else heading if index.name is None else name_of(index.name)
     if "columns" in flags:
-        flags = {**flags, "columns": [flags["columns"][0], *flags["columns"]]}
-    return of_table(panel, {**flags, "layout": "panel"})
+        # A refusal offers the periods with that first column.
+        periods = [name for at, name in enumerate(flags["columns"]) if at or name != heading]
+        columns = columns.only(periods)
+        flags = {**flags, "columns": [str(place) for place in range(1, len(periods) + 2)]}
+    return of_table(Frame([heading, *columns.headings], [rows, *columns.columns]), {**flags, "layout": "panel"})

@@ -15,9 +15,12 @@ from ._recipes import Flags, Recipe, named, names_states
 from ._states import Naming, distinct, listed, name_of
 
 _MOST_STATES = 50_000_000
+_MOST_TRANSITIONS = 400_000_000
 
 
 def recipe(matrix: Any, states: Any, flags: Flags, weight: Any) -> Recipe:
+    if type(matrix) is np.ndarray and weight is _edges.UNNAMED:
+        return _square(matrix.shape, _weights(matrix, flags), states, flags)
     if is_a(matrix, "networkx", "Graph"):
         return _edges.of_graph(matrix, states, flags, weight)
     if weight is not _edges.UNNAMED:
@@ -25,8 +28,7 @@ def recipe(matrix: Any, states: Any, flags: Flags, weight: Any) -> Recipe:
     if isinstance(matrix, (np.ndarray, list)):
         return _dense(matrix, states, flags)
     if is_a(matrix, "scipy.sparse", "sparray") or is_a(matrix, "scipy.sparse", "spmatrix"):
-        _check_shape(matrix.shape)
-        return _square(matrix.shape, *_entries(matrix, flags), states, flags)
+        return _sparse(matrix, states, flags)
     if _columns.is_frame(matrix):
         if states is not None:
             raise InputError("a frame's labels are its states; leave out states=, or give its .to_numpy()")
@@ -40,7 +42,21 @@ def recipe(matrix: Any, states: Any, flags: Flags, weight: Any) -> Recipe:
 
 def _dense(matrix: Any, states: Any, flags: Flags) -> Recipe:
     values = array(matrix, "the matrix")
-    return _square(values.shape, None, _weights(values, flags), states, flags)
+    return _square(values.shape, _weights(values, flags), states, flags)
+
+
+def _sparse(matrix: Any, states: Any, flags: Flags) -> Recipe:
+    _check_shape(matrix.shape)
+    if matrix.nnz > _MOST_TRANSITIONS:
+        raise InputError(f"{matrix.nnz} transitions is past the limit of {_MOST_TRANSITIONS} transitions")
+    rows = matrix.tocsr()
+    numbers = _weights(rows.data[: rows.nnz], flags)
+    if isinstance(numbers, list):
+        at, numbers = _entries(matrix, flags)
+        return _square(matrix.shape, numbers, states, flags, at)
+    names, objects, flags = _named(matrix.shape[0], states, flags)
+    places = [np.ascontiguousarray(part, np.int32).view(np.uint32) for part in (rows.indptr, rows.indices[: rows.nnz])]
+    return Recipe(_native.read_compressed, (names, *places, numbers, flags), objects)
 
 
 def _entries(matrix: Any, flags: Flags) -> tuple[list[Array], Numbers]:
@@ -65,17 +81,23 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         raise InputError(f"{shape[0]} states is past the limit of {_MOST_STATES} states")
 
 
-def _square(shape: tuple[int, ...], at: Any, numbers: Numbers, states: Any, flags: Flags) -> Recipe:
-    _check_shape(shape)
-    count, is_exact = shape[0], isinstance(numbers, list)
+def _named(count: int, states: Any, flags: Flags) -> tuple[list[str] | None, dict[str, Any] | None, Flags]:
+    """The states' names, the states by name, and the flags with names. Numbered states need none."""
     if states is None and not names_states(flags):
-        return Recipe(_native.read_entries, ((count, None), at, numbers, flags), None, is_exact)
+        return None, None, flags
     states = list(range(count)) if states is None else distinct(states)
     if len(states) != count:
         raise InputError(f"states= has {len(states)} states, but the matrix has {count}")
     naming = Naming(states)
-    arguments = (count, naming.all(states)), at, numbers, named(flags, naming)
-    return Recipe(_native.read_entries, arguments, naming.states, is_exact)
+    return naming.all(states), naming.states, named(flags, naming)
+
+
+def _square(shape: tuple[int, ...], numbers: Numbers, states: Any, flags: Flags, at: Any = None) -> Recipe:
+    _check_shape(shape)
+    names, objects, flags = _named(shape[0], states, flags)
+    if isinstance(numbers, list):
+        return Recipe(_native.read_entries, ((shape[0], names), at, numbers, flags), objects, True)
+    return Recipe(_native.read_dense, (shape[0], names, numbers, flags), objects)
 
 
 def _is_sparse(frame: Any) -> bool:

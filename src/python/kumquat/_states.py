@@ -30,14 +30,15 @@ def joined(states: Sequence[Any]) -> dict[Any, Any]:
     kinds = set(map(type, states))
     if not any(issubclass(kind, str) for kind in kinds) or not any(issubclass(kind, Real) for kind in kinds):
         return {}
-    numbers = {state: at for at, state in enumerate(states) if isinstance(state, Real) and not isinstance(state, bool)}
-    same = {}
+    numbers: dict[Any, int] = {
+        state: at for at, state in enumerate(states) if isinstance(state, Real) and not isinstance(state, bool)
+    }
+    same: dict[Any, Any] = {}
     for at, state in enumerate(states):
         with contextlib.suppress(ValueError):
-            if (
-                isinstance(state, str)
-                and (other := numbers.get(Fraction(state), numbers.get(float(state)))) is not None
-            ):  # type: ignore[call-overload]
+            other = numbers.get(float(state)) if isinstance(state, str) else None
+            other = numbers.get(Fraction(state), other) if isinstance(state, str) else None
+            if other is not None:
                 same[states[max(at, other)]] = same.get(states[min(at, other)], states[min(at, other)])
     return same
 

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use super::numbers::fraction_of;
     #[pymodule_export]
-    use super::reading::{read_entries, read_sequences, read_table};
+    use super::reading::{read_compressed, read_dense, read_entries, read_sequences, read_table};
     #[pymodule_export]
     use super::report::{Report, write_picture};
     #[pymodule_export]

@@ -51,6 +51,8 @@ impl<'py> FromPyObject<'_, 'py> for Flags {
                 "columns" => options.columns = value.extract()?,
                 "sheet" => options.sheet = value.extract()?,
                 "time_format" => options.time_format = value.extract()?,
+                "order" => options.order = value.extract()?,
+                "has_conversions" => options.has_conversions = value.is_truthy()?,
                 "encoding" => options.encoding = value.extract()?,
                 other => {
                     return Err(pyo3::exceptions::PyTypeError::new_err(format!(
@@ -156,6 +158,43 @@ pub fn read_entries(
             })
         }
     }
+}
+
+/// From all the cells of a matrix, row by row.
+#[pyfunction]
+pub fn read_dense(
+    py: Python<'_>,
+    states: usize,
+    names: Option<Vec<String>>,
+    cells: PyReadonlyArray1<'_, f64>,
+    flags: Flags,
+    exact: bool,
+) -> Result<Read> {
+    let (cells, names) = (cells.as_slice().map_err(PyErr::from)?, names.as_deref());
+    jobs::run_unless(!exact && cells.len() <= 4 * BRIEF && flags.0.rename.is_empty(), py, None, || match exact {
+        true => read::<Fraction>(kumquat::Chain::read_dense(states, names, cells, &flags.0)),
+        false => read::<f64>(kumquat::Chain::read_dense(states, names, cells, &flags.0)),
+    })
+}
+
+#[pyfunction]
+pub fn read_compressed(
+    py: Python<'_>,
+    names: Option<Vec<String>>,
+    offsets: PyReadonlyArray1<'_, u32>,
+    columns: PyReadonlyArray1<'_, u32>,
+    values: PyReadonlyArray1<'_, f64>,
+    flags: Flags,
+    exact: bool,
+) -> Result<Read> {
+    let offsets = offsets.as_slice().map_err(PyErr::from)?;
+    let columns = columns.as_slice().map_err(PyErr::from)?;
+    let (values, names) = (values.as_slice().map_err(PyErr::from)?, names.as_deref());
+    let is_brief = !exact && values.len() <= BRIEF && offsets.len() <= BRIEF / 5 && flags.0.rename.is_empty();
+    jobs::run_unless(is_brief, py, None, || match exact {
+        true => read::<Fraction>(kumquat::Chain::read_compressed(names, offsets, columns, values, &flags.0)),
+        false => read::<f64>(kumquat::Chain::read_compressed(names, offsets, columns, values, &flags.0)),
+    })
 }
 
 #[pyfunction]

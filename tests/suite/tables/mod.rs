@@ -3,6 +3,7 @@
 mod advice;
 mod forms;
 mod long;
+mod meanings;
 mod memory;
 mod payoffs;
 mod saved;

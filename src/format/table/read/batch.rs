@@ -36,6 +36,8 @@ pub struct Fields {
     pub label: Option<usize>,
     pub numbers: Vec<(usize, Spelling)>,
     pub time: Option<(usize, Vec<TimeFormat>, Spelling)>,
+    /// Further columns of the time, each of which follows it after a space.
+    pub finer: Vec<usize>,
     /// Columns of which only a hash is kept.
     pub others: Vec<usize>,
     /// What a row holds, for a message.
@@ -111,8 +113,14 @@ fn no_time(cell: &str, format: &TimeFormat, spelling: Spelling) -> Error {
         let fault = "is another kind of time than those above it, or has its day and month in another order";
         return Error::input(format!("{} {fault}; write all the times alike", quoted(cell)));
     }
-    Error::input(format!("{} is not a time; write a number, or a date such as 2024-01-31 14:05:00+01:00", quoted(cell)))
-        .offer("it is one in another format, as strptime has them", Setting::TimeFormat.to("FORMAT"))
+    let example = "write a number, or a date such as 2024-01-31 14:05:00+01:00";
+    let error = Error::input(format!("{} is not a time; {example}", quoted(cell)));
+    // A spreadsheet shows a month as `Jan-24`, which could be a day too.
+    let months = ["%b-%y", "%b %y", "%y-%b"].map(TimeFormat::given);
+    match months.iter().find(|month| month.read(cell, spelling).is_some()) {
+        Some(month) => error.offer(format!("it is {}", month.meaning()), Setting::TimeFormat.to(month.name())),
+        None => error.offer("it is one in another format, as strptime has them", Setting::TimeFormat.to("FORMAT")),
+    }
 }
 
 /// The names that the batches' numbers stand for.
@@ -165,7 +173,7 @@ impl<W: Weight> Reader<'_, W> {
     /// A row that is refused leaves the piece as it was, since it may turn out to be a footer.
     #[inline(always)]
     fn read(&self, row: &Row<'_>, piece: &mut Piece<W>) -> Result<()> {
-        let Fields { states, has_gaps, owner, label, numbers, time, others, expected } = self.fields;
+        let Fields { states, has_gaps, owner, label, numbers, time, finer, others, expected } = self.fields;
         if row.is_cut_short(self.least_width)
             || row.is_wider_than(self.frame.width)
             || !has_gaps && states.iter().any(|&at| row.is_empty_at(at))
@@ -186,14 +194,21 @@ impl<W: Weight> Reader<'_, W> {
             }
         }
         if let Some((column, formats, spelling)) = time {
-            batch.push_time(row.cell(*column), formats, *spelling, row.line())?;
+            let joined;
+            let mut cell = row.cell(*column);
+            if !finer.is_empty() {
+                joined = format!("{cell} {}", finer.iter().map(|&at| row.cell(at)).format(" "));
+                cell = &joined;
+            }
+            batch.push_time(cell, formats, *spelling, row.line())?;
         }
         for (&column, &has_point_zero) in states.iter().zip(&self.point_zeros) {
             let cell = row.cell(column);
             piece.states.push(if has_point_zero { without_point_zero(cell).unwrap_or(cell) } else { cell });
         }
         if let Some(column) = owner {
-            piece.owners.push(row.cell(*column));
+            let cell = row.cell(*column);
+            piece.owners.push(without_point_zero(cell).unwrap_or(cell));
         }
         batch.others.extend(others.iter().map(|&column| FxBuildHasher.hash_one(row.cell(column))));
         batch.lines.push(row.line() as u32);
@@ -234,7 +249,12 @@ impl<W: Weight> Reader<'_, W> {
 #[inline]
 fn says_total(label: &str) -> bool {
     let is_it = |word: &&str| label.trim_end_matches(':').eq_ignore_ascii_case(word);
-    label.len() <= 12 && ["total", "totals", "grand total"].iter().any(is_it)
+    label.len() <= 12 && ["total", "totals", "grand total", "sum"].iter().any(is_it)
+}
+
+/// Whether a long number has been cut short, as a spreadsheet or a float cuts `1.23457E+15`.
+fn is_rounded(cell: &str) -> bool {
+    cell.to_lowercase().contains("e+") && is_number(cell)
 }
 
 impl<W> Seams for Reader<'_, W> {
@@ -289,12 +309,19 @@ impl<W> All<'_, W> {
         for (names, known, places, is_owner) in
             [(&self.roll.states, known[0], &batch.states, false), (&self.roll.owners, known[1], &batch.owners, true)]
         {
-            // Only a short name is a gap, and only one that starts so a failed formula.
-            let is_odd = |&name: &usize| matches!(names.bytes(name), [b'#' | b'E', ..]) || names.bytes(name).len() <= 4;
+            // Only a short name is a gap, and only one that starts so a failed formula or a rounded number.
+            let is_odd = |&name: &usize| {
+                matches!(names.bytes(name), [b'#' | b'E', ..] | [_, b'.' | b',' | b'E', ..])
+                    || names.bytes(name).len() <= 4
+            };
             for name in (known..names.len()).filter(is_odd) {
                 let error = match &names[name] {
                     cell if is_gap(cell) && !is_owner && fields.has_gaps => continue,
                     cell if is_failed_formula(cell) => failed_formula(cell),
+                    cell if is_owner && is_rounded(cell) => Error::input(format!(
+                        "the ID {} has lost its last digits, so several histories may share it; give the IDs as text",
+                        quoted(cell)
+                    )),
                     cell if cell.is_empty() || is_owner && is_gap(cell) => Error::input(format!(
                         "expected {}, but one is missing; remove that row, or fill it in",
                         fields.expected
@@ -367,7 +394,7 @@ fn read_typed<W: Weight>(table: &Table<'_>, fields: &Fields, all: &mut All<'_, W
     let mut states = fields.states.iter().map(|&at| Interner::new(columns[at])).collect_vec();
     let mut owners = fields.owner.map(|at| Interner::new(columns[at]));
     let mut others = fields.others.iter().map(|&at| (Interner::new(columns[at]), NameSet::default())).collect_vec();
-    let (mut batch, step) = (Batch::new(fields), (TYPED_CELLS / states.len()).max(1));
+    let (mut batch, step) = (Batch::new(fields), (TYPED_CELLS / states.len().max(1)).max(1));
     for start in (0..table.height()).step_by(step) {
         let rows = start..table.height().min(start + step);
         let known = [all.roll.states.len(), all.roll.owners.len()];
@@ -386,6 +413,12 @@ fn read_typed<W: Weight>(table: &Table<'_>, fields: &Fields, all: &mut All<'_, W
         if let Some((at, formats, spelling)) = &fields.time {
             for row in rows {
                 match (columns[*at], &formats[..]) {
+                    _ if !fields.finer.is_empty() => {
+                        let parts = [at].into_iter().chain(&fields.finer).map(|&at| columns[at].text(row));
+                        let joined = parts.format(" ").to_string().replace("T00:00:00Z ", " ");
+                        let pushed = batch.push_time(&joined, formats, *spelling, NO_LINE);
+                        pushed.map_err(|error| table.locate(error, row, *at))?;
+                    }
                     (Column::Times { ticks, per_second }, [_]) if ticks[row] != i64::MIN => {
                         batch.times[0].push(Moment::of_ticks(ticks[row], per_second));
                     }

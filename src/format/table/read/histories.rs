@@ -6,7 +6,7 @@ use super::batch::{self, Batch, Fields, Roll};
 use crate::format::histories::{GAP, Log, Moments, Observations, Sequences, Tie};
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Reading, Values};
-use crate::format::table::cells::Rest;
+use crate::format::table::cells::{Column, Rest};
 use crate::format::table::sniff::{EventLog, Frame, Panel};
 use crate::format::table::times::TimeFormat;
 use crate::message::words::quoted;
@@ -22,7 +22,7 @@ pub fn read_panel<W: Weight>(
 ) -> Result<Reading<W>> {
     let expected = "an ID, and a state for each period of the header";
     let fields = &Fields { states: panel.periods, has_gaps: true, label: panel.id, expected, ..Fields::default() };
-    let (mut observations, mut sequences) = (Observations::new(options, true), Sequences::default());
+    let (mut observations, mut sequences) = (Observations::new(options, true), Sequences::new(options));
     let roll = batch::read(frame, rest, fields, &mut notes, &mut |batch: &mut Batch<f64>, roll: &Roll| {
         let header: Option<Vec<u32>> =
             fields.states.iter().map(|&at| Some(roll.states.find(frame.heading(at))? as u32)).collect();
@@ -32,14 +32,14 @@ pub fn read_panel<W: Weight>(
             return Err(Error::input("the header comes again; give the table one header").at(batch.lines[row] as usize));
         }
         observations.translate(&roll.states, &mut batch.states)?;
-        for history in batch.states.chunks(fields.states.len()) {
+        for history in batch.states.chunks_mut(fields.states.len()) {
             sequences.extend(history, observations.states.len());
             sequences.end_history();
         }
         Ok(())
     })?;
     let states = observations.finish(&roll.states, &mut notes)?;
-    sequences.tally(states.len()).lifted().finish(states, notes, options)
+    sequences.finish(states, notes, options)
 }
 
 /// What a log's rows have given so far.
@@ -91,12 +91,14 @@ pub fn read_events<W: Weight>(
     mut notes: Notes,
     options: &ReadOptions,
 ) -> Result<Reading<W>> {
-    let EventLog { id, time, state, formats, spelling } = schema;
+    let EventLog { id, time, finer, state, formats, spelling } = schema;
+    let is_typed = matches!(rest, Rest::Typed(table) if matches!(table.columns()[time], Column::Times { .. }));
     let fields = &Fields {
         states: vec![state],
         has_gaps: true,
         owner: Some(id),
         time: Some((time, formats.clone(), spelling)),
+        finer,
         expected: "an ID, a time and a state",
         ..Fields::default()
     };
@@ -114,10 +116,11 @@ pub fn read_events<W: Weight>(
     let mut readings = Vec::new();
     for (format, times) in formats.iter().zip(times) {
         if let Some(times) = times {
-            readings.push((format, log.follow(&times, owners.len(), states.len())?));
+            let cycle = format.cycle(frame.heading(time)).filter(|_| options.time_format.is_none());
+            readings.push((format, log.follow(&times, cycle, owners.len(), states.len())?));
         }
     }
-    drop(log);
+    let contexts = log.into_contexts();
     if !readings.iter().map(|(_, followed)| &followed.tally).all_equal() {
         return Err(unclear_times(frame, time, &readings.iter().map(|reading| reading.0).collect_vec()));
     }
@@ -125,6 +128,12 @@ pub fn read_events<W: Weight>(
     let Some((format, followed)) = readings.into_iter().next() else {
         return Err(Error::input("there is nothing in it"));
     };
+    if let Some(history) = followed.wrapped {
+        let fault =
+            format!("the times of {} seem to wrap round, as at midnight or a year's end", quoted(&owners[history]));
+        return Err(Error::input(format!("{fault}; write them in full"))
+            .offer("those rows are only out of order", Setting::TimeFormat.to(format.name())));
+    }
     if let Some(Tie { history, time }) = followed.tie {
         let when = if followed.are_dates {
             jiff::Timestamp::from_second(time.whole).unwrap_or_default().to_string()
@@ -137,12 +146,12 @@ pub fn read_events<W: Weight>(
             .offer("such rows stand as they happened", Setting::Ties.to("oldest-first"))
             .offer("the last to happen stands first", Setting::Ties.to("newest-first")));
     }
-    if let (TimeFormat::Pattern(pattern), true) = (format, is_sole && !format.name().is_empty()) {
+    if let (TimeFormat::Pattern(pattern), true) = (format, is_sole && !is_typed && *format != TimeFormat::clock()) {
         notes.note(format!("times as {pattern}"));
     }
     if options.values == Some(Values::Rates) {
         if !options.changes {
-            followed.refuse_visits(&states)?;
+            followed.refuse_visits(&states, contexts.as_ref())?;
         }
         notes.note(if followed.are_dates { "rates per day" } else { "rates per unit of the times" });
     }
@@ -150,7 +159,7 @@ pub fn read_events<W: Weight>(
         let first = if line == u32::MAX { String::new() } else { format!("; the first is on line {line}") };
         notes.warn(WarningKind::Unused, format!("a row without a state is a gap, which no step spans{first}"));
     }
-    followed.tally.lifted().finish(states, notes, options)
+    followed.tally.lifted().finish(states, contexts, notes, options)
 }
 
 fn unclear_times(frame: &Frame<'_>, column: usize, formats: &[&TimeFormat]) -> Error {

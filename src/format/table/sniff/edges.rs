@@ -8,7 +8,7 @@ use crate::format::draft::Claim;
 use crate::format::options::{Layout, ReadOptions, Values};
 use crate::format::table::cells::Medium;
 use crate::format::table::spelling::{Mark, Spelling, is_number, is_text, small_whole};
-use crate::format::vocabulary::{Role, is_missing};
+use crate::format::vocabulary::{Role, is_duration, is_missing, words_of};
 use crate::message::{Error, Result, Setting, message};
 
 const NUMBERS: [Role; 5] = [Role::Probability, Role::Percent, Role::Count, Role::Rate, Role::Weight];
@@ -44,15 +44,16 @@ impl EdgeList {
         }
         let claim = claim(frame, number, !picked.is_empty(), options);
         let values = options.values.or(claim.values);
+        refuse_other_meanings(frame, [from, to], number, values)?;
         let otherwise = match values {
             Some(Values::Counts | Values::Rates) => frame.unchecked_mark(values == Some(Values::Counts)),
             _ => Mark::Either,
         };
         let in_percent = [options.values, claim.values].contains(&Some(Values::Percent));
         let with_numbers = frame.unused(&[from, to]);
-        let spelling = Spelling { mark: frame.mark(&with_numbers, options, otherwise), in_percent };
+        let spelling = Spelling { mark: frame.mark(&with_numbers, options, otherwise), in_percent, ..Spelling::TYPED };
         let payoff_spelling =
-            Spelling { mark: frame.mark(&with_numbers, options, frame.unchecked_mark(true)), in_percent: false };
+            Spelling { mark: frame.mark(&with_numbers, options, frame.unchecked_mark(true)), ..Spelling::TYPED };
         Ok(Self { from, to, number, payoffs, claim, spelling, payoff_spelling })
     }
 
@@ -74,6 +75,35 @@ impl EdgeList {
             Some(_) => said,
         }
     }
+}
+
+/// Refuses a table that says, in a heading or in a column that is not read, that its rows mean something else.
+fn refuse_other_meanings(
+    frame: &Frame<'_>,
+    ends: [usize; 2],
+    number: Option<usize>,
+    values: Option<Values>,
+) -> Result<()> {
+    let rates = number.filter(|_| values == Some(Values::Rates));
+    if let Some(column) = rates.filter(|&at| is_duration(frame.heading(at)) && !frame.hints(at, Role::Rate)) {
+        let fault =
+            format!("{} heads times, not rates; give 1 over each, and head the column rate", frame.title(column));
+        return Err(Error::input(fault));
+    }
+    for column in frame.unused(&ends.into_iter().chain(number).collect_vec()) {
+        let title = frame.title(column);
+        if frame.cells(column).any(|cell| cell.eq_ignore_ascii_case("undirected")) {
+            return Err(Error::input(format!(
+                "{title} says that edges are undirected; list each both ways, without it"
+            )));
+        }
+        let is_unit =
+            matches!(&words_of(frame.heading(column))[..], [.., last] if ["unit", "units", "per"].contains(&&**last));
+        if rates.is_some() && is_unit && !frame.cells(column).map(str::to_lowercase).all_equal() {
+            return Err(Error::input(format!("{title} gives the rates several units; use one, or remove that column")));
+        }
+    }
+    Ok(())
 }
 
 /// The columns of the "from" and the "to" states, where headings name them. `state` is whichever the other is not.

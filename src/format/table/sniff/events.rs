@@ -1,13 +1,13 @@
 //! Which columns of an event log say who, when, and the state; and how it writes its times.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::frame::Frame;
-use crate::format::options::ReadOptions;
-use crate::format::table::cells::Medium;
-use crate::format::table::spelling::Spelling;
+use crate::format::options::{ReadOptions, Values};
+use crate::format::table::cells::{Medium, Row};
+use crate::format::table::spelling::{Spelling, small_whole};
 use crate::format::table::times::{TimeFormat, is_date};
-use crate::format::vocabulary::Role;
+use crate::format::vocabulary::{Role, counts_back, has_word, is_duration};
 use crate::message::{Error, Result, Setting, message};
 
 const ROLES: [Role; 3] = [Role::Id, Role::Time, Role::State];
@@ -16,6 +16,8 @@ const WANTED: &str = "ID,TIME,STATE";
 pub struct EventLog {
     pub id: usize,
     pub time: usize,
+    /// Further columns of the time, such as the time of day beside a date.
+    pub finer: Vec<usize>,
     pub state: usize,
     /// Each that fits the start of the column.
     pub formats: Vec<TimeFormat>,
@@ -24,25 +26,35 @@ pub struct EventLog {
 
 impl EventLog {
     pub fn of(frame: &Frame<'_>, picked: &[usize], options: &ReadOptions) -> Result<Self> {
-        let [id, time, state] = match *picked {
-            [] => by_headings(frame)?,
-            [id, time, state] if picked.iter().all_unique() => [id, time, state],
+        let ([id, time, state], finer) = match *picked {
+            [] => (by_headings(frame)?, Vec::new()),
+            [id, time, ref finer @ .., state] if picked.iter().all_unique() => ([id, time, state], finer.to_vec()),
             _ => return Err(Error::input(message!["an event log takes three columns: ", Setting::Columns.to(WANTED)])),
         };
-        let spelling = Spelling { mark: frame.mark(&[time], options, frame.unchecked_mark(false)), in_percent: false };
+        let is_no_month = |&at: &usize| has_word(frame.heading(at), &["quarter", "week"]);
+        if options.values == Some(Values::Rates) && options.time_format.is_none() && finer.iter().any(is_no_month) {
+            return Err(Error::input(
+                "rates need one column of times, or a date; a year and a week or quarter are neither",
+            ));
+        }
+        let joined = |row: &Row<'_>| chain!([time], finer.iter().copied()).map(|at| row.cell(at)).join(" ");
+        let cells = frame.sample.iter().map(joined).filter(|cell| !cell.is_empty()).take(200).collect_vec();
+        let cells = cells.iter().map(String::as_str).collect_vec();
+        let spelling = Spelling { mark: frame.mark(&[time], options, frame.unchecked_mark(false)), ..Spelling::TYPED };
         let mut formats = match &options.time_format {
             Some(format) => vec![TimeFormat::given(format)],
-            None => TimeFormat::fitting(&frame.cells(time).take(200).collect_vec(), frame.heading(time), spelling),
+            None => TimeFormat::fitting(&cells, frame.heading(time), spelling),
         };
         // A program's integers may as well be what their type says.
         if formats.contains(&TimeFormat::run_together()) && frame.grid.medium != Medium::Memory {
             formats.retain(|format| *format != TimeFormat::Number);
         }
-        Ok(Self { id, time, state, formats, spelling })
+        Ok(Self { id, time, finer, state, formats, spelling })
     }
 
     pub fn description(&self, frame: &Frame<'_>) -> String {
-        let [id, time, state] = [self.id, self.time, self.state].map(|column| frame.title(column));
+        let [id, state] = [self.id, self.state].map(|column| frame.title(column));
+        let time = chain!([&self.time], &self.finer).map(|&column| frame.title(column)).join(" and ");
         format!("an event log of {state} by {id}, in the order of {time}")
     }
 }
@@ -51,6 +63,9 @@ fn by_headings(frame: &Frame<'_>) -> Result<[usize; 3]> {
     let columns = frame.columns();
     let unclear = || frame.unclear("which columns hold the ID, the time and the state", WANTED);
     let named = ROLES.map(|role| frame.named(&columns, role).into_iter().exactly_one().ok());
+    if let [Some(id), time, Some(state)] = named {
+        refuse_split_time(frame, id, time, state)?;
+    }
     let mut others = columns.iter().copied().filter(|at| !named.contains(&Some(*at)));
     let chosen = match (named, &columns[..]) {
         (_, [] | [_] | [_, _]) => {
@@ -81,5 +96,37 @@ fn by_headings(frame: &Frame<'_>) -> Result<[usize; 3]> {
                     || seems(at, Role::Time) && !frame.hints(at, Role::Id) && !frame.hints(at, Role::State)
             })
         || frame.mostly(state, is_date);
+    if is_duration(frame.heading(time)) || counts_back(frame.heading(time)) {
+        let fault =
+            format!("{} does not seem to say when each row happened; give a time that rises", frame.title(time));
+        return Err(Error::input(fault).offer("it does", frame.picking(&chosen)));
+    }
     if is_doubtful || !chosen.iter().all_unique() { Err(unclear()) } else { Ok(chosen) }
+}
+
+/// Refuses a log with a date in one column and a time of day in another, or a year and a month. Either alone would
+/// put rows in the wrong order.
+fn refuse_split_time(frame: &Frame<'_>, id: usize, named: Option<usize>, state: usize) -> Result<()> {
+    let others = frame.unused(&[id, state]);
+    let first = |is_it: &dyn Fn(usize) -> bool| {
+        named.into_iter().chain(others.iter().copied()).find(|&at| is_it(at) && !is_duration(frame.heading(at)))
+    };
+    let headed = |words: &[&str], most: i64| {
+        let is_small = |cell: &str| small_whole(cell).is_none_or(|number| number <= most) && !is_date(cell);
+        first(&|at| has_word(frame.heading(at), words) && frame.cells(at).all(is_small))
+    };
+    let is_clock = |cell: &str| TimeFormat::clock().read(cell, Spelling::TYPED).is_some();
+    let clock = first(&|at| frame.mostly(at, is_clock));
+    let date = first(&|at| frame.mostly(at, |cell| !cell.contains(':') && is_date(cell)));
+    let calendar = [headed(&["year"], 2200), headed(&["month", "quarter"], 12), headed(&["day"], 31)];
+    for parts in [vec![date, clock], calendar.into()] {
+        let parts = parts.into_iter().map_while(|part| part).unique().collect_vec();
+        if parts.len() > 1 && named.is_none_or(|named| parts.contains(&named)) {
+            let titles = parts.iter().map(|&at| frame.title(at)).join(" and ");
+            return Err(Error::input(format!("the time may be split over {titles}"))
+                .offer("it is", frame.picking(&chain!([id], parts, [state]).collect_vec()))
+                .offer("one column holds it", Setting::Columns.to(WANTED)));
+        }
+    }
+    Ok(())
 }

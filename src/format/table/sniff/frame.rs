@@ -235,9 +235,9 @@ impl<'a> Frame<'a> {
     pub fn picking(&self, columns: &[usize]) -> Hint {
         let is_usable = |&column: &usize| {
             let heading = self.heading(column);
-            is_text(heading) && !heading.contains(',') && self.column(heading).is_ok()
+            !heading.is_empty() && !heading.contains(',') && self.column(heading).is_ok()
         };
-        let by_heading = columns.iter().all(is_usable);
+        let by_heading = columns.iter().all(is_usable) && columns.iter().any(|&at| is_text(self.heading(at)));
         let name = |&column: &usize| if by_heading { self.heading(column).into() } else { (column + 1).to_string() };
         Setting::Columns.to(columns.iter().map(name).join(","))
     }

@@ -28,7 +28,9 @@ pub fn is_footnote(row: &Row<'_>, width: usize) -> bool {
             |word: &str| ["source", "sources", "note", "notes"].iter().any(|own| own.eq_ignore_ascii_case(word));
         lead.is_some_and(|(word, rest)| is_word(word) && !rest.starts_with(|c| c != ' '))
     };
-    (row.written() != width || width <= 2) && is_note()
+    // pandas prints `[9 rows x 9 columns]` under a frame.
+    let is_shape = || row.cell(0).starts_with('[') && row.cell(1) == "rows" && row.cell(4) == "columns]";
+    (row.written() != width || width <= 2) && is_note() || row.written() == 5 && is_shape()
 }
 
 /// Whether a cell has an arrow between two names, unlike `>90 days`.

@@ -79,7 +79,7 @@ impl<'a> Keyed<'a> {
         }
         rows.retain(|row| is_state(row.cell(key)) || !is_total(row.cell(key)));
         frame.refuse_merged(&columns)?;
-        let spelling = Spelling { mark: frame.mark(&numbers, options, frame.unchecked_mark(true)), in_percent: false };
+        let spelling = Spelling { mark: frame.mark(&numbers, options, frame.unchecked_mark(true)), ..Spelling::TYPED };
         let numbers = numbers.into_iter().map(|at| (at, header.map_or("", |row| row.cell(at)))).collect();
         Ok(Self { key, to, numbers, is_matrix, rows, spelling })
     }

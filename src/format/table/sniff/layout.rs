@@ -20,6 +20,10 @@ pub fn layout(frame: &Frame<'_>, height: Option<usize>, options: &ReadOptions) -
     let named = |role: Role| !frame.named(&columns, role).is_empty();
     let names_ends =
         named(Role::From) && (named(Role::To) || named(Role::State)) || named(Role::To) && named(Role::State);
+    // No column of a matrix is text, even if a state is named as a heading is.
+    if names_ends && frame.named(&columns, Role::To).iter().any(|&at| at > 0 && frame.mostly(at, is_text)) {
+        return Ok(Layout::Edges);
+    }
     let matrix = Matrix::of(frame, height, options).ok();
     if matrix.as_ref().is_some_and(|matrix| matrix.is_evident) {
         return Ok(Layout::Matrix);
@@ -112,7 +116,7 @@ fn histories(frame: &Frame<'_>, columns: &[usize]) -> Option<(&'static str, &'st
 
 /// For a table of a few rows that has both shapes: the one reading whose rows sum to 1 or to 100.
 fn by_arithmetic(frame: &Frame<'_>, matrix: &Matrix<'_>, columns: &[usize], options: &ReadOptions) -> Result<Layout> {
-    let spelling = Spelling { mark: Mark::Either, in_percent: false };
+    let spelling = Spelling { mark: Mark::Either, ..Spelling::TYPED };
     let number = |cell: &str| spelling.number::<f64>(cell).map_or(f64::NAN, |numeral| numeral.value);
     let are_whole = |sums: Vec<f64>| {
         [1.0, 100.0].iter().any(|total| sums.iter().all(|sum| *sum == 0.0 || (sum / total - 1.0).abs() <= 0.02))

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::frame::Frame;
 use super::header::{is_footnote, is_lone};
 use crate::format::options::{ReadOptions, Values};
-use crate::format::table::cells::Row;
+use crate::format::table::cells::{Medium, Row};
 use crate::format::table::labels::rows_of_columns;
 use crate::format::table::spelling::{Mark, Spelling, is_name, is_text};
 use crate::format::vocabulary::{Role, is_missing, is_total, words_of};
@@ -33,6 +33,7 @@ pub struct Matrix<'a> {
     /// Whether its labels show that it is no edge list.
     pub is_evident: bool,
     pub hints_at_percent: bool,
+    is_in_memory: bool,
     /// What stands where the two sides of labels meet, and in the line above.
     corner: (&'a str, Vec<Row<'a>>),
 }
@@ -138,7 +139,9 @@ impl<'a> Matrix<'a> {
             spelling: Spelling {
                 mark: frame.mark(&places, options, otherwise),
                 in_percent: options.values == Some(Values::Percent),
+                ..Spelling::TYPED
             },
+            is_in_memory: frame.grid.medium == Medium::Memory,
             header_line: header.map_or(1, |header| header.line()),
             // pandas prints the columns' name in the corner, and the rows' name alone on the next line.
             corner: (
@@ -193,11 +196,18 @@ impl<'a> Matrix<'a> {
                 above.into_iter().any(|row| says_from(row) && row.cell(0).is_empty() && row.line() < self.header_line)
             }
         };
-        if !are_rows_to {
+        // `state\previous` names the rows, and then the columns.
+        let seems_turned = corner.split_once(['/', '\\']).is_some_and(|(rows, columns)| {
+            let leans = |side: &str, own: Role, other: Role| own.is_hinted_by(side) && !other.is_hinted_by(side);
+            leans(columns, Role::From, Role::To) && !Role::From.is_hinted_by(rows)
+                || leans(rows, Role::To, Role::From) && !Role::To.is_hinted_by(columns)
+        });
+        let is_plain = corner.split_once(['/', '\\']).is_some_and(|(_, columns)| Role::To.is_named_by(columns));
+        if !seems_turned && (!are_rows_to || is_plain) {
             return Ok(false);
         }
-        Err(Error::input("the matrix's corner suggests that its rows are the \"to\" states")
-            .at(self.header_line)
+        let fault = Error::input("the matrix's corner suggests that its rows are the \"to\" states");
+        Err(if self.is_in_memory { fault } else { fault.at(self.header_line) }
             .offer("they are", Setting::ByColumn)
             .offer("they are the \"from\" states", Setting::ByRow))
     }

@@ -21,7 +21,7 @@ pub use self::keyed::{ANY_STATE, Keyed};
 pub use self::layout::layout;
 pub use self::matrix::Matrix;
 pub use self::panel::Panel;
-pub use self::paths::Paths;
+pub use self::paths::{Counted, Paths};
 use crate::format::notes::Notes;
 use crate::format::options::{Layout, ReadOptions};
 use crate::message::Result;
@@ -55,7 +55,7 @@ impl<'a> Schema<'a> {
         match self {
             Self::Matrix(_) => (0..frame.width).collect(),
             Self::Edges(edges) => edges.columns(),
-            Self::Events(log) => vec![log.id, log.time, log.state],
+            Self::Events(log) => [&[log.id, log.time, log.state], &log.finer[..]].concat(),
             Self::Panel(panel) => panel.id.iter().chain(&panel.periods).copied().collect(),
             Self::Paths(paths) => std::iter::once(paths.path).chain(paths.numbers()).collect(),
         }

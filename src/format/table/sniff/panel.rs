@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::frame::Frame;
 use crate::format::histories::Moment;
 use crate::format::options::ReadOptions;
-use crate::format::table::spelling::{Spelling, without_point_zero};
+use crate::format::table::spelling::{Spelling, is_number, without_point_zero};
 use crate::format::table::times::{TimeFormat, is_date, month_of};
-use crate::format::vocabulary::{Role, is_gap, words_of};
+use crate::format::vocabulary::{Role, counts_back, is_gap};
 use crate::message::{Error, Result, Setting, message};
 use crate::names::NameSet;
 
@@ -116,6 +116,7 @@ impl Panel {
                 return refuse(column, "does not look like a period, as no other column has any of its values");
             }
         }
+        refuse_other_meanings(frame, &periods, &others, is_by_place)?;
         let id = others.iter().copied().rfind(|&at| at < periods.first().copied().unwrap_or(0) && is_id(at));
         let id = id.or(others.first().copied().filter(|&at| at == 0));
         Ok(Self { id, periods: if is_by_place { periods } else { in_order(frame, periods, options)? } })
@@ -129,6 +130,41 @@ impl Panel {
             "a panel without a header".into()
         }
     }
+}
+
+/// Refuses a table whose headings say that it is a log, that its time runs another way, or that a row is many histories.
+fn refuse_other_meanings(frame: &Frame<'_>, periods: &[usize], others: &[usize], is_by_place: bool) -> Result<()> {
+    let Some((&first, later)) = periods.split_first() else { return Ok(()) };
+    let as_a_panel = || frame.picking(&[&[others.first().copied().unwrap_or(first)], periods].concat());
+    if is_by_place && !frame.named(periods, Role::Time).is_empty() {
+        return Err(Error::input("the table looks like an event log, with a row for each observation")
+            .offer("it is", Setting::Layout.to("events"))
+            .offer("each row is a whole history", as_a_panel()));
+    }
+    let are_dates = |heading: &str| is_date(heading) || matches!(heading.parse(), Ok(1800..2200));
+    let is_time = |&at: &usize| Role::Time.is_named_by(frame.heading(at)) || frame.mostly(at, is_date);
+    let has_id = others.iter().any(|&at| frame.hints(at, Role::Id));
+    if others.first().is_some_and(is_time) && !has_id && !are_dates(frame.heading(first)) {
+        return Err(Error::input(
+            "time seems to run down the rows; transpose the table, so that each row is a history",
+        )
+        .offer("each row is one already", as_a_panel()));
+    }
+    let is_weight = |&&at: &&usize| {
+        let heading = frame.heading(at);
+        (Role::Count.is_named_by(heading) || heading.eq_ignore_ascii_case("weight")) && frame.mostly(at, is_number)
+    };
+    if let Some(&column) = others.iter().find(is_weight) {
+        return Err(Error::input(format!("{} may say how many histories each row stands for", frame.title(column)))
+            .with_remark(message![
+                "If it does, write each row as a path such as a > b, for ",
+                Setting::Layout.to("paths")
+            ])
+            .offer("each row counts once", as_a_panel()));
+    }
+    let is_earlier = |at: usize| frame.hints(at, Role::From);
+    let is_turned = frame.hints(first, Role::To) || later.iter().any(|&at| is_earlier(at));
+    if is_by_place && is_turned && !is_earlier(first) { Err(unclear_order(frame, periods)) } else { Ok(()) }
 }
 
 /// Periods that are headed alike. Dates are sorted; any others must rise as they stand.
@@ -151,20 +187,23 @@ fn in_order(frame: &Frame<'_>, periods: Vec<usize>, options: &ReadOptions) -> Re
     };
     let orders = formats.iter().filter_map(order).unique().collect_vec();
     let numbers = headings.iter().map(|heading| parts(heading).1).collect_vec();
-    // `lag1` is after `lag2`.
-    let counts_back = words_of(&parts(headings[0]).0)
-        .iter()
-        .any(|word| ["lag", "ago", "prev", "back", "prior", "before", "minus"].contains(&word.as_str()));
     match &orders[..] {
         [only] => return Ok(only.clone()),
-        [] if !counts_back && numbers.iter().tuple_windows().all(|(a, b)| a < b) => return Ok(periods),
+        [] if !counts_back(&parts(headings[0]).0) && numbers.iter().tuple_windows().all(|(a, b)| a < b) => {
+            return Ok(periods);
+        }
         _ if orders.contains(&periods) => return Ok(periods),
         _ => {}
     }
-    let id = frame.unused(&periods).first().copied().filter(|&at| at < periods[0]);
+    Err(unclear_order(frame, &periods))
+}
+
+fn unclear_order(frame: &Frame<'_>, periods: &[usize]) -> Error {
+    let headings = periods.iter().map(|&at| frame.heading(at)).collect_vec();
+    let id = frame.unused(periods).first().copied().filter(|&at| at < periods[0]);
     let picking = |periods: Vec<usize>| frame.picking(&[vec![id.unwrap_or(periods[0])], periods].concat());
     let listed = crate::message::words::some_of(headings.iter(), headings.len());
-    Err(Error::input(format!("the headings {listed} do not show the order of time"))
-        .offer("time runs from left to right", picking(periods.clone()))
-        .offer("it runs from right to left", picking(periods.iter().rev().copied().collect())))
+    Error::input(format!("the headings {listed} do not show the order of time"))
+        .offer("time runs from left to right", picking(periods.into()))
+        .offer("it runs from right to left", picking(periods.iter().rev().copied().collect()))
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::frame::Frame;
 use super::header::is_path;
 use crate::format::options::{ReadOptions, Values};
-use crate::format::table::spelling::{Spelling, is_number, is_text};
+use crate::format::table::spelling::{Spelling, is_number, is_text, truth_of, without_point_zero};
 use crate::format::vocabulary::Role;
 use crate::message::{Error, Result, Setting, message};
 
@@ -14,10 +14,22 @@ const ARROWS: [&str; 8] = ["-->", ">>>", "->", "=>", ">>", "→", "›", ">"];
 const WANTED: &str = "PATH[,COUNT]";
 const WANTED_WITH_ENDS: &str = "PATH,CONVERSIONS,NULLS[,VALUE]";
 
+/// What the columns of numbers count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Counted {
+    /// How often a path was seen. With no column, once.
+    Paths,
+    /// Its conversions, and in any second column its nulls.
+    Conversions,
+    /// Whether the row's one path converted.
+    Verdicts,
+}
+
 pub struct Paths {
     pub path: usize,
     /// None, the column of how often a path was seen, or those of its conversions and its nulls.
     pub counts: Vec<usize>,
+    pub counted: Counted,
     /// The column of what its conversions were worth in all.
     pub value: Option<usize>,
     pub arrow: &'static str,
@@ -48,7 +60,10 @@ impl Paths {
             }
         };
         let mark = frame.mark(&frame.unused(&[path]), options, frame.unchecked_mark(true));
-        Ok(Self { path, counts, value, arrow: arrow(frame, path), spelling: Spelling { mark, in_percent: false } })
+        let counted = counted(frame, &counts, !picked.is_empty(), options);
+        let value = value.filter(|_| counted != Counted::Paths);
+        let spelling = Spelling { mark, has_truths: counted == Counted::Verdicts, ..Spelling::TYPED };
+        Ok(Self { path, counts, counted, value, arrow: arrow(frame, path), spelling })
     }
 
     pub fn numbers(&self) -> Vec<usize> {
@@ -56,15 +71,39 @@ impl Paths {
     }
 
     pub fn description(&self, frame: &Frame<'_>) -> String {
-        match &self.numbers().iter().map(|&column| frame.title(column)).collect_vec()[..] {
-            [] => "paths, each counted once".into(),
-            [seen] => format!("paths, with counts from {seen}"),
-            [converted, lost] => format!("paths, with conversions from {converted} and nulls from {lost}"),
-            [converted, lost, value, ..] => {
-                format!("paths, with conversions from {converted}, nulls from {lost} and their value from {value}")
+        let said = match (self.counted, &self.counts.iter().map(|&column| frame.title(column)).collect_vec()[..]) {
+            (_, []) => "each counted once".into(),
+            (Counted::Paths, [seen, ..]) => format!("with counts from {seen}"),
+            (Counted::Verdicts, [verdict, ..]) => format!("each a conversion or a null as {verdict} says"),
+            (_, [converted]) => format!("with conversions from {converted} and no nulls"),
+            (_, [converted, lost, ..]) => format!("with conversions from {converted} and nulls from {lost}"),
+        };
+        let value = self.value.map(|column| format!(", and their value from {}", frame.title(column)));
+        format!("paths, {said}{}", value.unwrap_or_default())
+    }
+}
+
+fn counted(frame: &Frame<'_>, counts: &[usize], are_picked: bool, options: &ReadOptions) -> Counted {
+    match *counts {
+        [_, _] => Counted::Conversions,
+        [only] if frame.hints(only, Role::Conversions) && (!are_picked || options.has_conversions) => {
+            if holds_verdicts(frame, only) {
+                Counted::Verdicts
+            } else if options.has_conversions {
+                Counted::Conversions
+            } else {
+                Counted::Paths
             }
         }
+        _ => Counted::Paths,
     }
+}
+
+/// Whether a column says yes or no, and is not just counts that happen to be 1.
+fn holds_verdicts(frame: &Frame<'_>, column: usize) -> bool {
+    let cells = frame.cells(column).map(|cell| without_point_zero(cell).unwrap_or(cell));
+    cells.clone().all(|cell| matches!(cell, "0" | "1") || truth_of(cell).is_some())
+        && cells.clone().any(|cell| cell != "1")
 }
 
 fn path_column(frame: &Frame<'_>) -> Result<usize> {
@@ -104,15 +143,24 @@ fn number_columns(frame: &Frame<'_>, path: usize) -> Result<(Vec<usize>, Option<
         };
         column > path && (own.is_named_by(frame.heading(column)) || !others.iter().any(is_other))
     };
+    let are_whole = |at: usize| {
+        frame.hints(at, Role::Nulls)
+            || frame
+                .cells(at)
+                .all(|cell| Spelling::TYPED.number::<f64>(cell).is_ok_and(|count| count.value.fract() == 0.0))
+    };
     match (only(Role::Conversions), only(Role::Nulls), &numeric[..]) {
         (Some(converted), Some(lost), _) => Ok((vec![converted, lost], value)),
+        (Some(converted), None, [] | [_]) if numeric.iter().all(|&at| at == converted) => Ok((vec![converted], value)),
         (_, None, []) => Ok((Vec::new(), None)),
         (_, None, &[seen])
             if may_be(seen, Role::Count) || may_be(seen, Role::Conversions) || only(Role::Count) == Some(seen) =>
         {
-            Ok((vec![seen], None))
+            Ok((vec![seen], value))
         }
-        (_, _, &[converted, lost]) if may_be(converted, Role::Conversions) && may_be(lost, Role::Nulls) => {
+        (_, _, &[converted, lost])
+            if may_be(converted, Role::Conversions) && may_be(lost, Role::Nulls) && are_whole(lost) =>
+        {
             Ok((vec![converted, lost], value))
         }
         _ => Err(frame

@@ -1,0 +1,118 @@
+//! Gives each row what it lacks.
+
+use crate::matrix::Csr;
+use crate::number::{Weight, same_ref};
+use crate::parallel::simd::vectorized;
+
+/// Gives what each row lacks to `total` to its own state, or else to `exit`, which is past every column. A state without
+/// `has_row` lacks nothing. Floats must be as the user gave them, since a difference has no room for rounding.
+pub fn fill<W: Weight>(weights: &mut Csr<W>, total: f64, has_row: &[bool], exit: Option<u32>) {
+    let mut added = Vec::new();
+    for state in (0..weights.rows()).filter(|&state| has_row[state]) {
+        let to = exit.unwrap_or(state as u32);
+        let span = weights.span(state);
+        let place = weights.columns_of(state).binary_search(&to);
+        // A loop becomes all that the rest of its row leaves.
+        let own = place.ok().map(|at| std::mem::replace(&mut weights.values[span.start + at], W::zero()));
+        let lack = match W::EXACT {
+            true => W::from_f64(total).minus(&W::total(weights.values_of(state).iter()).0),
+            false => W::from_f64(lack_of(&same_ref::<Vec<f64>>(&weights.values)[span.clone()], total)),
+        };
+        match (place, own) {
+            (Ok(at), Some(own)) => weights.values[span.start + at] = if lack > own { lack } else { own },
+            (Err(at), _) if lack > W::zero() => added.push((state, span.start + at, to, lack)),
+            _ => {}
+        }
+    }
+    insert(weights, added);
+}
+
+/// Inserts (row, place, column, weight), which ascend, by moving what follows each.
+fn insert<W: Weight>(weights: &mut Csr<W>, added: Vec<(usize, usize, u32, W)>) {
+    let mut earlier = 0;
+    for row in 0..weights.rows() {
+        earlier += usize::from(added.get(earlier).is_some_and(|entry| entry.0 == row));
+        weights.offsets[row + 1] += earlier as u32;
+    }
+    let mut end = weights.entries();
+    weights.columns.reserve_exact(added.len());
+    weights.values.reserve_exact(added.len());
+    weights.columns.resize(end + added.len(), 0);
+    weights.values.resize(end + added.len(), W::zero());
+    for (earlier, (_, place, column, weight)) in added.into_iter().enumerate().rev() {
+        weights.columns.copy_within(place..end, place + earlier + 1);
+        for at in (place..end).rev() {
+            weights.values[at + earlier + 1] = weights.values[at].clone();
+        }
+        weights.columns[place + earlier] = column;
+        weights.values[place + earlier] = weight;
+        end = place;
+    }
+}
+
+/// What some floats lack to `total`. One that ends within 15 digits of the total is that decimal, so 0.1, 0.2 and 0.7
+/// lack nothing. Any other is itself, and a lack that the rounding of those explains is none.
+fn lack_of(values: &[f64], total: f64) -> f64 {
+    const LANES: usize = 8;
+    /// Adding this and taking it away rounds to a whole number.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    let size = if total > 0.0 { total } else { -values.iter().copied().fold(0.0, f64::min) };
+    let scale = 10f64.powi((15.0 - size.log10().ceil()).clamp(-300.0, 22.0) as i32);
+    // Adding this and taking it away leaves a part so coarse that all such parts add up exactly.
+    let coarse = 12.0 * size.log2().ceil().exp2();
+    let [mut decimals, mut highs, mut lows, mut sizes] = [[0.0; LANES]; 4];
+    let (full, rest) = values.as_chunks::<LANES>();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0.0));
+    vectorized!(|_| {
+        for chunk in full.iter().chain([&last]) {
+            for (lane, &value) in chunk.iter().enumerate() {
+                let digits = (value * scale + WHOLE) - WHOLE;
+                let is_decimal = digits / scale == value;
+                let other = if is_decimal { 0.0 } else { value };
+                let high = (other + coarse) - coarse;
+                decimals[lane] += if is_decimal { digits } else { 0.0 };
+                highs[lane] += high;
+                lows[lane] += other - high;
+                sizes[lane] += other.abs();
+            }
+        }
+    });
+    let [decimals, high, low, others] = [decimals, highs, lows, sizes].map(|lanes| lanes.iter().sum::<f64>());
+    let left = total * scale - decimals;
+    let quotient = left / scale;
+    if others == 0.0 {
+        return quotient;
+    }
+    let lack = (quotient - high) + ((-quotient).mul_add(scale, left) / scale - low);
+    let is_rounding =
+        values.iter().filter(|value| **value != 0.0).nth(1).is_some() && lack <= 2.0 * f64::EPSILON * size;
+    if is_rounding { 0.0 } else { lack }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::number::{Fraction, Number};
+
+    #[test]
+    fn decimals_lack_what_they_do_on_paper() {
+        assert_eq!(lack_of(&[0.1, 0.2, 0.7], 1.0), 0.0);
+        assert_eq!(lack_of(&[0.1, 0.2], 1.0), 0.7);
+        assert_eq!(lack_of(&[0.5, 0.499999999999999], 1.0), 1e-15);
+        assert_eq!(lack_of(&[33.3, 66.6], 100.0), 0.1);
+        assert_eq!(lack_of(&[-0.3, 0.1], 0.0), 0.2);
+        assert_eq!(lack_of(&[1.0 / 49.0; 49], 1.0), 0.0);
+    }
+
+    #[test]
+    fn other_floats_lack_what_their_exact_sum_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in [1, 7, 100, 3000] {
+            let draws = std::iter::repeat_with(|| random.f64() * 1.9 / f64::from(count + 1));
+            let values: Vec<f64> = draws.filter(|value| value.to_string().len() > 17).take(count as usize).collect();
+            let exact =
+                values.iter().fold(Fraction::one(), |lack, &value| lack.minus(&Fraction::from_f64(value))).to_f64();
+            assert!(exact < 0.0 || (lack_of(&values, 1.0) / exact - 1.0).abs() <= f64::EPSILON);
+        }
+    }
+}
