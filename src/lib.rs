@@ -67,6 +67,7 @@ mod format;
 
 mod game;
 mod language;
+mod study;
 
 mod source;
 
@@ -91,3 +92,4 @@ pub use nalgebra_sparse;
 pub use number::{Fraction, Value, Weight};
 pub use parallel::pool::Pool;
 pub use source::{Comparison, InputFormat, Source, SourceOptions, Trial};
+pub use study::{Choice, DrawResults, Draws, Status, StrategyResult, Study, StudyQuestion, StudyReport, Swing};

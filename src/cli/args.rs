@@ -7,6 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{DEFAULT_LEVELS, Method, Options};
 
+const MOST_TIMES: f64 = 1e6;
+
 #[derive(Args)]
 pub struct Ends {
     /// Stop at this state or label, or where a model's condition holds; !X is everywhere but X. Repeatable [default: every absorbing state]
@@ -72,4 +74,34 @@ where
     T: std::str::FromStr<Err = crate::Error> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+/// One time, or a range of them.
+#[derive(Clone)]
+pub struct Times(pub Vec<f64>);
+
+pub fn times(typed: &str) -> Result<Times, &'static str> {
+    let numbers: Option<Vec<f64>> =
+        typed.split(':').map(|part| part.trim().parse().ok().filter(|time: &f64| time.is_finite())).collect();
+    let (first, step, last) = match numbers.as_deref() {
+        Some(&[only]) => return Ok(Times(vec![only])),
+        Some(&[first, last]) => (first, 1.0, last),
+        Some(&[first, step, last]) => (first, step, last),
+        _ => return Err("give times such as 1,5,10, or a range as FIRST:LAST or FIRST:STEP:LAST"),
+    };
+    if step <= 0.0 || last < first {
+        return Err(
+            "a range is FIRST:LAST or FIRST:STEP:LAST, with a step above 0 and a last time that is not before the first",
+        );
+    }
+    // Rounded to 15 digits, 3 × 0.1 is the 0.3 that was meant. Whole numbers have no rounding to take away.
+    let tidy = |time: f64| {
+        if first.fract() == 0.0 && step.fract() == 0.0 { time } else { format!("{time:.14e}").parse().unwrap_or(time) }
+    };
+    match ((last - first) / step).round() {
+        count if count >= MOST_TIMES => Err("the range is past the limit of a million times"),
+        count => Ok(Times(
+            (0..=count as u32).map(|at| tidy(first + f64::from(at) * step)).filter(|time| *time <= last).collect(),
+        )),
+    }
 }

@@ -8,6 +8,7 @@ use crate::cli::dump::DumpArgs;
 use crate::cli::games::GamesArgs;
 use crate::cli::query::QueryArgs;
 use crate::cli::solve::SolveArgs;
+use crate::cli::study::StudyArgs;
 
 /// How long until it ends, how does it end, and at what cost? Markov chains, solved with a proven error bound.
 ///
@@ -24,6 +25,7 @@ Examples:
   kumquat query --game chutes-and-ladders    how long a game lasts, and how fair it is
   kumquat solve ratings.csv                  how long each state lasts, and how it ends
   kumquat check model.prism model.props      the properties of a model in the PRISM language
+  kumquat study drug.toml --draws 10000      which strategy is worth its cost, and how sure that is
 
 Exit codes: 0 the answer is proven; 1 no answer could be proven; 2 bad input, or a limit was passed."
 )]
@@ -46,6 +48,8 @@ pub enum Command {
     Solve(SolveArgs),
     /// Answer properties in PCTL or CSL, of a model in the PRISM language or of any chain
     Check(CheckArgs),
+    /// Compare strategies on a cohort: totals, the frontier, draws and the tornado
+    Study(StudyArgs),
     /// Write a chain's transition matrix, or convert it to another format
     Dump(DumpArgs),
     /// Run every method that applies, side by side

@@ -15,6 +15,7 @@ mod query;
 mod reading;
 mod solve;
 mod source;
+mod study;
 mod untrusted;
 
 use std::ffi::OsString;
@@ -59,6 +60,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Dump(args)) if args.exact => dump::run::<Fraction>(&args),
         Some(Command::Dump(args)) => dump::run::<f64>(&args),
         Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Study(args)) => study::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Games(args)) => games::run(&args),
         Some(Command::Completions { shell }) => {

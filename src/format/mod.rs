@@ -23,14 +23,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use self::draft::lookalikes::are_spelt_alike;
 use self::exchange::{drn, labels, matrix_market, pexp, tra};
 use self::job::{Job, in_arithmetic};
 use self::options::without_gzip;
 pub use self::options::{DecimalMark, Format, Layout, ReadOptions, Reading, Ties, Values};
-#[cfg(feature = "cli")]
 pub use self::payoffs::file_and_sheet;
 use self::stream::{Input, Stream};
-pub use self::table::{Column, Table};
+pub use self::table::{Column, NumberColumns, Table};
 use crate::chain::Chain;
 use crate::message::{Error, Result, Setting, message};
 use crate::number::{Fraction, Weight, same};

@@ -9,6 +9,7 @@ mod picture;
 mod plot;
 mod rankings;
 pub mod show;
+mod study;
 mod table;
 mod text;
 mod timeline;
@@ -16,5 +17,6 @@ mod view;
 
 pub use self::comparison::ComparisonView;
 pub use self::game::GameView;
+pub use self::study::{StudyCell, StudyTable, StudyView};
 pub use self::table::{Cell, Table};
 pub use self::view::View;

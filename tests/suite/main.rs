@@ -17,5 +17,6 @@ mod library;
 mod measures;
 mod release;
 mod rules;
+mod studies;
 mod tables;
 mod time;

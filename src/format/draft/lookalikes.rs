@@ -212,6 +212,11 @@ fn folded(name: &str) -> Cow<'_, str> {
     if plain == name { name.into() } else { plain.into() }
 }
 
+/// Whether two names differ only in case, spaces or one slip of the hand.
+pub fn are_spelt_alike(a: &str, b: &str) -> bool {
+    folded(a) == folded(b) && !is_genotype(a) || is_slip(a, b)
+}
+
 /// Whether a name is one letter or pairs of letters, as `A` and `AaBb` are. Their case tells them apart.
 fn is_genotype(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphabetic())

@@ -14,6 +14,7 @@ use std::io::Write;
 
 pub use self::cells::{Cells, Column, Interner, Rest, Table};
 pub use self::read::keyed::{how_paid, on_jumps, read_payoffs, read_weights};
+pub use self::read::numbers::NumberColumns;
 use self::sniff::{Frame, Schema};
 pub use self::spelling::Spelling;
 use super::numeral::Digits;

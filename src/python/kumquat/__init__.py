@@ -7,8 +7,8 @@
 6.0
 
 A `Chain` comes from a matrix, edges, histories, a file (`read`) or a function (`explore`), and `Chain.solve` gives a
-`Report`. `check` answers properties in PCTL or CSL, and `query` asks about a board game. Bad input raises `InputError`,
-and an answer that cannot be proven raises `Refused`.
+`Report`. `check` answers properties in PCTL or CSL, `study` compares strategies on a cohort, and `query` asks about a
+board game. Bad input raises `InputError`, and an answer that cannot be proven raises `Refused`.
 """
 
 from ._chain import Chain
@@ -19,6 +19,7 @@ from ._native import VERSION
 from ._report import Report
 from ._show import Picture
 from ._sources import explore, read
+from ._study import StudyReport, study
 
 __version__ = VERSION
 
@@ -31,8 +32,10 @@ __all__ = [
     "Refused",
     "Report",
     "Result",
+    "StudyReport",
     "check",
     "explore",
     "query",
     "read",
+    "study",
 ]

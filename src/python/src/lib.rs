@@ -10,6 +10,7 @@ mod question;
 mod reading;
 mod report;
 mod sources;
+mod study;
 mod words;
 
 #[pyo3::pymodule]
@@ -28,6 +29,8 @@ mod _native {
     use super::report::{Report, write_picture};
     #[pymodule_export]
     use super::sources::{check, query, read_source};
+    #[pymodule_export]
+    use super::study::{FinishedStudy, study};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -80,10 +80,11 @@ pub fn warnings(cautions: &[Warning]) -> Vec<String> {
 fn keyword(hint: &Hint) -> String {
     use Setting::{
         ByColumn, ByRow, Changes, Columns, Const, Exact, From, HalfCycle, Measures, Rename, StandardErrors, Stay,
+        Tornado, Trace,
     };
     let name = if hint.setting == From { "states" } else { hint.setting.name() };
     let value = match (hint.setting, hint.value.as_deref()) {
-        (ByColumn | ByRow | Changes | Exact | HalfCycle | StandardErrors | Stay, _) => "True".into(),
+        (ByColumn | ByRow | Changes | Exact | HalfCycle | StandardErrors | Stay | Tornado | Trace, _) => "True".into(),
         (_, None) => String::new(),
         (Columns | Measures, Some(list)) if !list.contains('[') => format!("{:?}", list.split(',').collect_vec()),
         (Const, Some(list)) => {

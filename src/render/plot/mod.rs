@@ -3,6 +3,7 @@
 mod bars;
 mod convergence;
 mod curves;
+mod decision;
 mod time;
 
 use plotters::coord::Shift;
@@ -11,6 +12,7 @@ use plotters::prelude::*;
 pub(crate) use self::bars::Bars;
 pub use self::convergence::convergence;
 pub use self::curves::{Curve, Curves};
+pub(crate) use self::decision::{Panel, Plane, Spot, Tornado, in_full, panels};
 pub(crate) use self::time::Time;
 use crate::message::{Error, Result};
 use crate::render::show;

@@ -1,6 +1,6 @@
 //! What release 0.1.0 promised: the files that it wrote, its JSON fields and its exit codes.
 //!
-//! That release wrote everything in `files`. They may not be changed to make a test pass.
+//! That release wrote the dumps in `files`, and `clinic.toml` is a study of version 1. They may not be changed to make a test pass.
 
 use std::fs;
 
@@ -145,4 +145,14 @@ fn flags_and_exit_codes_keep_their_meaning() {
         let run = folder.run(command);
         assert_eq!(run.code, Some(code), "`{command}`: {run:?}");
     }
+}
+
+#[test]
+fn a_study_of_version_1_gives_its_answers() {
+    let answer = old_files().run("study clinic.toml --draws 10 --tornado --json").json();
+    // 20, 30 and 40 are under treatment, and 0, 10 and 30 at home.
+    assert_proven(&answer, "/strategies/usual/totals/cost", 250.0 + 20.0 + 0.8 * (350.0 + 40.0));
+    assert_proven(&answer, "/strategies/usual/totals/relief", 5.0 + 20.0);
+    assert_proven(&answer, "/tornado/fee/high/usual/cost", 500.0 + 20.0 + 0.8 * (700.0 + 40.0));
+    assert_eq!(answer["strategies"]["faster"]["status"], "frontier");
 }

@@ -5,4 +5,5 @@ pub mod edges;
 pub mod histories;
 pub mod keyed;
 pub mod matrix;
+pub mod numbers;
 pub mod paths;
