@@ -179,20 +179,15 @@ fn account(
         }
     };
 
-    let mut by_state: IndexMap<usize, Vec<Term>> = IndexMap::new();
+    let mut rates = Vec::new();
     for (jumps, tree) in &payoff.jumps {
         let amount = signs.amount(tree, formulas)?;
         for &(from, to) in jumps.iter().filter(|_| amount != zero) {
             let probability = dynamics.rows[from].to.iter().find(|step| step.0 == to).map_or(zero, |step| step.1);
-            by_state.entry(from).or_default().push(formulas.apply(probability, Times, amount));
+            rates.push((from, formulas.apply(probability, Times, amount)));
         }
     }
-    let sum = |(state, paid): (usize, Vec<Term>)| {
-        (state, formulas.terms.run(paid[0], paid[1..].iter().map(|&term| (Plus, term)).collect()))
-    };
-    let rates = by_state.into_iter().map(sum).collect();
     let weight = if study.count == Count::End { formulas.apply(now, Over, growth) } else { now };
     earnings.push(Earning { cycles: 0..last, weight, is_at_end: false, is_on_jumps: true, rates });
-    earnings.retain(|earning| !earning.rates.is_empty());
     Ok(Account { discount, earnings })
 }

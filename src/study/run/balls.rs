@@ -14,7 +14,7 @@ const TINY: f64 = 1e-305;
 const NEGLIGIBLE: f64 = 1e-280;
 
 /// As they are stored.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct Balls {
     pub values: Lanes<f64>,
@@ -22,6 +22,8 @@ pub struct Balls {
 }
 
 impl Balls {
+    pub const ZERO: Self = Self { values: [0.0; LANES], errors: [0.0; LANES] };
+
     #[inline(always)]
     pub fn all((value, error): Rough) -> Self {
         Self { values: [value; LANES], errors: [error; LANES] }
@@ -156,6 +158,12 @@ impl<S: Simd> Ball<S> {
         let inherited =
             with_product.mul_add(rate.value.abs() + rate.error, amount.value.mul_add(rate.error, self.error));
         Self::rounded(value, inherited)
+    }
+
+    /// This × a factor, which does not matter where this is exactly 0.
+    #[inline(always)]
+    pub fn scaled(self, factor: Self) -> Self {
+        Self::either((self.value.abs() + self.error).simd_eq(0.0), self, self.times(factor))
     }
 
     /// The same amount, without any tiny value or error.

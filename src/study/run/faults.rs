@@ -36,7 +36,7 @@ impl Explainer<'_> {
 
     #[cold]
     pub fn explain(&self, plan: &CohortPlan<'_>, Violation { check, point }: Violation) -> Error {
-        let (states, term) = (&self.study.states, check.formula.term);
+        let (states, term) = (&self.study.states, check.term);
         let state = quoted(&states[check.state]);
         let jump = |to: usize| quoted(&format!("{} -> {}", states[check.state], states[to]));
         let row = &plan.dynamics.rows[check.state];
@@ -83,7 +83,7 @@ impl Explainer<'_> {
         if self.study.cycles.is_some() && !matches!(check.purpose, Purpose::Start | Purpose::Discount(_)) {
             place += &format!(", cycle t = {}", point.cycle);
         }
-        if self.code.program.steps[check.formula.register].1.stay {
+        if check.varies.stay {
             place += &format!(", stay = {}", point.stay);
         }
         let title = match (check.purpose, self.study.rows.get(check.state)) {

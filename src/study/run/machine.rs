@@ -2,6 +2,7 @@
 
 use super::balls::{Ball, Balls};
 use super::program::{OneByOne, Operation, Program, Register, Varies};
+use super::store::{Store, for_each_cell};
 use crate::expr::syntax::{Arithmetic, Type};
 use crate::expr::terms::{
     Careful, EvaluationError, Evaluator, Known, Leaf, Rough, StateLayout, Term, Terms, UNDEFINED, Variable, roughly,
@@ -108,51 +109,6 @@ impl<'a> Code<'a> {
     }
 }
 
-/// A register's values, or a state's part of the cohort, by vector of draws and by stay.
-#[derive(Default)]
-pub struct Store {
-    pub balls: Vec<Balls>,
-    /// The distance between neighbours, which is 0 where they do not differ.
-    per_vector: usize,
-    per_stay: usize,
-}
-
-impl Store {
-    pub fn new(vectors: usize, stays: usize) -> Self {
-        let (per_vector, per_stay) = (if vectors > 1 { stays } else { 0 }, usize::from(stays > 1));
-        Self { balls: vec![Balls::default(); vectors * stays], per_vector, per_stay }
-    }
-
-    #[inline(always)]
-    pub fn at(&self, vector: usize, cell: usize) -> &Balls {
-        &self.balls[vector * self.per_vector + cell * self.per_stay]
-    }
-
-    #[inline(always)]
-    pub fn at_mut(&mut self, vector: usize, cell: usize) -> &mut Balls {
-        &mut self.balls[vector * self.per_vector + cell * self.per_stay]
-    }
-}
-
-/// Runs a block with `$vector` and `$cell` over their ranges. Most states have one cell, which needs no inner loop.
-macro_rules! for_each_cell {
-    ($vector:ident in $vectors:expr, $cell:ident in $cells:expr => $body:expr) => {
-        if $cells == 1 {
-            let $cell = 0;
-            for $vector in 0..$vectors {
-                $body;
-            }
-        } else {
-            for $vector in 0..$vectors {
-                for $cell in 0..$cells {
-                    $body;
-                }
-            }
-        }
-    };
-}
-pub(super) use for_each_cell;
-
 pub struct Machine<'a> {
     pub code: &'a Code<'a>,
     pub registers: Vec<Store>,
@@ -210,12 +166,15 @@ impl<'a> Machine<'a> {
 
     fn compute(&self, operation: Operation, cycle: usize, cells: usize, out: &mut Store) {
         macro_rules! map {
-            ($function:path, $($operand:ident),*) => {{
-                $(let $operand = &self.registers[$operand];)*
-                vectorized!(|simd| for_each_cell!(vector in self.vectors, cell in cells => {
-                    *out.at_mut(vector, cell) = $function($($operand.at(vector, cell).load(simd)),*).store()
-                }))
-            }};
+            ($function:path, $($operand:ident),*) => {
+                vectorized!(|simd| {
+                    $(let $operand = self.registers[$operand].cells();)*
+                    let mut out = out.cells_mut();
+                    for_each_cell!(vector in self.vectors, cell in cells => {
+                        *out.at(vector, cell) = $function($($operand.at(vector, cell).load(simd)),*).store()
+                    })
+                })
+            };
         }
         match operation {
             Operation::Vector(Arithmetic::Plus, [a, b]) => map!(Ball::plus, a, b),

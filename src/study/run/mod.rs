@@ -4,11 +4,13 @@
 
 mod balls;
 mod endless;
+mod factors;
 mod faults;
 mod machine;
 mod plan;
 mod program;
 mod stepping;
+mod store;
 mod tunnels;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -146,7 +148,7 @@ impl Run<'_> {
         let work: f64 = plans.iter().map(|plan| plan.work(self.study.cycles.unwrap_or(1))).sum();
         let (work, most) = if draws == 1 { (work, limits::WORK_OF_ONE) } else { (work * draws as f64, limits::WORK) };
         let registers: usize = code.program.steps.iter().map(|step| code.stays(step.1)).sum();
-        let size = registers + plans.iter().map(|plan| 2 * plan.lengths.iter().sum::<usize>()).sum::<usize>();
+        let size = registers + plans.iter().map(CohortPlan::size).sum::<usize>();
         let fault = match () {
             () if work > most => format!("{work:.1e} steps, which is past the limit of {most:.0e}"),
             () if size > limits::VECTORS => {
@@ -178,7 +180,15 @@ impl Run<'_> {
         for first in draws.clone().step_by(vectors * LANES) {
             let count = (draws.end - first).min(vectors * LANES);
             machine.draws = [first, first + count - 1];
-            self.block(&mut machine, &mut walkers, &mut finished.traces)?;
+            self.block(&mut machine, &mut walkers, &mut finished.traces, None)?;
+            let is_undefined = |&at: &usize| {
+                let mut totals = walkers.iter().flat_map(|walker| &walker.totals);
+                totals.any(|total| !total.balls[at / LANES].errors[at % LANES].is_finite())
+            };
+            if let Some(at) = (0..count).find(is_undefined) {
+                self.block(&mut machine, &mut walkers, &mut finished.traces, Some(at))?;
+                return Err(Error::unproven("a total is outside the range of floats, or its rounding has no bound"));
+            }
             let totals = walkers.iter().flat_map(|walker| &walker.totals);
             for (total, out, accuracy) in itertools::izip!(totals, &mut *out, &mut finished.accuracy) {
                 for (at, out) in out[first - draws.start..][..count].iter_mut().enumerate() {
@@ -191,11 +201,13 @@ impl Run<'_> {
         Ok(finished)
     }
 
+    /// Where the draw at some place in the block is a `suspect`, its payoffs are checked on the way.
     fn block(
         &self,
         machine: &mut Machine<'_>,
         walkers: &mut [Walker<'_>],
         traces: &mut [Vec<Vec<Rough>>],
+        suspect: Option<usize>,
     ) -> Result<()> {
         let explainer = Explainer { study: self.study, code: machine.code };
         let last = self.study.cycles.unwrap_or(1);
@@ -217,8 +229,18 @@ impl Run<'_> {
                 if self.has_trace {
                     trace.push(walker.snapshot().collect());
                 }
-                walker.step(machine, time, time == last).map_err(explain)?;
+                if time < last {
+                    walker.step(machine, time);
+                }
+                walker.earn(machine, time);
+                if let Some(at) = suspect {
+                    walker.check_payoffs(machine, time, at).map_err(explain)?;
+                }
+                walker.move_on();
             }
+        }
+        for walker in walkers {
+            walker.finish(machine);
         }
         Ok(())
     }

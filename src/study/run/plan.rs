@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::program::{Program, Register};
+use super::factors;
+use super::program::{Program, Register, Varies};
 use super::tunnels::Tunnels;
 use crate::expr::terms::{Term, Terms};
 use crate::study::cohort::{Cohort, Dynamics, Holder};
 
 /// A row may miss 1 by this much, as one does whose numbers were written with 15 digits.
 const ROW_SLACK: f64 = 1e-12;
-pub const FINITE: [f64; 2] = [f64::MIN, f64::MAX];
+const NOT_NEGATIVE: [f64; 2] = [0.0, f64::MAX];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Formula {
@@ -34,9 +36,11 @@ pub enum Purpose {
     },
 }
 
+/// A state's formula, and the range that it must keep to.
 #[derive(Clone, Copy, Debug)]
 pub struct Check {
-    pub formula: Formula,
+    pub term: Term,
+    pub varies: Varies,
     pub purpose: Purpose,
     pub state: usize,
     pub range: [f64; 2],
@@ -48,13 +52,22 @@ pub struct Flow {
     pub probability: Formula,
 }
 
-/// An earning of the account with this index.
-pub struct Sum {
-    pub account: usize,
+/// The sum over some cycles of a state's cohort × a rate.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Series {
+    pub state: usize,
     pub cycles: Range<usize>,
     pub is_at_end: bool,
-    pub weight: Register,
-    pub rates: Vec<Check>,
+    pub rate: Register,
+}
+
+/// An account's total has a series × a factor in it.
+pub struct Item {
+    pub account: usize,
+    pub series: usize,
+    pub factor: Register,
+    /// The payoff as it was written, which is only looked at if the total is undefined.
+    pub payoff: Check,
 }
 
 pub struct CohortPlan<'a> {
@@ -63,11 +76,12 @@ pub struct CohortPlan<'a> {
     pub accounts: usize,
     /// Each state's tunnel states. The last holds all longer stays too.
     pub lengths: Vec<usize>,
-    pub is_in_start: Vec<bool>,
+    is_in_start: Vec<bool>,
     pub start: Vec<(usize, Formula)>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<(Check, Register)>,
     pub flows: Vec<Flow>,
-    pub sums: Vec<Sum>,
+    pub series: IndexSet<Series>,
+    pub items: Vec<Item>,
     /// In a study without cycles.
     pub discount: Option<Formula>,
 }
@@ -82,59 +96,89 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    fn formula(&mut self, term: Term) -> Formula {
+        Formula { term, register: self.program.add(term, self.terms) }
+    }
+
     fn check(&mut self, term: Term, purpose: Purpose, state: usize, range: [f64; 2]) -> Check {
-        Check { formula: Formula { term, register: self.program.add(term, self.terms) }, purpose, state, range }
+        Check { term, varies: self.program.varies(term, self.terms), purpose, state, range }
     }
 
     pub fn plan<'a>(&mut self, dynamics: &'a Dynamics, cohort: &Cohort) -> CohortPlan<'a> {
-        let states = dynamics.rows.len();
-        let mut checks = Vec::new();
-        let mut is_in_start = vec![false; states];
-        for &(state, amount) in &dynamics.start {
+        let (series, items) = self.items(cohort);
+        let checks = self.checks(dynamics, cohort);
+        let mut is_in_start = vec![false; dynamics.rows.len()];
+        for &(state, _) in &dynamics.start {
             is_in_start[state] = true;
-            checks.push(self.check(amount, Purpose::Start, state, [0.0, f64::MAX]));
         }
-        let start = checks.iter().map(|check| (check.state, check.formula)).collect();
-        let mut sums = Vec::new();
-        for (index, (account, &holder)) in cohort.accounts.iter().enumerate() {
-            checks.push(self.check(account.discount, Purpose::Discount(holder), 0, [0.0, f64::MAX]));
-            for earning in &account.earnings {
-                let purpose = Purpose::Payoff { holder, is_on_jumps: earning.is_on_jumps };
-                let rates =
-                    earning.rates.iter().map(|&(state, rate)| self.check(rate, purpose, state, FINITE)).collect();
-                let (cycles, weight) = (earning.cycles.clone(), self.program.add(earning.weight, self.terms));
-                sums.push(Sum { account: index, cycles, is_at_end: earning.is_at_end, weight, rates });
-            }
+        let mut lengths = vec![1; dynamics.rows.len()];
+        let mut tunnels = Tunnels::new(self.terms, &mut self.program, self.last + 1);
+        // The lack changes with the stay only as far as the probabilities do.
+        let used = checks.iter().filter(|check| !matches!(check.purpose, Purpose::Lack));
+        for check in used.chain(items.iter().map(|item| &item.payoff)) {
+            lengths[check.state] = lengths[check.state].max(tunnels.length(check.term));
         }
-        let mut matters =
-            (0..states).map(|at| self.follows_all || dynamics.rows[at].to.iter().any(|to| to.0 != at)).collect_vec();
-        for rate in sums.iter().flat_map(|sum| &sum.rates) {
-            matters[rate.state] = true;
+        CohortPlan {
+            dynamics,
+            strategy: cohort.strategy,
+            accounts: cohort.accounts.len(),
+            lengths,
+            is_in_start,
+            start: dynamics.start.iter().map(|&(state, amount)| (state, self.formula(amount))).collect(),
+            checks: checks.into_iter().map(|check| (check, self.formula(check.term).register)).collect(),
+            flows: self.flows(dynamics, &series),
+            series,
+            items,
+            discount: dynamics.endless.map(|term| self.formula(term)),
         }
-        let mut flows = Vec::new();
+    }
+
+    fn checks(&mut self, dynamics: &Dynamics, cohort: &Cohort) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for &(state, amount) in &dynamics.start {
+            checks.push(self.check(amount, Purpose::Start, state, NOT_NEGATIVE));
+        }
+        for (account, &holder) in &cohort.accounts {
+            checks.push(self.check(account.discount, Purpose::Discount(holder), 0, NOT_NEGATIVE));
+        }
         for (from, row) in dynamics.rows.iter().enumerate() {
-            for (at, &(to, term)) in row.to.iter().enumerate() {
-                let check = self.check(term, Purpose::Probability(to), from, [0.0, 1.0]);
-                if row.rest != Some(at) {
-                    checks.push(check);
-                }
-                if matters[to] {
-                    flows.push(Flow { from, to, probability: check.formula });
-                }
+            for (_, &(to, term)) in row.to.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)) {
+                checks.push(self.check(term, Purpose::Probability(to), from, [0.0, 1.0]));
             }
             let most = if row.rest.is_some() { f64::MAX } else { ROW_SLACK };
             checks.push(self.check(row.lack, Purpose::Lack, from, [-ROW_SLACK, most]));
         }
-        let mut lengths = vec![1; states];
-        let mut tunnels = Tunnels::new(self.terms, &mut self.program, self.last + 1);
-        // The lack changes with the stay only as far as the probabilities do.
-        let used = checks.iter().filter(|check| !matches!(check.purpose, Purpose::Lack));
-        for check in used.chain(sums.iter().flat_map(|sum| &sum.rates)) {
-            lengths[check.state] = lengths[check.state].max(tunnels.length(check.formula.term));
+        checks
+    }
+
+    fn flows(&mut self, dynamics: &Dynamics, series: &IndexSet<Series>) -> Vec<Flow> {
+        let rows = || dynamics.rows.iter().enumerate();
+        let mut matters = rows().map(|(at, row)| self.follows_all || row.to.iter().any(|to| to.0 != at)).collect_vec();
+        for own in series {
+            matters[own.state] = true;
         }
-        let discount = dynamics.endless.map(|term| Formula { term, register: self.program.add(term, self.terms) });
-        let (strategy, accounts) = (cohort.strategy, cohort.accounts.len());
-        CohortPlan { dynamics, strategy, accounts, lengths, is_in_start, start, checks, flows, sums, discount }
+        let jumps = rows().flat_map(|(from, row)| row.to.iter().map(move |&(to, term)| (from, to, term)));
+        jumps
+            .filter(|jump| matters[jump.1])
+            .map(|(from, to, term)| Flow { from, to, probability: self.formula(term) })
+            .collect()
+    }
+
+    fn items(&mut self, cohort: &Cohort) -> (IndexSet<Series>, Vec<Item>) {
+        let (mut all, mut items) = (IndexSet::new(), Vec::new());
+        for (account, (own, &holder)) in cohort.accounts.iter().enumerate() {
+            for earning in &own.earnings {
+                let purpose = Purpose::Payoff { holder, is_on_jumps: earning.is_on_jumps };
+                for &(state, amount) in &earning.rates {
+                    let parts = factors::split([earning.weight, amount], &mut self.program, self.terms);
+                    let [rate, factor] = parts.map(|part| self.formula(part).register);
+                    let series = Series { state, cycles: earning.cycles.clone(), is_at_end: earning.is_at_end, rate };
+                    let payoff = self.check(amount, purpose, state, [f64::MIN, f64::MAX]);
+                    items.push(Item { account, series: all.insert_full(series).0, factor, payoff });
+                }
+            }
+        }
+        (all, items)
     }
 }
 
@@ -147,8 +191,13 @@ impl CohortPlan<'_> {
 
     /// The products that one draw takes in `cycles` cycles.
     pub fn work(&self, cycles: usize) -> f64 {
-        let states = self.checks.iter().chain(self.sums.iter().flat_map(|sum| &sum.rates)).map(|check| check.state);
+        let states = self.checks.iter().map(|check| check.0.state).chain(self.series.iter().map(|own| own.state));
         let cells = |length: f64| length * (cycles as f64 + 1.0 - length / 2.0);
         states.map(|state| cells(self.lengths[state] as f64)).sum()
+    }
+
+    /// The vectors that it keeps for each vector of draws.
+    pub fn size(&self) -> usize {
+        2 * self.lengths.iter().sum::<usize>() + self.series.len() + self.accounts
     }
 }
