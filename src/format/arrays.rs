@@ -2,7 +2,7 @@
 
 use super::draft::entries::Entries;
 use super::draft::{Draft, Origin};
-use super::job::{Job, in_arithmetic};
+use super::job::{Job, compiled_once, in_arithmetic};
 use super::memory::{names_or_numbers, unfit_entry};
 use super::options::{ReadOptions, Reading};
 use crate::chain::Chain;
@@ -29,7 +29,7 @@ impl<W: Weight> Chain<W> {
         cells: &[f64],
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        in_arithmetic(Square::new(compress(states, cells)?, names)?, options)
+        Square::new(compress(states, cells, options.by_column)?, names, options)?.read_as(options)
     }
 
     /// As [`Chain::read_matrix`], from compressed sparse rows. A row may be in any order, and repeats add up.
@@ -40,7 +40,7 @@ impl<W: Weight> Chain<W> {
         values: &[f64],
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        in_arithmetic(Square::new(copy(offsets, columns, values)?, names)?, options)
+        Square::new(copy(offsets, columns, values, options.by_column)?, names, options)?.read_as(options)
     }
 }
 
@@ -61,28 +61,45 @@ fn census(values: &[f64]) -> (usize, usize) {
     (zeros, values.len() - zeros - weights)
 }
 
-fn compress(states: usize, cells: &[f64]) -> Result<Rows> {
+fn compress(states: usize, cells: &[f64], by_column: bool) -> Result<Rows> {
     if states.checked_mul(states) != Some(cells.len()) {
         return Err(Error::input(format!("{} numbers are no square matrix of {states} states", cells.len())));
     }
     let rows = cells.chunks_exact(states.max(1));
     let widest = rows.clone().step_by(states / 4 + 1).map(|row| states - census(row).0).max().unwrap_or(0);
     let expected = (states * widest + states).min(limits::TRANSITIONS);
-    let (mut matrix, mut odd) = (Csr::with_capacity(states, expected), Vec::new());
-    for (from, row) in rows.enumerate() {
+    let mut compressed = Rows { matrix: Csr::with_capacity(states, expected), odd: Vec::new() };
+    if !by_column {
+        return rows.clone().try_for_each(|row| compressed.push(row)).map(|()| compressed);
+    }
+    // A few columns at a time, so that each line of the cache is fetched once.
+    const BLOCK: usize = 16;
+    let mut turned = vec![0.0; BLOCK * states];
+    for first in (0..states).step_by(BLOCK) {
+        let width = BLOCK.min(states - first);
+        for (to, row) in rows.clone().enumerate() {
+            for (from, &value) in row[first..first + width].iter().enumerate() {
+                turned[from * states + to] = value;
+            }
+        }
+        turned.chunks_exact(states).take(width).try_for_each(|row| compressed.push(row))?;
+    }
+    Ok(compressed)
+}
+
+impl Rows {
+    fn push(&mut self, row: &[f64]) -> Result<()> {
         let (zeros, others) = vectorized!(|_| census(row));
         if zeros == 0 {
-            matrix.columns.extend(0..states as u32);
-            matrix.values.extend_from_slice(row);
+            self.matrix.columns.extend(0..row.len() as u32);
+            self.matrix.values.extend_from_slice(row);
         } else {
-            push_filled(&mut matrix, row, states - zeros);
+            push_filled(&mut self.matrix, row, row.len() - zeros);
         }
-        odd.extend((others > 0).then_some(from));
-        limits::check_transitions(matrix.entries() as u64)?;
-        matrix.end_row();
-        pool::check()?;
+        self.odd.extend((others > 0).then_some(self.matrix.rows()));
+        self.matrix.end_row();
+        limits::check_transitions(self.matrix.entries() as u64).and_then(|()| pool::check())
     }
-    Ok(Rows { matrix, odd })
 }
 
 /// Adds the `count` cells of a row that are not 0, without a branch that could not be foreseen.
@@ -100,17 +117,28 @@ fn push_filled(matrix: &mut Csr<f64>, row: &[f64], count: usize) {
     matrix.values.pop();
 }
 
-fn copy(offsets: &[u32], columns: &[u32], values: &[f64]) -> Result<Rows> {
+fn copy(offsets: &[u32], columns: &[u32], values: &[f64], by_column: bool) -> Result<Rows> {
     let states = offsets.len().saturating_sub(1);
     limits::check_states(states as u64).and(limits::check_transitions(values.len() as u64))?;
     let spans_all = offsets.first() == Some(&0) && offsets[states] as usize == values.len() && offsets.is_sorted();
-    let widest = columns.iter().fold(0, |most, &column| most.max(column as usize + 1));
-    if !spans_all || columns.len() != values.len() || widest > states {
+    let last = vectorized!(|_| columns.iter().fold(0, |most, &column| most.max(column))) as usize;
+    if !spans_all || columns.len() != values.len() || last >= states.max(1) {
         return Err(Error::input("the offsets, columns and values are not those of a square matrix"));
     }
     let mut matrix = Csr { offsets: offsets.into(), columns: columns.into(), values: values.into() };
-    matrix.tidy();
-    let has_odd = vectorized!(|_| census(&matrix.values)).1 > 0;
+    if by_column {
+        matrix = matrix.transposed();
+    }
+    let rises = |row: usize| {
+        let columns = matrix.columns_of(row);
+        columns.iter().zip(columns.get(1..).unwrap_or_default()).fold(true, |all, (a, b)| all & (a < b))
+    };
+    let (zeros, others) = vectorized!(|_| census(&matrix.values));
+    let is_tidy = zeros == 0 && (0..states).all(rises);
+    if !is_tidy {
+        matrix.tidy();
+    }
+    let has_odd = others > 0 || !is_tidy;
     let odd = (0..states).filter(|&row| has_odd && census(matrix.values_of(row)).1 > 0).collect();
     Ok(Rows { matrix, odd })
 }
@@ -123,7 +151,7 @@ struct Square {
 }
 
 impl Square {
-    fn new(Rows { matrix, odd }: Rows, names: Option<&[String]>) -> Result<Self> {
+    fn new(Rows { matrix, odd }: Rows, names: Option<&[String]>, options: &ReadOptions) -> Result<Self> {
         let names = names_or_numbers(names, matrix.rows())?;
         let mut negative = None;
         for from in odd {
@@ -135,11 +163,17 @@ impl Square {
                 let is_unfit =
                     |&(to, &value): &(usize, &f64)| census(&[value]).1 > 0 && (to != from || diagonal.is_none());
                 if let Some((to, &value)) = matrix.row(from).find(is_unfit) {
-                    return Err(unfit_entry(&names.name(from), &names.name(to), value));
+                    let (row, column) = if options.by_column { (to, from) } else { (from, to) };
+                    return Err(unfit_entry(&names.name(row), &names.name(column), value));
                 }
             }
         }
         Ok(Self { matrix, names, negative })
+    }
+
+    fn read_as<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
+        let square = self;
+        compiled_once!(|square: Square, options: &ReadOptions| in_arithmetic(square, options))
     }
 }
 
@@ -149,7 +183,7 @@ impl Job for Square {
     }
 
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
-        let matrix = if options.by_column { self.matrix.transposed() } else { self.matrix };
+        let matrix = self.matrix;
         let states = matrix.rows();
         let finite = |value| W::of_float(value).expect("the numbers were checked");
         let rows = if W::EXACT { matrix.map(finite) } else { same(matrix) };

@@ -26,3 +26,22 @@ pub fn in_arithmetic<W: Weight>(job: impl Job, options: &ReadOptions) -> Result<
     let Reading { chain, notes, warnings, has_derived_weights, state_columns } = job.read::<Fraction>(options)?;
     Ok(same(Reading { chain: chain.to_floats()?, notes, warnings, has_derived_weights, state_columns }))
 }
+
+/// Evaluates `$read` in the arithmetic `W`, through two functions that are not generic. So it is compiled here, where
+/// its inner loops can be inlined, and not again in every crate that calls it.
+macro_rules! compiled_once {
+    (|$($argument:ident: $type:ty),*| $read:expr) => {{
+        fn in_floats($($argument: $type),*) -> Result<Reading> {
+            $read
+        }
+        fn in_fractions($($argument: $type),*) -> Result<Reading<$crate::number::Fraction>> {
+            $read
+        }
+        match W::EXACT {
+            true => $crate::number::same(in_fractions($($argument),*)),
+            false => $crate::number::same(in_floats($($argument),*)),
+        }
+    }};
+}
+
+pub(super) use compiled_once;

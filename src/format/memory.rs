@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::draft::entries::{Entries, NO_LINE};
 use super::draft::{Draft, Origin};
 use super::histories::{Observations, Sequences};
-use super::job::{Job, in_arithmetic};
+use super::job::{Job, compiled_once, in_arithmetic};
 use super::notes::Notes;
 use super::numeral::{AS_SHORTEST, Numeral};
 use super::options::{Layout, ReadOptions, Reading};
@@ -76,7 +76,7 @@ impl<W: Weight> Chain<W> {
 
     /// Reads a [`Table`] as the same table would be read from a file.
     pub fn read_table(table: &Table<'_>, options: &ReadOptions) -> Result<Reading<W>> {
-        in_arithmetic(table, options)
+        compiled_once!(|table: &Table<'_>, options: &ReadOptions| in_arithmetic(table, options))
     }
 
     /// Counts the steps of histories, whose states are places in `names`. `None` is a gap, which no step spans.
@@ -110,7 +110,9 @@ impl<W: Weight> Chain<W> {
 
     /// As [`Chain::read_histories`], for histories of these `lengths` that stand one after another in a column.
     pub fn read_sequences(states: Column<'_>, lengths: &[usize], options: &ReadOptions) -> Result<Reading<W>> {
-        count_sequences(states, lengths, NameSet::default(), options)
+        compiled_once!(|states: Column<'_>, lengths: &[usize], options: &ReadOptions| {
+            count_sequences(states, lengths, NameSet::default(), options)
+        })
     }
 }
 

@@ -1,8 +1,11 @@
-//! Gives each row what it lacks.
+//! Gives each row what it lacks, or takes away a generator's diagonal.
+
+use std::any::Any;
+use std::ops::Range;
 
 use crate::matrix::Csr;
 use crate::number::{Weight, same_ref};
-use crate::parallel::simd::vectorized;
+use crate::parallel::simd::{LANES, vectorized};
 
 /// Gives what each row lacks to `total` to its own state, or else to `exit`, which is past every column. A state without
 /// `has_row` lacks nothing. Floats must be as the user gave them, since a difference has no room for rounding.
@@ -41,19 +44,46 @@ fn insert<W: Weight>(weights: &mut Csr<W>, added: Vec<(usize, usize, u32, W)>) {
     weights.values.resize(end + added.len(), W::zero());
     for (earlier, (_, place, column, weight)) in added.into_iter().enumerate().rev() {
         weights.columns.copy_within(place..end, place + earlier + 1);
-        for at in (place..end).rev() {
-            weights.values[at + earlier + 1] = weights.values[at].clone();
-        }
+        move_within(&mut weights.values, place..end, place + earlier + 1);
         weights.columns[place + earlier] = column;
         weights.values[place + earlier] = weight;
         end = place;
     }
 }
 
+/// Removes the loops that are negative, by moving what follows each.
+pub fn drop_negative_loops<W: Weight>(weights: &mut Csr<W>) {
+    let (mut kept, mut start) = (0, 0);
+    for row in 0..weights.rows() {
+        let end = weights.offsets[row + 1] as usize;
+        let place = weights.columns[start..end].binary_search(&(row as u32)).ok().map(|at| start + at);
+        let place = place.filter(|&at| weights.values[at] < W::zero());
+        for part in [start..place.unwrap_or(end), place.map_or(end, |at| at + 1)..end] {
+            weights.columns.copy_within(part.clone(), kept);
+            move_within(&mut weights.values, part.clone(), kept);
+            kept += part.len();
+        }
+        weights.offsets[row + 1] = kept as u32;
+        start = end;
+    }
+    weights.columns.truncate(kept);
+    weights.values.truncate(kept);
+}
+
+/// As `copy_within`, for fractions too.
+fn move_within<W: Weight>(values: &mut Vec<W>, from: Range<usize>, to: usize) {
+    if let Some(floats) = <dyn Any>::downcast_mut::<Vec<f64>>(values) {
+        floats.copy_within(from, to);
+    } else if to < from.start {
+        from.enumerate().for_each(|(offset, at)| values.swap(at, to + offset));
+    } else {
+        from.enumerate().rev().for_each(|(offset, at)| values.swap(at, to + offset));
+    }
+}
+
 /// What some floats lack to `total`. One that ends within 15 digits of the total is that decimal, so 0.1, 0.2 and 0.7
 /// lack nothing. Any other is itself, and a lack that the rounding of those explains is none.
 fn lack_of(values: &[f64], total: f64) -> f64 {
-    const LANES: usize = 8;
     /// Adding this and taking it away rounds to a whole number.
     const WHOLE: f64 = (3u64 << 51) as f64;
     let size = if total > 0.0 { total } else { -values.iter().copied().fold(0.0, f64::min) };

@@ -120,7 +120,7 @@ impl<W: Weight> Draft<W> {
             self.fill(&mut weights, total.value(), &has_row, options)?;
         }
         if negative.is_some() {
-            weights.drop_diagonal_below_zero();
+            filling::drop_negative_loops(&mut weights);
         }
         let mut notes = std::mem::take(&mut self.notes);
         let drop = options.drop.iter().filter(|name| !self.set_aside.contains(name)).cloned().collect_vec();

@@ -6,6 +6,7 @@ use super::entries::Run;
 use crate::format::numeral::{self, AS_SHORTEST, UNROUNDED};
 use crate::matrix::Csr;
 use crate::number::Number;
+use crate::parallel::simd::{LANES, vectorized};
 
 /// A row that misses by this share is scaled silently.
 const SILENT: f64 = 1e-8;
@@ -54,13 +55,26 @@ pub struct Miss {
 
 impl<'a, W: Number> RowSums<'a, W> {
     pub fn of(weights: &'a Csr<W>, runs: &'a [Run]) -> Self {
-        let sum = |row: usize| {
-            // Four sums at once, which do not wait for each other.
-            let (fours, rest) = weights.values_of(row).as_chunks::<4>();
-            let add = |sums: [f64; 4], four: &[W; 4]| std::array::from_fn(|at| sums[at] + four[at].nearest_f64());
-            fours.iter().fold([0.0; 4], add).into_iter().chain(rest.iter().map(W::nearest_f64)).sum()
-        };
-        Self { weights, runs, sums: (0..weights.rows()).map(sum).collect() }
+        let mut sums = vec![0.0; weights.rows()];
+        vectorized!(|_| {
+            for (row, sum) in sums.iter_mut().enumerate() {
+                // Several sums at once, which do not wait for each other.
+                let (full, rest) = weights.values_of(row).as_chunks::<LANES>();
+                if !full.is_empty() {
+                    let mut lanes = [0.0; LANES];
+                    for chunk in full {
+                        for lane in 0..LANES {
+                            lanes[lane] += chunk[lane].nearest_f64();
+                        }
+                    }
+                    *sum = lanes.iter().sum();
+                }
+                for value in rest {
+                    *sum += value.nearest_f64();
+                }
+            }
+        });
+        Self { weights, runs, sums }
     }
 
     /// The sums of the rows that have something in them.

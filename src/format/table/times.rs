@@ -1,6 +1,7 @@
 //! How a column writes its times. Every format that fits is a reading, and the table is refused if they disagree.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use jiff::civil::{Date, Weekday};
@@ -10,7 +11,6 @@ use super::spelling::{Spelling, is_number, small_whole, without_point_zero};
 use crate::format::histories::{DAY, Moment};
 use crate::format::vocabulary::{has_word, words_of};
 
-const EPOCH: Date = Date::constant(1970, 1, 1);
 const ISO: &str = "%Y-%m-%d";
 /// In each, `_` stands for one of `-`, `/`, `.` and a space. A time of day may follow any of them.
 #[rustfmt::skip]
@@ -108,8 +108,11 @@ impl TimeFormat {
             let patterns = DIGITS.into_iter().filter(|pattern| may_be_meant(pattern, cells, heading));
             std::iter::once(Self::Number).chain(patterns.map(Self::given)).collect_vec()
         } else {
-            dates().collect()
+            DATE_FORMATS.iter().filter(|format| format.read(first, spelling).is_some()).cloned().collect()
         };
+        if formats.is_empty() {
+            return vec![Self::given(ISO)];
+        }
         for cell in cells {
             let fitting = formats.iter().filter(|format| format.read(cell, spelling).is_some()).cloned().collect_vec();
             if fitting.is_empty() {
@@ -130,24 +133,22 @@ impl TimeFormat {
                 let (moment, is_cut) = Moment::of_decimal(&spelling.plain(cell).ok()?)?;
                 Some(Stamp { moment, has_zone: false, is_cut })
             }),
-            Self::Pattern(pattern) => match cell.as_bytes().try_into() {
-                Ok(bytes) if pattern == ISO => iso_seconds(bytes).map(plain).or_else(|| by_pattern(pattern, cell)),
-                _ => by_pattern(pattern, cell),
-            },
+            Self::Pattern(pattern) if pattern == ISO => iso(cell.as_bytes()).or_else(|| by_pattern(pattern, cell)),
+            Self::Pattern(pattern) => by_pattern(pattern, cell),
         }
     }
 }
 
-fn dates() -> impl Iterator<Item = TimeFormat> {
+static DATE_FORMATS: LazyLock<Vec<TimeFormat>> = LazyLock::new(|| {
     let patterns = DATES.iter().cartesian_product(["-", "/", ".", " "]).map(|(date, mark)| date.replace('_', mark));
-    patterns.unique().map(TimeFormat::Pattern)
-}
+    patterns.unique().map(TimeFormat::Pattern).collect()
+});
 
 /// Whether a cell is a date or a time of day, and no plain number.
 pub fn is_date(cell: &str) -> bool {
     let is_decimal = cell.matches(['.', ',']).count() < 2 && cell.chars().all(|c| matches!(c, '0'..='9' | '.' | ','));
     let digits = cell.bytes().filter(u8::is_ascii_digit).count();
-    !is_decimal && digits > 2 && dates().any(|format| format.read(cell, Spelling::TYPED).is_some())
+    !is_decimal && digits > 2 && DATE_FORMATS.iter().any(|format| format.read(cell, Spelling::TYPED).is_some())
 }
 
 /// The number of a month from its name, which may be cut short to three letters.
@@ -181,7 +182,27 @@ fn may_be_meant(pattern: &str, cells: &[&str], heading: &str) -> bool {
     }
 }
 
-/// The seconds of `2024-01-31T14:05:00`, the form of nearly every large log, without a branch for each byte.
+/// The forms of nearly every large log: a date, or a date and a time with any decimals and any `Z`.
+#[inline(always)]
+fn iso(text: &[u8]) -> Option<Stamp> {
+    let Some((whole, rest)) = text.split_first_chunk::<19>() else {
+        let mut midnight = *b"0000-00-00T00:00:00";
+        midnight[..10].copy_from_slice(<&[u8; 10]>::try_from(text).ok()?);
+        return Some(Stamp { moment: Moment::at(iso_seconds(&midnight)?), has_zone: false, is_cut: false });
+    };
+    let (rest, has_zone) = rest.strip_suffix(b"Z").map_or((rest, false), |rest| (rest, true));
+    let part = match rest {
+        [] => 0,
+        [b'.', decimals @ ..] if (1..=9).contains(&decimals.len()) && decimals.iter().all(u8::is_ascii_digit) => {
+            decimals.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0'))
+                * 10u64.pow(18 - decimals.len() as u32)
+        }
+        _ => return None,
+    };
+    Some(Stamp { moment: Moment { whole: iso_seconds(whole)?, part }, has_zone, is_cut: false })
+}
+
+/// The seconds of `2024-01-31T14:05:00`, without a branch for each byte.
 #[inline(always)]
 fn iso_seconds(text: &[u8; 19]) -> Option<i64> {
     const ZEROS: u128 = u128::from_le_bytes(*b"0000-00-00T00:00");
@@ -196,9 +217,17 @@ fn iso_seconds(text: &[u8; 19]) -> Option<i64> {
     if !are_within || !matches!(text[10], b'T' | b' ') || text[16] != b':' || tens > 5 || ones > 9 || pair(11) > 23 {
         return None;
     }
-    let date = Date::new(100 * pair(0) + pair(2), pair(5) as i8, pair(8) as i8).ok()?;
+    let date = Date::new(100 * pair(0) + pair(2), pair(5) as i8, pair(8) as i8).ok().filter(is_plausible)?;
     let clock = 3600 * i64::from(pair(11)) + i64::from(60 * pair(14)) + i64::from(10 * tens + ones);
-    Some(date.duration_since(EPOCH).as_secs() + clock)
+    Some(DAY * days_since_1970(date) + clock)
+}
+
+/// Years are counted from March, so that a leap day comes last. Unlike jiff's own difference, this is inlined.
+#[inline(always)]
+fn days_since_1970(date: Date) -> i64 {
+    let year = i64::from(date.year()) + 400 - i64::from(date.month() <= 2);
+    let month = (i64::from(date.month()) + 9) % 12;
+    365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + i64::from(date.day()) - 865_566
 }
 
 fn by_pattern(pattern: &str, cell: &str) -> Option<Stamp> {
@@ -266,9 +295,13 @@ fn days(mut parsed: BrokenDownTime) -> Option<i64> {
         parsed.set_month(parsed.month().or(Some(1))).ok()?;
         parsed.set_day(parsed.day().or(Some(1))).ok()?;
     }
-    // `%Y` would take the 24 of 24-03-25, or the 0101 of 20120101.
-    let date = parsed.to_date().ok().filter(|date| (1800..2200).contains(&date.year()))?;
-    Some(date.duration_since(EPOCH).as_secs() / DAY)
+    let date = parsed.to_date().ok().filter(is_plausible)?;
+    Some(days_since_1970(date))
+}
+
+/// `%Y` would take the 24 of 24-03-25, or the 0101 of 20120101; and 9999 stands for no date at all.
+fn is_plausible(date: &Date) -> bool {
+    (1800..2200).contains(&date.year())
 }
 
 fn nanoseconds(parsed: &BrokenDownTime) -> i64 {
@@ -349,6 +382,19 @@ mod tests {
         for text in ["2023-02-29", "13/13/2024", "2024-03-25 25:00", "2024-03-25 14:05 CET", "25.3.2024 14.30", "soon"]
         {
             assert_eq!(readings(text), [0; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn the_quick_way_reads_what_strptime_does() {
+        let epoch = Date::constant(1970, 1, 1);
+        for date in Date::constant(1895, 1, 1).series(jiff::Span::new().days(17)).take(5000) {
+            assert_eq!(DAY * days_since_1970(date), date.duration_since(epoch).as_secs());
+            for text in ["", " 23:59:07", "T04:05:06.25", "T04:05:06.123456789Z"].map(|clock| format!("{date}{clock}"))
+            {
+                let parts = |stamp: Stamp| (stamp.moment, stamp.has_zone);
+                assert_eq!(iso(text.as_bytes()).map(parts), Some(parts(by_pattern(ISO, &text).unwrap())));
+            }
         }
     }
 

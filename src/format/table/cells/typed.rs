@@ -84,6 +84,13 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// The text of some rows as one string, which is checked at once, and their offsets.
+    fn joined_texts(&self, rows: Range<usize>) -> Option<(&'a str, &'a [i64])> {
+        let Self::Texts { offsets, text } = *self else { return None };
+        let bytes = text.get(offsets[rows.start] as usize..offsets[rows.end] as usize)?;
+        Some((std::str::from_utf8(bytes).ok()?, &offsets[rows.start..=rows.end]))
+    }
+
     #[inline(always)]
     pub(crate) fn number<W: Scalar>(&self, row: usize, spelling: Spelling) -> Result<Numeral<W>> {
         match *self {
@@ -121,8 +128,11 @@ impl<'a> Interner<'a> {
             Column::Coded { texts, .. } => Some((-1, texts.len() as i64 - 1)),
             Column::Integers(cells) => {
                 // A guess from a sample: what falls outside it is only slower.
-                let sample = cells.iter().step_by(cells.len() / 4096 + 1).copied().minmax().into_option();
-                sample.map(|(least, most)| (least.saturating_sub(1024), most.saturating_add(1024 + most / 64)))
+                let margin = |least: i64, most: i64| 1024 + (most.abs_diff(least) / 32) as i64;
+                let sample = cells.iter().step_by(cells.len() / 512 + 1).copied().minmax().into_option();
+                sample.map(|(least, most)| {
+                    (least.saturating_sub(margin(least, most)), most.saturating_add(margin(least, most)))
+                })
             }
             _ => None,
         };
@@ -158,7 +168,21 @@ impl<'a> Interner<'a> {
             return numbers;
         }
         let mut list = NameList::default();
-        rows.for_each(|row| list.push(&name(row)));
+        match column.joined_texts(rows.clone()) {
+            Some((text, offsets)) => {
+                for (row, ends) in rows.zip(offsets.windows(2)) {
+                    let [start, end] = [ends[0], ends[1]].map(|end| end.wrapping_sub(offsets[0]) as usize);
+                    let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+                    match text.get(start..end) {
+                        Some(cell) if is_solid(cell.as_bytes().first()) && is_solid(cell.as_bytes().last()) => {
+                            list.push(cell)
+                        }
+                        _ => list.push(&name(row)),
+                    }
+                }
+            }
+            None => rows.for_each(|row| list.push(&name(row))),
+        }
         names.intern_all(&mut list)
     }
 }
