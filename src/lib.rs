@@ -78,10 +78,9 @@ pub mod render;
 pub mod cli;
 
 pub use analysis::{
-    ByState, DEFAULT_LEVELS, Elasticity, Guarantee, Histogram, Measure, Question, Report, Sensitivity, Snapshot,
-    StandardErrors, Start, Totals,
+    Array, DEFAULT_LEVELS, Elasticity, Histogram, Keys, LastRow, Measure, Part, Question, Report, Sensitivity,
 };
-pub use chain::{Chain, Costs, Mix, Model, Payoffs, Time, enumerate};
+pub use chain::{Chain, Costs, Groups, Mix, Model, Payoffs, Time, enumerate};
 pub use engine::{Method, Options};
 pub use format::{Column, DecimalMark, Format, Layout, ReadOptions, Reading, Table, Ties, Values};
 pub use game::{CrossCheck, Game, Outlook, Query};

@@ -1,86 +1,93 @@
-//! The expected total of a payoff until a target, discounted or not.
+//! The expected total of each payoff until a target, discounted or not.
 
-use super::earnings::Earnings;
-use super::inquiry::{Inquiry, Measured, in_enough_precision};
+use super::array::{Array, Cells, Keys};
+use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
-use super::report::Totals;
-use crate::chain::Side;
-use crate::graph::Fate;
-use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::{Ends, Problem, RightSide};
+use super::measure::Measure;
+use crate::engine::{Paths, Reward, Stops, Want};
+use crate::message::words::quoted;
+use crate::message::{Setting, WarningKind, message};
+use crate::number::{Bounded, Value, Weight};
 
-/// The logarithm of a discounted total is convex in the leak, and spans less than 2,500 within the range of floats. So
-/// an error in every state's leak moves it by less than this many times as much, however many states there are.
-const LEAK_SENSITIVITY: f64 = 5000.0;
+/// The rewards that some payoffs come to: each one's gains and its losses, where it has any.
+pub struct Sides<'a, W: Weight> {
+    pub rewards: Vec<Reward<'a, W>>,
+    /// For each payoff, where among the rewards its gains and its losses are.
+    places: Vec<[Option<usize>; 2]>,
+    names: Vec<String>,
+}
+
+impl<W: Weight> Sides<'_, W> {
+    /// The gains less the losses, from each reward's value on each of so many lines.
+    pub fn net(
+        &self,
+        measure: Measure,
+        lines: usize,
+        value: &dyn Fn(usize, usize) -> Bounded<W::Fine>,
+    ) -> (Array, Ledger) {
+        let mut ledger = Ledger::default();
+        let (net, gross) = itertools::iproduct!(0..lines, &self.places)
+            .map(|(line, places)| {
+                let [gains, losses] =
+                    places.map(|place| place.map_or_else(Bounded::zero, |reward| value(line, reward)));
+                ledger.enter_net(gains, losses)
+            })
+            .unzip();
+        (Array { gross, ..Array::new(measure, Keys::Payoffs(self.names.clone()), Cells::of(net)) }, ledger)
+    }
+}
 
 impl<'a, W: Weight> Inquiry<'a, W> {
-    /// The same inquiry with discounting as one more way out of every state.
-    pub fn discounted(&self, discount: &W) -> Result<Self> {
-        let (chain, mut rounding) = (self.chain, 0.0f64);
-        let mut leak_of = |state| {
-            let leak = chain.clock::<W>(state).times(&Bounded::exact(discount.clone()));
-            rounding = rounding.max(if self.fate(state) == Fate::Unseen { 0.0 } else { leak.error });
-            leak.value
+    pub fn sides(&self, half_cycle: bool) -> Sides<'a, W> {
+        let mut rewards = Vec::new();
+        let mut place = |reward| {
+            rewards.push(reward);
+            rewards.len() - 1
         };
-        let leak: Vec<W> = (0..chain.state_count()).map(&mut leak_of).collect();
-        if !rounding.is_finite() {
-            let fault = " times a row's weight is outside the range of floats; scale the weights, or try ";
-            return Err(Error::unproven(message![Setting::Discount, fault, Setting::Exact]));
+        let places = (0..self.scope.payoffs.len())
+            .map(|payoff| self.scope.sides(payoff, half_cycle).map(|side| side.map(&mut place)));
+        Sides {
+            places: places.collect(),
+            rewards,
+            names: self.scope.payoffs.iter().map(|(name, _)| name.to_string()).collect(),
         }
-        let problem = Problem::leaking(&chain.weights, &leak, self.targets, self.roots, self.job);
-        let weight_error = self.weight_error + rounding * LEAK_SENSITIVITY.min(2.0 * leak.len() as f64);
-        Ok(Self { problem, weight_error, ..*self })
     }
 
-    /// On the inquiry that [`Inquiry::discounted`] gave, if the earnings have a discount.
-    pub fn cost(&mut self, earnings: &Earnings<'_, W>) -> Measured<Totals> {
-        let (mut totals, ledger) = in_enough_precision!(self.cost_in(earnings))?;
-        if totals.net.contains(&Value::Infinite) && earnings.costs.has(Side::Losses) {
-            let losing: Vec<usize> =
-                self.live_states().filter(|&state| !earnings.at::<W>(state, Side::Losses).is_zero()).collect();
-            let to_a_loss = Problem::new(
-                &self.chain.weights,
-                Ends { targets: &losing, avoided: self.targets },
-                self.roots,
-                self.job,
-            );
-            let may_lose = |state: usize| matches!(to_a_loss.fate()[state], Fate::Target | Fate::Sure | Fate::Unsure);
-            for (net, origin) in totals.net.iter_mut().zip(self.origins) {
-                if *net == Value::Infinite && origin.states().any(may_lose) {
-                    *net = Value::Undefined;
-                }
+    pub fn cost(&mut self) -> Measured {
+        let (sides, rows, want) =
+            (self.sides(self.scope.question.half_cycle), self.rows(), Want::at_starts(0.99 * self.tolerance));
+        let engine = self.engine_for(Measure::Cost);
+        let totals = engine.total(&sides.rewards, Paths::Sure, want)?;
+        let endless = Vec::from_iter((0..rows).filter(|&row| !engine.is_sure(row)));
+        let (mut array, ledger) = sides.net(Measure::Cost, rows, &|row, reward| totals.at(row, reward));
+        for (payoff, [_, losses]) in sides.places.iter().enumerate().filter(|_| !endless.is_empty()) {
+            let may_lose = losses.map_or_else(|| vec![false; rows], |losses| self.may_earn(&sides.rewards[losses]));
+            for &row in &endless {
+                let at = row * sides.places.len() + payoff;
+                array.cells.set(at, if may_lose[row] { Value::Undefined } else { Value::Infinite });
+                array.gross[at] = f64::INFINITY;
+            }
+            if endless.iter().any(|&row| may_lose[row]) {
+                let fault = format!(
+                    "the total of {} is undefined where a target may never be reached and a payoff on the way is negative; make it finite with ",
+                    quoted(&sides.names[payoff])
+                );
+                self.warn(WarningKind::Missing, message![fault, Setting::Discount, " or ", Setting::At]);
             }
         }
-        Ok((totals, ledger))
+        Ok((array, ledger))
     }
 
-    fn cost_in<N: Number>(&mut self, earnings: &Earnings<'_, W>) -> Measured<Totals> {
-        let (sides, mut ledger) = (self.totals_by_side::<N>(earnings, 0.9 * self.tolerance)?, Ledger::default());
-        let rows = self.origins.iter().map(|&origin| {
-            let mean = |x: &Vec<Bounded<N>>| {
-                if x.is_empty() { Bounded::zero() } else { origin.mean(&|state| x[state].clone()) }
-            };
-            if self.is_sure(origin) {
-                ledger.enter_net(&sides.each_ref().map(mean))
-            } else {
-                (Value::Infinite, Value::Infinite)
-            }
-        });
-        Ok((Totals::new(earnings.name, rows), ledger))
-    }
-
-    /// The total of the gains from each sure state, and of the losses. A side that has no payoff is empty.
-    pub fn totals_by_side<N: Number>(
-        &mut self,
-        earnings: &Earnings<'_, W>,
-        share: f64,
-    ) -> Result<[Vec<Bounded<N>>; 2]> {
-        let growth = earnings.growth();
-        let mut total = |side| match earnings.costs.has(side) {
-            true => self.total(&RightSide::Each(&|state| earnings.at(state, side).times(&growth)), share),
-            false => Ok(Vec::new()),
+    /// For each row, whether it can earn any of a reward before a target.
+    fn may_earn(&self, reward: &Reward<'_, W>) -> Vec<bool> {
+        let earns = |&state: &usize| !self.engine.accrual().weighted::<W>(reward, state).is_zero();
+        let stops = Stops {
+            targets: self.engine.live_states().filter(earns).collect(),
+            avoided: self.engine.targets().to_vec(),
         };
-        Ok([total(Side::Gains)?, total(Side::Losses)?])
+        let earning = self.engine.with(self.engine.starts().clone(), stops);
+        (0..self.rows())
+            .map(|row| earning.starts().states_of(row).any(|state| earning.reach()[state].is_possible()))
+            .collect()
     }
 }

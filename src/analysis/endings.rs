@@ -1,113 +1,72 @@
-//! Where it ends, and where it has been on the way.
+//! Whether it ends, where, and where it has been on the way.
 
-use super::chance::settled;
-use super::inquiry::{Inquiry, Measured, in_enough_precision};
+use super::array::{Array, Keys};
+use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
-use super::origin::Origin;
-use super::report::ByState;
-use crate::graph::Fate;
-use crate::message::{ErrorKind, Result};
-use crate::number::{Bounded, Number, Value, Weight};
-use crate::solver::RightSide;
-
-/// If solving from each start fails, solving for each target is tried, up to this many.
-const FEW_TARGETS: usize = 32;
-
-type Rows<N> = Vec<Vec<(usize, Bounded<N>)>>;
+use super::measure::Measure;
+use super::parts::Parts;
+use crate::engine::{Partition, Paths, Reward, Want};
+use crate::message::Result;
+use crate::number::{Bounded, Proven, Value, Weight};
 
 impl<W: Weight> Inquiry<'_, W> {
-    pub fn absorption(&mut self) -> Measured<Vec<ByState>> {
-        in_enough_precision!(self.absorption_in())
+    pub fn probability(&mut self) -> Measured {
+        let found = self.engine.probability(Want::at_starts(self.tolerance))?;
+        Ok(self.of_ending(Measure::Probability, Keys::Single, found))
     }
 
-    pub fn visits(&mut self) -> Measured<Vec<ByState>> {
-        self.check_size("visits", self.origins.len(), self.chain.state_count())?;
-        in_enough_precision!(self.visits_in())
+    pub fn absorption(&mut self) -> Measured {
+        let Parts { keys, partition } = self.parts(self.engine.entered_targets());
+        self.check_size("absorption", self.rows(), keys.len())?;
+        let want = Want::at_starts(self.tolerance);
+        let found =
+            if keys.len() == 1 { self.engine.probability(want) } else { self.engine.absorption(&partition, want) }?;
+        Ok(self.of_ending(Measure::Absorption, Keys::Parts(keys), found))
     }
 
-    fn absorption_in<N: Number>(&mut self) -> Measured<Vec<ByState>> {
-        let (ends, origins) = (self.entered_targets(), self.origins);
-        self.check_size("absorption", origins.len().min(ends.len()), origins.len().max(ends.len()))?;
-        let mut rows = if ends.len() <= 1 && !self.any_root_is(Fate::Unsure) {
-            let chance = |origin: &Origin<'_, W>| origin.mean(&|state| settled::<N>(self.fate(state)));
-            origins.iter().map(|origin| ends.iter().map(|&end| (end, chance(origin))).collect()).collect()
-        } else if ends.len() <= origins.len() {
-            self.target_by_target::<N>(&ends)?
-        } else {
-            match self.start_by_start(&ends) {
-                Err(error) if error.kind() == ErrorKind::Unproven && ends.len() <= FEW_TARGETS => {
-                    self.target_by_target(&ends)?
-                }
-                rows => rows?,
-            }
-        };
-        for (row, &origin) in rows.iter_mut().zip(origins) {
-            row.retain(|(_, chance)| !chance.is_zero());
-            if let ([(_, only)], true) = (row.as_mut_slice(), self.is_sure(origin)) {
-                *only = settled(Fate::Sure);
-            }
-        }
+    fn of_ending(&self, measure: Measure, keys: Keys, found: Proven) -> (Array, Ledger) {
         let mut ledger = Ledger::default();
-        let values =
-            rows.iter().map(|row| row.iter().map(|(end, chance)| (*end, ledger.enter_chance(chance))).collect());
-        Ok((values.collect(), ledger))
+        let cells = ledger.enter_probabilities(found, &|row| Some(self.engine.is_sure(row)));
+        (Array::new(measure, keys, cells), ledger)
     }
 
-    /// The targets that a walk from the roots can be in, ascending.
-    pub fn entered_targets(&self) -> Vec<usize> {
-        if self.targets.len() == 1 {
-            return self.targets.to_vec();
+    /// Each step counts by the probability of ending from where it is taken. The total is then divided by that of the start.
+    pub fn conditional(&mut self) -> Measured {
+        // The probabilities' error enters twice.
+        let ending = self.engine.probability(Want::everywhere(0.2 * self.tolerance))?;
+        let weighted =
+            self.engine.total(&[Reward::Values(&ending)], Paths::Possible, Want::at_starts(0.45 * self.tolerance))?;
+        let of_row = |row| self.engine.starts().mean::<W::Fine>(row, &|state| ending.at(state, 0));
+        let quotient = |row| if of_row(row).is_zero() { Bounded::zero() } else { weighted.at(row, 0) / of_row(row) };
+        let mut ledger = Ledger::default();
+        let mut cells = ledger.enter_all(Proven::collect(1, (0..self.rows()).map(quotient)));
+        (0..self.rows()).filter(|&row| of_row(row).is_zero()).for_each(|row| cells.set(row, Value::Undefined));
+        Ok((Array::new(Measure::Conditional, Keys::Single, cells), ledger))
+    }
+
+    pub fn visits(&mut self) -> Measured {
+        let Parts { keys, partition } = self.reached_parts();
+        self.check_size("visits", self.rows(), keys.len())?;
+        let mut ledger = Ledger::default();
+        let mut cells = ledger.enter_all(self.engine.visits(&partition, self.tolerance)?);
+        for (row, column) in self.visited_for_ever(&partition)? {
+            cells.set(row * keys.len() + column, Value::Infinite);
         }
-        let mut is_entered = vec![false; self.chain.state_count()];
-        self.roots.iter().for_each(|&root| is_entered[root] = true);
-        for &state in self.problem.states(Fate::Sure).iter().chain(self.problem.states(Fate::Unsure)) {
-            self.chain.weights.columns_of(state as usize).iter().for_each(|&to| is_entered[to as usize] = true);
-        }
-        self.targets.iter().copied().filter(|&target| is_entered[target]).collect()
+        Ok((Array::new(Measure::Visits, Keys::Parts(keys), cells), ledger))
     }
 
-    /// From each surveyed state, the chance that this is the target reached.
-    pub fn chances_of<N: Number>(&mut self, end: usize, share: f64, floored: bool) -> Result<Vec<Bounded<N>>> {
-        let mut x = self.problem.zeros();
-        x[end] = settled(Fate::Target);
-        self.solve(&[Fate::Sure, Fate::Unsure], &mut x, &RightSide::Zeros, 0.5 * share, floored)?;
-        Ok(x)
-    }
-
-    fn target_by_target<N: Number>(&mut self, ends: &[usize]) -> Result<Rows<N>> {
-        let mut rows = vec![Vec::new(); self.origins.len()];
-        for &end in ends {
-            let x = self.chances_of::<N>(end, 0.9 * self.tolerance, true)?;
-            for (row, origin) in rows.iter_mut().zip(self.origins) {
-                row.extend(Some((end, origin.mean(&|state| x[state].clone()))).filter(|(_, chance)| !chance.is_zero()));
-            }
-        }
-        Ok(rows)
-    }
-
-    fn start_by_start<N: Number>(&mut self, ends: &[usize]) -> Result<Rows<N>> {
-        let rows = self.origins.iter().map(|&origin| {
-            let flow = self.flow_from::<N>(origin, false, 0.45 * self.tolerance)?;
-            Ok(ends.iter().map(|&end| (end, flow[end].clone())).filter(|(_, chance)| !chance.is_zero()).collect())
-        });
-        rows.collect()
-    }
-
-    fn visits_in<N: Number>(&mut self) -> Measured<Vec<ByState>> {
-        let (mut rows, mut ledger, classes) = (Vec::new(), Ledger::default(), self.problem.closed_classes());
-        for &origin in self.origins {
-            let flow = self.flow_from::<N>(origin, true, 0.45 * self.tolerance)?;
-            let mut is_visited: Vec<bool> = flow.iter().map(|value| !value.is_zero()).collect();
-            // A walk that enters a closed class goes on to all of it.
-            for class in classes.iter().filter(|class| class.iter().any(|&state| !flow[state as usize].is_zero())) {
-                class.iter().for_each(|&state| is_visited[state as usize] = true);
-            }
-            let values = self.live_states().filter(|&state| is_visited[state]).map(|state| match self.fate(state) {
-                Fate::Trapped => (state, Value::Infinite),
-                _ => (state, ledger.enter(&flow[state].times(&self.chain.clock(state)))),
-            });
-            rows.push(values.collect());
-        }
-        Ok((rows, ledger))
+    /// Each row, with each column that has a state of a closed class which it can enter.
+    fn visited_for_ever<'p>(
+        &mut self,
+        parts: &'p Partition,
+    ) -> Result<impl Iterator<Item = (usize, usize)> + use<'p, W>> {
+        let mut classes = Partition::new(self.chain.state_count());
+        self.engine.closed_classes().iter().for_each(|class| classes.push(class.iter().map(|&state| state as usize)));
+        let entering = self.engine.absorption(&classes, Want::at_starts(0.1))?;
+        let entered = itertools::iproduct!(0..self.rows(), 0..classes.len())
+            .filter(move |&(row, class)| !entering.is_zero(row, class));
+        Ok(entered.flat_map(move |(row, class)| {
+            Vec::from_iter(classes.members(class).filter_map(|state| Some((row, parts.column_of(state)?))))
+        }))
     }
 }

@@ -1,178 +1,121 @@
-//! One question's view of a chain: where it starts and stops, and the prepared problem that every measure shares.
+//! A report in the making, with the engine that every measure shares.
 
+use super::array::Array;
 use super::ledger::Ledger;
-use super::origin::Origin;
-use crate::chain::{Chain, Time};
-use crate::graph::Fate;
-use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Weight};
-use crate::solver::{Ends, Job, Problem, RightSide, of_disturbed_rows};
-use crate::transient::{Stepper, Vectors};
+use super::measure::Measure;
+use super::parts::Parts;
+use super::report::Report;
+use super::scope::Scope;
+use crate::chain::Chain;
+use crate::engine::{Engine, Options};
+use crate::message::{Error, ErrorKind, Message, Result, Setting, Warning, WarningKind, limits, message};
+use crate::number::{Weight, relative_error};
 
 /// For measures that take a solve for each start or target: the limit on solves × transitions.
 const MOST_WORK: usize = 5_000_000_000;
-/// The limit on the values in one measure.
-const MOST_VALUES: usize = 50_000_000;
-
-/// Runs `$self.$measure::<N>(..)`, which gives a value and a [`Ledger`], in fractions for an exact chain. Otherwise it
-/// runs in `f64`, and again in wide arithmetic if that left its range or lost too many digits.
-macro_rules! in_enough_precision {
-    ($self:ident.$measure:ident($($argument:expr),*)) => {
-        if W::EXACT {
-            $self.$measure::<W>($($argument),*)
-        } else {
-            match $self.$measure::<f64>($($argument),*) {
-                Ok((_, ledger)) if ledger.error > $self.tolerance => {
-                    log::info!("f64 lacks the range or the digits; solving again in wide arithmetic");
-                    $self.$measure::<crate::number::Wide>($($argument),*)
-                }
-                outcome => outcome,
-            }
-        }
-    };
-}
-pub(super) use in_enough_precision;
-
-/// Runs `$self.$measure::<N>(..)` in fractions for an exact chain, and otherwise in wide arithmetic.
-macro_rules! in_full_precision {
-    ($self:ident.$measure:ident($($argument:expr),*)) => {
-        if W::EXACT { $self.$measure::<W>($($argument),*) } else { $self.$measure::<crate::number::Wide>($($argument),*) }
-    };
-}
-pub(super) use in_full_precision;
+/// Many columns of a full matrix are solved together, and take this many times less.
+const FULL_GAIN: usize = 100;
 
 /// A measure's values, with what is proven about them.
-pub type Measured<T> = Result<(T, Ledger)>;
+pub type Measured = Result<(Array, Ledger)>;
 
 pub struct Inquiry<'a, W: Weight> {
     pub chain: &'a Chain<W>,
-    /// Where each row of the report starts.
-    pub origins: &'a [Origin<'a, W>],
-    /// The states of those origins. Only what they can reach has been surveyed.
-    pub roots: &'a [usize],
-    pub targets: &'a [usize],
-    pub problem: Problem<'a, W>,
-    pub job: Job,
+    pub scope: &'a Scope<'a, W>,
+    pub options: &'a Options,
     /// The log error allowed in a reported value.
     pub tolerance: f64,
-    /// The log error that a solve has because the problem's weights are not quite the true ones.
-    pub weight_error: f64,
+    pub engine: Engine<'a, W>,
+    /// The engine for payoffs, where they have a discount.
+    pub discounted: Option<Engine<'a, W>>,
+    pub report: Report,
 }
 
 impl<'a, W: Weight> Inquiry<'a, W> {
-    pub fn new(
-        chain: &'a Chain<W>,
-        origins: &'a [Origin<'a, W>],
-        roots: &'a [usize],
-        targets: &'a [usize],
-        job: Job,
-        tolerance: f64,
-    ) -> Self {
-        let problem = Problem::new(&chain.weights, Ends { targets, avoided: &[] }, roots, job);
-        let rows = || problem.fate().iter().filter(|&&fate| fate != Fate::Unseen).count() + 1;
-        let weight_error = if chain.weight_error > 0.0 { of_disturbed_rows(rows(), chain.weight_error) } else { 0.0 };
-        Self { chain, origins, roots, targets, problem, job, tolerance, weight_error }
+    pub fn rows(&self) -> usize {
+        self.engine.starts().len()
     }
 
-    #[inline]
-    pub fn fate(&self, state: usize) -> Fate {
-        self.problem.fate()[state]
+    /// The columns for some states, which ascend.
+    pub fn parts(&self, states: impl IntoIterator<Item = usize>) -> Parts {
+        Parts::of(states, self.scope.groups, self.chain.state_count())
     }
 
-    pub fn any_root_is(&self, fate: Fate) -> bool {
-        self.roots.iter().any(|&state| self.fate(state) == fate)
+    /// The columns for every state that a walk can be in.
+    pub fn reached_parts(&self) -> Parts {
+        self.parts(itertools::merge(self.engine.live_states(), self.engine.entered_targets()))
     }
 
-    /// Whether a walk from here is sure to reach a target.
-    pub fn is_sure(&self, origin: Origin<'_, W>) -> bool {
-        origin.states().all(|state| matches!(self.fate(state), Fate::Sure | Fate::Target))
+    /// The engine that a measure is found by.
+    pub fn engine_for(&mut self, measure: Measure) -> &mut Engine<'a, W> {
+        self.discounted.as_mut().filter(|_| measure == Measure::Cost).unwrap_or(&mut self.engine)
     }
 
-    /// The surveyed states that are not targets, ascending.
-    pub fn live_states(&self) -> impl Iterator<Item = usize> {
-        (0..self.chain.state_count()).filter(|&state| !matches!(self.fate(state), Fate::Unseen | Fate::Target))
+    pub fn warn(&mut self, kind: WarningKind, text: impl Into<Message>) {
+        self.report.warnings.push(Warning::new(kind, text));
     }
 
-    /// [`Problem::solve`] for each of `fates` in turn, with `share` of the tolerance for each.
-    pub fn solve<N: Number>(
-        &mut self,
-        fates: &[Fate],
-        x: &mut [Bounded<N>],
-        b: &RightSide<'_, N>,
-        share: f64,
-        floored: bool,
-    ) -> Result<()> {
-        fates.iter().try_for_each(|&fate| self.problem.solve(fate, x, b, share, floored))?;
-        self.count_weight_error(x);
+    /// The one way into the report for a proven measure: refuses it if its bound is past the tolerance.
+    pub fn vouch(&mut self, (array, ledger): (Array, Ledger)) -> Result<()> {
+        ledger.check_range()?;
+        let error = relative_error(ledger.error);
+        // Those that stand apart have left out each value that could not be proven.
+        let error = if array.measure.is_apart() { error } else { self.options.accept(error)? };
+        self.report.arrays.push(Array { error, ..array });
+        self.report.warnings.extend(ledger.warning());
         Ok(())
     }
 
-    /// The transposed solution from an origin on the states that are left again, and the chance of entering each of
-    /// the others.
-    pub fn flow_from<N: Number>(
-        &mut self,
-        origin: Origin<'_, W>,
-        with_doomed: bool,
-        share: f64,
-    ) -> Result<Vec<Bounded<N>>> {
-        let mut x = self.problem.zeros();
-        origin.shares().into_iter().for_each(|(state, share)| x[state] = share);
-        for fate in [Fate::Unsure, Fate::Sure].into_iter().chain(with_doomed.then_some(Fate::Doomed)) {
-            self.problem.solve_transposed(fate, &mut x, share)?;
+    /// Takes a measure without a time limit, if it is wanted.
+    pub fn take(&mut self, measure: Measure, find: fn(&mut Self) -> Measured) -> Result<()> {
+        if !self.scope.wants(measure) {
+            return Ok(());
         }
-        self.count_weight_error(&mut x);
-        Ok(x)
+        find(self).and_then(|found| self.vouch(found)).or_else(|error| self.leave_out(measure, error))
     }
 
-    pub fn count_weight_error<N: Number>(&self, x: &mut [Bounded<N>]) {
-        if self.weight_error > 0.0 {
-            x.iter_mut().filter(|value| !value.is_zero()).for_each(|value| value.error += self.weight_error);
+    /// Beside what has happened by a time, the failure of a measure without a time limit is only a warning.
+    pub fn leave_out(&mut self, measure: Measure, error: Error) -> Result<()> {
+        if self.scope.times.is_empty() || !matches!(error.kind(), ErrorKind::Unproven | ErrorKind::Limit) {
+            return Err(error);
         }
+        self.report.missing.push(measure);
+        self.warn(
+            WarningKind::Missing,
+            message![format!("{measure} without a time limit is left undefined: "), error.message()],
+        );
+        Ok(())
     }
 
-    /// The chain up to its targets, for a run through time.
-    pub fn stepper(&self, discount: Option<W>) -> Stepper<'a, W> {
-        Stepper::new(self.chain, &|state| self.fate(state) == Fate::Target, self.roots, discount)
+    /// Refuses a table of so many rows and columns if it is too large, or if a solve for each of the fewer takes too long.
+    pub fn check_size(&self, measure: &str, rows: usize, columns: usize) -> Result<()> {
+        let solves = rows.min(columns);
+        if solves > 1 && rows * columns > limits::VALUES {
+            return Err(past_the_limit(measure, solves));
+        }
+        self.check_work(measure, solves, solves * (self.chain.transition_count() + self.chain.state_count()))
     }
 
-    /// The origins as starts for such a run.
-    pub fn starts<N: Number>(&self) -> Vectors<N> {
-        let mut starts = Vectors::default();
-        self.origins.iter().for_each(|origin| _ = starts.push(origin.shares()));
-        starts
-    }
-
-    pub fn check_size(&self, measure: &str, solves: usize, values_each: usize) -> Result<()> {
-        let size = self.chain.transition_count() + self.chain.state_count();
-        if solves > 1 && (solves * size > MOST_WORK || solves * values_each > MOST_VALUES) {
-            let limit = format!(
-                "{measure} would take {solves} solves of this chain, which is past the limit; report fewer states with "
-            );
-            return Err(Error::limit(message![limit, Setting::From, ", or leave it out with ", Setting::Measures]));
+    /// The work is in solves × transitions.
+    pub fn check_work(&self, measure: &str, solves: usize, work: usize) -> Result<()> {
+        let is_full = 10 * self.chain.transition_count() >= self.chain.state_count().pow(2);
+        if solves > 1 && work > MOST_WORK * if is_full { FULL_GAIN } else { 1 } {
+            return Err(past_the_limit(measure, solves));
         }
         Ok(())
     }
 }
 
-impl<W: Weight> Chain<W> {
-    /// A state's total weight, its loop included: the right-hand side that counts jumps.
-    #[inline(always)]
-    pub(crate) fn jumps<N: Number>(&self, state: usize) -> Bounded<N> {
-        Bounded::sum(self.weights.values_of(state).iter().map(W::lift))
-    }
-
-    /// [`Chain::clock`], on states that are left.
-    pub(crate) fn clocks<N>(&self) -> RightSide<'static, N> {
-        if self.time == Time::Discrete { RightSide::RowSums } else { RightSide::Ones }
-    }
-
-    /// The right-hand side that counts steps, or time. A state with no transition takes steps too.
-    #[inline(always)]
-    pub(crate) fn clock<N: Number>(&self, state: usize) -> Bounded<N> {
-        if self.time == Time::Discrete && !self.weights.span(state).is_empty() {
-            self.jumps(state)
-        } else {
-            Bounded::exact(N::one())
-        }
-    }
+fn past_the_limit(measure: &str, solves: usize) -> Error {
+    let limit = format!(
+        "{measure} would take {solves} solves of this chain, which is past the limit; report fewer states with "
+    );
+    Error::limit(message![
+        limit,
+        Setting::From,
+        ", sum them with ",
+        Setting::Group,
+        ", or leave it out with ",
+        Setting::Measures
+    ])
 }

@@ -1,8 +1,13 @@
 //! Turns bounded numbers into reported values, and keeps the worst of their bounds.
 
-use crate::message::limits::SMALLEST_VALUE;
-use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Value};
+use super::array::Cells;
+use crate::message::limits::{self, SMALLEST_VALUE};
+use crate::message::{Result, Warning, WarningKind};
+use crate::number::{Bounded, Number, Numbers, Proven, Value};
+use crate::parallel::larger;
+
+/// The greatest float under 1.
+const ALMOST_ONE: f64 = 1.0 - f64::EPSILON / 2.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ledger {
@@ -19,40 +24,72 @@ impl Ledger {
         if N::EXACT {
             return number.value.clone().into_value();
         }
-        let value = number.value.nearest_f64();
-        if number.error.is_nan() {
-            self.error = f64::INFINITY;
+        self.error = larger(self.error, number.error + if N::NARROW { 0.0 } else { f64::UNIT });
+        Value::Float(self.float_of(&number.value))
+    }
+
+    #[inline]
+    fn float_of<N: Number>(&mut self, number: &N) -> f64 {
+        let value = number.nearest_f64();
+        if !N::NARROW && value == f64::INFINITY {
+            self.overflow = Some(number.to_wide().decades());
         }
-        self.error = self.error.max(number.error + if N::NARROW { 0.0 } else { f64::UNIT });
-        if value == f64::INFINITY && !N::NARROW {
-            self.overflow = Some(number.value.to_wide().decades());
-        }
-        self.underflow |= value < SMALLEST_VALUE && !number.value.is_zero();
-        Value::Float(if value < f64::MIN_POSITIVE { 0.0 } else { value })
+        self.underflow |= (value < SMALLEST_VALUE) & !number.is_zero();
+        if value < f64::MIN_POSITIVE { 0.0 } else { value }
     }
 
     /// As [`Ledger::enter`], for a number whose true value is at most 1.
-    pub fn enter_chance<N: Number>(&mut self, chance: &Bounded<N>) -> Value {
-        match self.enter(chance) {
+    pub fn enter_probability<N: Number>(&mut self, probability: &Bounded<N>) -> Value {
+        match self.enter(probability) {
             Value::Float(value) => Value::Float(value.min(1.0)),
             exact => exact,
         }
     }
 
+    pub fn enter_all(&mut self, Proven { numbers, error, .. }: Proven) -> Cells {
+        let (floats, rounding) = match numbers {
+            Numbers::Exact(numbers) => return Cells::Exact(numbers.into_iter().map(Number::into_value).collect()),
+            Numbers::Floats(numbers) => (numbers.into_iter().map(|number| self.float_of(&number)).collect(), 0.0),
+            Numbers::Wide(numbers) => (numbers.iter().map(|number| self.float_of(number)).collect(), f64::UNIT),
+        };
+        self.error = larger(self.error, error + rounding);
+        Cells::Floats(floats)
+    }
+
+    /// For lines of probabilities that sum to at most 1. `is_whole` says whether a line sums to 1, if that is known.
+    /// Where it is, a value is given as 1 only if it is 1.
+    pub fn enter_probabilities(&mut self, proven: Proven, is_whole: &dyn Fn(usize) -> Option<bool>) -> Cells {
+        let width = proven.width.max(1);
+        let is_alone = |line: usize| (0..proven.width).filter(|&column| !proven.is_zero(line, column)).nth(1).is_none();
+        let certain = Vec::from_iter(
+            (0..proven.len() / width).map(|line| is_whole(line).map(|is_whole| is_whole && is_alone(line))),
+        );
+        let mut cells = self.enter_all(proven);
+        let Cells::Floats(floats) = &mut cells else { return cells };
+        for (line, is_certain) in floats.chunks_mut(width).zip(certain) {
+            for value in line.iter_mut().filter(|value| **value > 0.5) {
+                match is_certain {
+                    Some(true) => *value = 1.0,
+                    Some(false) if *value >= 1.0 => (*value, self.error) = (ALMOST_ONE, self.error.max(f64::UNIT)),
+                    _ => *value = value.min(1.0),
+                }
+            }
+        }
+        cells
+    }
+
     /// (gains − losses, gains + losses). The bound of both is relative to the second.
-    pub fn enter_net<N: Number>(&mut self, [gains, losses]: &[Bounded<N>; 2]) -> (Value, Value) {
-        (gains.value.minus(&losses.value).into_value(), self.enter(&gains.plus(losses)))
+    pub fn enter_net<N: Number>(&mut self, gains: Bounded<N>, losses: Bounded<N>) -> (Value, f64) {
+        (gains.value.minus(&losses.value).into_value(), self.enter(&(gains + losses)).to_f64())
     }
 
     /// Refuses values that no float can hold.
     pub fn check_range(&self) -> Result<()> {
-        let Some(decades) = self.overflow else { return Ok(()) };
-        let fault = format!("an answer of about 1e{decades:.0} overflows: the largest float is 1.8e308. ");
-        Err(Error::unproven(message![fault, Setting::Exact, " can give it in full"]))
+        self.overflow.map_or(Ok(()), |decades| Err(limits::overflow(decades)))
     }
 
-    pub fn warning(&self) -> Option<String> {
+    pub fn warning(&self) -> Option<Warning> {
         let text = "some values underflow: they are only proven to be below 1e-290, and may be given as 0";
-        self.underflow.then(|| text.into())
+        self.underflow.then(|| Warning::new(WarningKind::Underflow, text))
     }
 }

@@ -1,103 +1,77 @@
 //! The long run: each state's share of all time, and the average payoff.
-//!
-//! A walk ends up in a target or a closed class, and within a class the shares do not depend on where it entered.
 
-use super::earnings::Earnings;
-use super::inquiry::{Inquiry, Measured, in_enough_precision};
+use itertools::Itertools;
+
+use super::array::{Array, Keys};
+use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
-use super::report::{ByState, Totals};
-use crate::chain::Side;
-use crate::graph::Fate;
-use crate::message::Result;
-use crate::number::{Bounded, Number, Weight};
-use crate::solver::RightSide;
+use super::measure::Measure;
+use super::parts::Parts;
+use super::question::Start;
+use super::report::LastRow;
+use crate::engine::{Stops, Want};
+use crate::graph::Reach;
+use crate::message::words::quoted;
+use crate::message::{Error, Result, Setting, limits, message};
+use crate::number::Weight;
+
+const OF_THE_LONG_RUN: [Measure; 2] = [Measure::LongRun, Measure::AverageCost];
 
 impl<W: Weight> Inquiry<'_, W> {
-    pub fn long_run(&mut self) -> Measured<Vec<ByState>> {
-        let classes = self.problem.closed_classes();
-        let values = classes.iter().map(Vec::len).sum::<usize>() + self.targets.len();
-        self.check_size("long_run", self.origins.len(), values)?;
-        in_enough_precision!(self.long_run_in(&classes))
-    }
-
-    pub fn average_cost(&mut self, earnings: &Earnings<'_, W>) -> Measured<Totals> {
-        let classes = self.problem.closed_classes();
-        in_enough_precision!(
-            self.average_cost_in(&classes, &Earnings { discount: None, half_cycle: false, ..*earnings })
-        )
-    }
-
-    fn long_run_in<N: Number>(&mut self, classes: &[Vec<u32>]) -> Measured<Vec<ByState>> {
-        let (chain, ends, mut ledger) = (self.chain, self.entered_targets(), Ledger::default());
-        let is_lone = classes.len() == 1
-            && !self.roots.iter().any(|&root| matches!(self.fate(root), Fate::Target | Fate::Sure | Fate::Unsure));
-        // The error of the balance enters a share twice, and each of three systems on the way there adds its own.
-        let mut shares = self.problem.balance::<N>(classes, self.tolerance * if is_lone { 0.45 } else { 0.25 })?;
-        self.count_weight_error(&mut shares);
-        for class in classes {
-            let states = || class.iter().map(|&state| state as usize);
-            states().for_each(|state| shares[state] = shares[state].times(&chain.clock(state)));
-            let total = Bounded::total(states().map(|state| shares[state].clone()));
-            states().for_each(|state| shares[state] = shares[state].over(&total));
+    pub fn in_the_long_run(&mut self) -> Result<()> {
+        if !OF_THE_LONG_RUN.iter().any(|&measure| self.scope.wants(measure)) {
+            return Ok(());
         }
-        let mut rows = Vec::new();
-        for &origin in self.origins {
-            let flow = if is_lone { Vec::new() } else { self.flow_from::<N>(origin, true, 0.15 * self.tolerance)? };
-            let mut row: Vec<_> = ends.iter().filter(|_| !is_lone).map(|&end| (end, flow[end].clone())).collect();
-            for class in classes {
-                let entering = || Bounded::total(class.iter().map(|&state| flow[state as usize].clone()));
-                let chance = if is_lone { Bounded::exact(N::one()) } else { entering() };
-                row.extend(class.iter().map(|&state| (state as usize, chance.times(&shares[state as usize]))));
-            }
-            row.retain(|(_, share)| !share.is_zero());
-            row.sort_by_key(|entry| entry.0);
-            if let [(_, only)] = &mut row[..] {
-                *only = Bounded::exact(N::one());
-            }
-            rows.push(row.iter().map(|(state, share)| (*state, ledger.enter_chance(share))).collect());
-        }
-        Ok((rows, ledger))
+        self.refuse_unobserved_end()?;
+        self.take(Measure::LongRun, Self::long_run)?;
+        self.take(Measure::AverageCost, Self::average_cost)
     }
 
-    fn average_cost_in<N: Number>(&mut self, classes: &[Vec<u32>], earnings: &Earnings<'_, W>) -> Measured<Totals> {
-        let sides =
-            [self.averages::<N>(classes, earnings, Side::Gains)?, self.averages(classes, earnings, Side::Losses)?];
+    /// The states that a walk can end up in, ascending.
+    fn last_states(&self) -> impl Iterator<Item = usize> + use<W> {
+        let recurrent = self.engine.states(Reach::Bottom).iter().map(|&state| state as usize).sorted_unstable();
+        itertools::merge(recurrent, self.engine.entered_targets())
+    }
+
+    /// A state at which the data merely stop would get all of the time, whatever the rest of the chain does.
+    fn refuse_unobserved_end(&self) -> Result<()> {
+        let is_unobserved = |&state: &usize| self.chain.unobserved.contains(&(state as u32));
+        let Some(last) = self.last_states().exactly_one().ok().filter(is_unobserved) else { return Ok(()) };
+        let name = self.chain.name(last);
+        Err(Error::input(message![
+            format!(
+                "no step from {} was seen, so it would take all of the long run. If the data merely stop there, leave it out with ",
+                quoted(&name)
+            ),
+            Setting::Drop.to(&*name),
+            "; if it is a true end, say so with ",
+            Setting::Ends.to(&*name)
+        ]))
+    }
+
+    fn long_run(&mut self) -> Measured {
+        let Parts { keys, partition } = self.parts(self.last_states());
+        let is_shared = self.engine.has_one_long_run();
+        let is_large = self.rows() > 1 && self.rows() * keys.len() > limits::VALUES;
+        let may_merge = is_shared
+            && matches!(self.scope.question.from, Start::Initial | Start::All)
+            && self.scope.measures.iter().all(|measure| OF_THE_LONG_RUN.contains(measure));
+        if is_large && !may_merge || !is_shared {
+            self.check_size("long_run", self.rows(), keys.len())?;
+        }
         let mut ledger = Ledger::default();
-        let rows = self
-            .origins
-            .iter()
-            .map(|origin| ledger.enter_net(&sides.each_ref().map(|x| origin.mean(&|state| x[state].clone()))));
-        Ok((Totals::new(earnings.name, rows), ledger))
+        let cells = ledger.enter_probabilities(self.engine.stationary(&partition, self.tolerance)?, &|_| Some(true));
+        if is_large && may_merge {
+            self.report.trace.append(self.engine.take_trace());
+            self.engine = self.engine.with(self.engine.starts().first(), Stops::at(self.report.targets.clone()));
+            (self.report.states, self.report.last_row) = (Vec::new(), Some(LastRow::Any));
+        }
+        Ok((Array { is_shared, ..Array::new(Measure::LongRun, Keys::Parts(keys), cells) }, ledger))
     }
 
-    /// One side's long-run average from each surveyed state.
-    fn averages<N: Number>(
-        &mut self,
-        classes: &[Vec<u32>],
-        earnings: &Earnings<'_, W>,
-        side: Side,
-    ) -> Result<Vec<Bounded<N>>> {
-        let (chain, mut x) = (self.chain, self.problem.zeros());
-        if classes.is_empty() || !earnings.costs.has(side) {
-            return Ok(x);
-        }
-        let averages = self.problem.averages(
-            classes,
-            &|state| earnings.at(state, side),
-            &|state| chain.clock(state),
-            0.5 * self.tolerance,
-        )?;
-        for (class, average) in classes.iter().zip(&averages) {
-            class.iter().for_each(|&state| x[state as usize] = average.clone());
-        }
-        // An average is a quotient of two solutions.
-        self.count_weight_error(&mut x);
-        if let [only] = classes {
-            self.problem.states(Fate::Doomed).iter().for_each(|&state| x[state as usize] = x[only[0] as usize].clone());
-        }
-        let fates = if classes.len() == 1 { &[Fate::Unsure][..] } else { &[Fate::Doomed, Fate::Unsure] };
-        self.solve(fates, &mut x, &RightSide::Zeros, 0.2 * self.tolerance, false)?;
-        self.count_weight_error(&mut x);
-        Ok(x)
+    fn average_cost(&mut self) -> Measured {
+        let sides = self.sides(false);
+        let averages = self.engine.average(&sides.rewards, Want::at_starts(0.99 * self.tolerance))?;
+        Ok(sides.net(Measure::AverageCost, self.rows(), &|row, reward| averages.at(row, reward)))
     }
 }

@@ -1,44 +1,46 @@
-//! From a user's question to linear systems and runs through time, and from their solutions to a report.
+//! From a user's question to the engine's operations, and from their results to a report.
 //!
-//! `scope` checks the question, `inquiry` prepares the problem, and `answer` fills in the report from the files that
-//! each hold one measure.
+//! `scope` checks the question, and `answer` fills in the report from the files that each hold a measure or two. Every
+//! number enters it through the `ledger`.
 
 mod answer;
-mod chance;
+mod array;
+mod by_time;
 mod cost;
+mod derivatives;
 mod distribution;
-mod duration;
-mod earnings;
 mod endings;
 mod histogram;
-mod influence;
+mod hitting_time;
 mod inquiry;
 mod ledger;
 mod long_run;
-mod origin;
+mod measure;
+mod parts;
+mod passage;
 mod quantiles;
 mod question;
 mod removal;
 mod report;
-mod returns;
 mod sampling;
 mod scope;
 mod sensitivity;
-mod slopes;
-mod snapshots;
+mod signed;
 
-pub use self::answer::NO_SPREAD;
-pub use self::duration::SPREAD_TOLERANCE;
+pub use self::array::{Array, Keys};
 pub use self::histogram::Histogram;
+pub use self::hitting_time::{NO_SPREAD, SPREAD_TOLERANCE};
 pub use self::ledger::Ledger;
-pub use self::quantiles::{TOO_SLOW, reaches};
-pub use self::question::{DEFAULT_LEVELS, Measure, Question, Start, check_levels};
-pub use self::report::{ByState, Elasticity, Guarantee, Report, Sensitivity, Snapshot, StandardErrors, Totals};
+pub use self::measure::Measure;
+pub use self::parts::Part;
+pub use self::quantiles::{TOO_SLOW, least_probability};
+pub use self::question::{DEFAULT_LEVELS, Question, Start, check_levels};
+pub use self::report::{Elasticity, LastRow, Report, Sensitivity};
+pub use self::scope::MOST_TIMES;
 use crate::chain::Chain;
-use crate::engine::{Method, Options};
-use crate::message::{Error, ErrorKind, Result, Setting, message};
+use crate::engine::Options;
+use crate::message::Result;
 use crate::number::{Fraction, Weight, same_ref};
-use crate::solver::Job;
 
 impl<W: Weight> Chain<W> {
     /// Answers a question with a proven bound, or refuses it. A chain of [`Fraction`]s is solved exactly.
@@ -66,34 +68,10 @@ impl<W: Weight> Chain<W> {
 
 #[inline(never)]
 fn solve_float(chain: &Chain, question: &Question, options: &Options) -> Result<Report> {
-    let job = job(options, false)?;
-    let by = |method| answer::answer(chain, question, Job { method, ..job }, options);
-    let refusal = match by(job.method) {
-        Err(error) if error.kind() == ErrorKind::Unproven => error,
-        outcome => return outcome,
-    };
-    // A named method may start on another route, and takes the components as one system. So it can need fewer iterations.
-    let is_rationed = job.method == Method::Auto && job.max_iterations.is_some();
-    let mut named = [Method::Bicgstab, Method::GaussSeidel].into_iter().filter(|_| is_rationed);
-    named.find_map(|method| by(method).ok()).ok_or_else(|| crate::parallel::pool::check().err().unwrap_or(refusal))
+    answer::answer(chain, question, options)
 }
 
 #[inline(never)]
 fn solve_exact(chain: &Chain<Fraction>, question: &Question<Fraction>, options: &Options) -> Result<Report> {
-    answer::answer(chain, question, job(options, true)?, options)
-}
-
-fn job(options: &Options, is_exact: bool) -> Result<Job> {
-    options.check()?;
-    match options.method.unwrap_or(Method::Auto) {
-        method @ (Method::Dp | Method::Race) => Err(Error::method(format!(
-            "{method} works from a game's rules, not from a chain: use it with `query`, or see it in `compare`"
-        ))),
-        method if is_exact && !matches!(method, Method::Auto | Method::Elimination) => Err(Error::method(message![
-            format!("{method} cannot give fractions; "),
-            Setting::Exact,
-            " needs elimination"
-        ])),
-        method => Ok(Job { method, max_iterations: options.max_iterations }),
-    }
+    answer::answer(chain, question, options)
 }

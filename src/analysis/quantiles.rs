@@ -2,87 +2,85 @@
 
 use itertools::iproduct;
 
-use super::chance::settled;
-use super::duration::step_range;
+use super::array::{Array, Cells, Keys};
 use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
+use super::measure::Measure;
+use super::question::DEFAULT_LEVELS;
 use crate::chain::Time;
-use crate::graph::Fate;
-use crate::number::{Bounded, Fraction, Number, Value, Weight, log_error, relative_error};
-use crate::transient::{Quantile, TIE};
+use crate::engine::{Quantile, Want};
+use crate::message::{Result, WarningKind};
+use crate::number::{Fraction, Number, Weight, Wide, log_error, relative_error};
 
 pub const TOO_SLOW: &str = "some quantiles would take too long to find, and are left undefined";
 
-/// In discrete time, whether a chance that is known to within `doubt` reaches a level, if that can be told.
-pub fn reaches<N: Number>(chance: &N, doubt: f64, level: f64) -> Option<bool> {
-    if level <= TIE {
-        return Some(true);
-    }
-    let margin = chance.minus(&N::from_f64(level)).nearest_f64() + TIE;
-    (margin.abs() > doubt + 1e-27).then_some(margin > 0.0)
+/// In steps, a level is reached this share early, of the nearer of it and 1 − it. Ties then fall the same way on every machine.
+const SLACK: f64 = 1e-12;
+
+/// The least probability that reaches a level, which is taken as it would be written.
+pub fn least_probability(level: f64, time: Time) -> Fraction {
+    let written: Fraction = format!("{level:e}").parse().unwrap_or_else(|_| Fraction::from_f64(level));
+    let nearer = written.to_f64().min(Fraction::one().minus(&written).to_f64());
+    written.minus(&Fraction::from_f64(if time == Time::Discrete { SLACK * nearer } else { 0.0 }))
 }
 
 impl<W: Weight> Inquiry<'_, W> {
-    pub fn quantiles(&mut self, levels: &[f64]) -> Measured<Vec<Vec<Value>>> {
-        let is_discrete = self.chain.time == Time::Discrete;
-        let aims: Vec<Fraction> = levels
-            .iter()
-            .map(|&level| Fraction::from_f64(level).minus(&Fraction::from_f64(if is_discrete { TIE } else { 0.0 })))
-            .collect();
-        let (wide_aims, is_never) =
-            (aims.iter().map(Fraction::to_wide).collect::<Vec<_>>(), self.are_never_reached(&aims)?);
-        let steps = if levels.contains(&1.0) { self.step_ranges() } else { Vec::new() };
-        let (mut table, mut cells, mut open) = (vec![Vec::new(); self.origins.len()], Vec::new(), Vec::new());
-        for (start, &origin) in self.origins.iter().enumerate() {
-            let at_once = origin.mean::<Fraction>(&|state| {
-                if self.fate(state) == Fate::Target { settled(Fate::Target) } else { Bounded::zero() }
-            });
+    pub fn quantiles(&mut self) -> Measured {
+        let levels = self.scope.question.levels.as_deref().unwrap_or(DEFAULT_LEVELS);
+        let aims = Vec::from_iter(levels.iter().map(|&level| least_probability(level, self.chain.time)));
+        let wide_aims = Vec::from_iter(aims.iter().map(Fraction::to_wide));
+        let is_never = self.are_never_reached(&aims)?;
+        let ranges = if levels.contains(&1.0) { self.step_ranges() } else { Vec::new() };
+        let (mut times, mut open) = (Vec::new(), Vec::new());
+        for start in 0..self.rows() {
+            let at_once = self.at_once::<Fraction>(start).value;
             for (at, &level) in levels.iter().enumerate() {
-                let value = if level == 1.0 {
-                    step_range(&steps, origin).map_or(Value::Infinite, |(_, most)| Value::Float(most.into()))
-                } else if at_once.value >= aims[at] {
-                    Value::Float(0.0)
-                } else if is_never[start * levels.len() + at] {
-                    Value::Infinite
+                times.push(if level == 1.0 {
+                    ranges[start].map_or(f64::INFINITY, |(_, most)| most.into())
+                } else if at_once >= aims[at] {
+                    0.0
+                } else if is_never[times.len()] {
+                    f64::INFINITY
                 } else {
-                    cells.push(at);
                     open.push(Quantile { start, level: wide_aims[at], found: None });
-                    Value::Undefined
-                };
-                table[start].push(value);
+                    f64::NAN
+                });
             }
+        }
+        if !open.is_empty() {
+            self.engine.quantiles(&mut open, 0.9 * self.spread_tolerance())?;
         }
         let mut ledger = Ledger::default();
-        if !open.is_empty() {
-            self.stepper(None).quantiles(&self.starts(), &|_| true, &mut open, 0.9 * self.spread_tolerance())?;
-        }
-        for (at, Quantile { start, found, .. }) in cells.into_iter().zip(open) {
-            if let Some((time, error)) = found {
-                (table[start][at], ledger.error) = (Value::Float(time), ledger.error.max(log_error(error)));
+        for (time, quantile) in times.iter_mut().filter(|time| time.is_nan()).zip(open) {
+            match quantile.found {
+                Some((found, error)) => (*time, ledger.error) = (found, ledger.error.max(log_error(error))),
+                None => self.warn(WarningKind::Missing, TOO_SLOW),
             }
         }
-        Ok((table, ledger))
+        Ok((Array::new(Measure::Quantiles, Keys::Levels(levels.to_vec()), Cells::Floats(times)), ledger))
     }
 
-    /// For each origin and level, whether the chance of ever ending is proven to be too small for it.
-    fn are_never_reached(&mut self, levels: &[Fraction]) -> crate::message::Result<Vec<bool>> {
-        let floats: Vec<f64> = levels.iter().map(Fraction::to_f64).collect();
-        let (chances, ledger) = self.probability()?;
-        let doubt = relative_error(ledger.error) + 2.0 * f64::EPSILON;
-        let margins = iproduct!(&chances, &floats)
-            .map(|(chance, level)| (level - chance.to_f64(), doubt * chance.to_f64() + 1e-290));
-        let is_close = margins.clone().any(|(margin, doubt)| margin.abs() <= doubt);
-        if is_close
-            && self.may_be_exact()
-            && let Ok(chances) = self.chances_by_origin::<Fraction>(0.0)
+    /// For each row and level, whether the probability of ever ending is proven to be too small for it.
+    fn are_never_reached(&mut self, levels: &[Fraction]) -> Result<Vec<bool>> {
+        let ending = self.engine.probability(Want { floored: false, ..Want::at_starts(self.tolerance) })?;
+        let doubt = relative_error(ending.error) + 4.0 * Wide::UNIT;
+        let wide_levels = Vec::from_iter(levels.iter().map(Fraction::to_wide));
+        let margins = iproduct!(0..self.rows(), &wide_levels).map(|(row, level)| {
+            let probability = ending.at::<W::Fine>(row, 0).value.to_wide();
+            if level.is_zero() { -1.0 } else { ((*level - probability) / *level).nearest_f64() }
+        });
+        let margins = Vec::from_iter(margins);
+        if margins.iter().any(|margin| margin.abs() <= 2.0 * doubt)
+            && self.engine.may_be_exact()
+            && let Ok(ending) = self.engine.probability(Want::at_starts(0.0))
         {
-            // With rates, the chance of having ended only ever nears its limit.
-            let is_discrete = self.chain.time == Time::Discrete;
-            return Ok(iproduct!(&chances, levels)
-                .map(|(chance, level)| chance.value < *level || !is_discrete && chance.value == *level)
+            // With rates, the probability of having ended only ever nears its limit.
+            let is_short =
+                |ever: Fraction, level: &Fraction| ever < *level || self.chain.time != Time::Discrete && ever == *level;
+            return Ok(iproduct!(0..self.rows(), levels)
+                .map(|(row, level)| is_short(ending.at(row, 0).value, level))
                 .collect());
         }
-        let is_zero = iproduct!(&chances, levels).map(|(chance, _)| chance.to_f64() == 0.0 && !ledger.underflow);
-        Ok(margins.zip(is_zero).map(|((margin, doubt), is_zero)| margin > doubt || is_zero).collect())
+        Ok(margins.into_iter().map(|margin| margin > doubt).collect())
     }
 }

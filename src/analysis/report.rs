@@ -2,134 +2,53 @@
 
 use itertools::Itertools;
 
+use super::array::Array;
 use super::histogram::Histogram;
-use super::question::Measure;
-use crate::engine::Method;
+use super::measure::Measure;
+use super::parts::{Part, Parts};
+use crate::chain::Groups;
+use crate::engine::{Method, Trace};
 use crate::message::Warning;
 use crate::number::Value;
 
-/// Values by state, ascending. States whose value is exactly 0 are left out.
-pub type ByState = Vec<(usize, Value)>;
-
-/// The answer to a [`Question`](crate::Question). Each measure that was asked for has one entry for each row.
-#[derive(Clone, Debug)]
+/// A row of a [`Report`] that is for no one state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+pub enum LastRow {
+    /// The mix of states to start from.
+    Mix,
+    /// Any state of a large chain, as all have the same long run.
+    Any,
+}
+
+impl LastRow {
+    /// What the output calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mix => "start mix",
+            Self::Any => "any",
+        }
+    }
+}
+
+/// The answer to a [`Question`](crate::Question): an [`Array`] for each measure, with a row for each start.
+#[derive(Clone, Debug)]
 pub struct Report {
-    /// The states that are reported.
-    pub states: Vec<usize>,
-    /// Whether one more row follows theirs, for the mix of states to start from.
-    pub has_mix: bool,
-    /// The states that were stopped at, ascending.
-    pub targets: Vec<usize>,
-    /// Infinite where a target may never be reached.
-    pub expected: Option<Vec<Value>>,
-    /// Undefined, with a warning, where it could not be proven.
-    pub std_dev: Option<Vec<Value>>,
-    /// The chance of ever reaching a target.
-    pub probability: Option<Vec<Value>>,
-    /// The chance of each target being the one reached.
-    pub absorption: Option<Vec<ByState>>,
-    /// Undefined where no target can be reached.
-    pub conditional: Option<Vec<Value>>,
-    /// The total of the payoff named `cost`, or else of the first. Its bound is relative to `gross_cost`.
-    pub cost: Option<Vec<Value>>,
-    /// The expected total of the costs' absolute values.
-    pub gross_cost: Option<Vec<Value>>,
-    /// The total of every payoff, that of `cost` first.
-    pub costs: Vec<Totals>,
-    /// Rows of the fundamental matrix.
-    pub visits: Option<Vec<ByState>>,
-    /// The levels of the quantiles.
-    pub levels: Vec<f64>,
-    /// A time for each level; undefined, with a warning, where it would take too long to find.
-    pub quantiles: Option<Vec<Vec<Value>>>,
-    /// P(steps = 0), P(steps = 1), and so on.
-    pub distribution: Option<Vec<Vec<f64>>>,
-    /// The same in fractions, for a chain of fractions.
-    pub exact_distribution: Option<Vec<Vec<Value>>>,
-    /// Missing where it would take too long, or no target can be reached.
-    pub histogram: Option<Histogram>,
-    /// What has happened by each time that was asked for, in rising order.
-    pub at: Vec<Snapshot>,
-    /// Each state's share of all time.
-    pub long_run: Option<Vec<ByState>>,
-    /// Each payoff per step, or per unit of time, in the long run.
-    pub average_costs: Vec<Totals>,
-    /// The share of the chance of reaching a target that is lost if each state led nowhere.
-    pub removal: Option<Vec<ByState>>,
-    /// The elasticities from the one row.
-    pub sensitivity: Option<Sensitivity>,
-    /// The sampling error, which is no part of any bound.
-    pub standard_errors: Option<StandardErrors>,
-    /// Measures that failed without a time limit, but did not spoil `at`. A warning says why.
-    pub missing: Vec<Measure>,
-    /// What is proven about each measure. A value under 1e-290 is only proven to be that small.
-    pub guarantees: Vec<Guarantee>,
-    /// The largest error among the `guarantees`, but for those of `std_dev` and `quantiles`, which may be looser.
+    /// The proven relative error of every value, but for `std_dev` and `quantiles`, which may be looser.
     pub error_bound: f64,
-    /// The method that was asked for.
-    pub method: Method,
-    /// The iterations of all iterative solves together.
-    pub iterations: usize,
-    /// (iterations so far, the bound that the residual gave then).
-    pub history: Vec<(usize, f64)>,
-    /// What the user should know about this answer.
-    pub warnings: Vec<String>,
-    /// The same, as values.
-    pub cautions: Vec<Warning>,
-}
-
-/// What is proven about one measure of a report, at every time too.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Guarantee {
-    /// The measure.
-    pub measure: Measure,
-    /// The relative error of each of its values; 0 where they are exact.
-    pub error: f64,
-}
-
-/// One payoff's total, or its average, for each row.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Totals {
-    /// The payoff's name.
-    pub name: String,
-    /// The gains less the losses. Its bound is relative to `gross`.
-    pub net: Vec<Value>,
-    /// The same for the payoff's absolute value.
-    pub gross: Vec<Value>,
-}
-
-impl Totals {
-    pub(super) fn new(name: &str, rows: impl Iterator<Item = (Value, Value)>) -> Self {
-        let (net, gross) = rows.unzip();
-        Self { name: name.into(), net, gross }
-    }
-
-    pub(super) fn undefined(name: &str, rows: usize) -> Self {
-        Self::new(name, std::iter::repeat_n((Value::Undefined, Value::Undefined), rows))
-    }
-}
-
-/// What has happened by one time t, for each row. T is the time at which a target is reached.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Snapshot {
-    /// The time t.
-    pub time: f64,
-    /// P(T ≤ t).
-    pub probability: Option<Vec<Value>>,
-    /// P(T > t), which is proven for itself.
-    pub survival: Option<Vec<Value>>,
-    /// The mean of min(T, t).
-    pub expected: Option<Vec<Value>>,
-    /// For each target, P(T ≤ t, and it is that one).
-    pub absorption: Option<Vec<ByState>>,
-    /// The chance of being in each state at t, targets included.
-    pub occupancy: Option<Vec<ByState>>,
-    /// What each payoff earns before min(T, t).
-    pub costs: Vec<Totals>,
+    pub(crate) state_count: usize,
+    pub(crate) states: Vec<usize>,
+    pub(crate) last_row: Option<LastRow>,
+    pub(crate) targets: Vec<usize>,
+    pub(crate) groups: Option<Groups>,
+    pub(crate) times: Vec<f64>,
+    pub(crate) arrays: Vec<Array>,
+    pub(crate) missing: Vec<Measure>,
+    pub(crate) sensitivity: Option<Sensitivity>,
+    pub(crate) histogram: Option<Histogram>,
+    pub(crate) method: Method,
+    pub(crate) trace: Trace,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 /// How a measure moves with the weights.
@@ -138,6 +57,8 @@ pub struct Snapshot {
 pub struct Sensitivity {
     /// The measure.
     pub measure: Measure,
+    /// The time by which it is taken, if any.
+    pub time: Option<f64>,
     /// The greatest in size first.
     pub elasticities: Vec<Elasticity>,
     /// Each is proven to within this share of the greatest.
@@ -156,116 +77,150 @@ pub struct Elasticity {
     pub elasticity: f64,
 }
 
-/// How far each measure would move with another sample of the same size. These are estimates, and are not proven.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct StandardErrors {
-    /// Undefined where the time is infinite.
-    pub expected: Option<Vec<Value>>,
-    /// Of the chance of ever reaching a target.
-    pub probability: Option<Vec<Value>>,
-    /// Of the first payoff's total.
-    pub cost: Option<Vec<Value>>,
-    /// Of each chance in [`Report::absorption`].
-    pub absorption: Option<Vec<ByState>>,
-    /// Of each effect in [`Report::removal`].
-    pub removal: Option<Vec<ByState>>,
-}
-
 impl Report {
-    pub(super) fn new(method: Method) -> Self {
-        Self {
-            states: Vec::new(),
-            has_mix: false,
-            targets: Vec::new(),
-            expected: None,
-            std_dev: None,
-            probability: None,
-            absorption: None,
-            conditional: None,
-            cost: None,
-            gross_cost: None,
-            costs: Vec::new(),
-            visits: None,
-            levels: Vec::new(),
-            quantiles: None,
-            distribution: None,
-            exact_distribution: None,
-            histogram: None,
-            at: Vec::new(),
-            long_run: None,
-            average_costs: Vec::new(),
-            removal: None,
-            sensitivity: None,
-            standard_errors: None,
-            missing: Vec::new(),
-            guarantees: Vec::new(),
-            error_bound: 0.0,
-            method,
-            iterations: 0,
-            history: Vec::new(),
-            warnings: Vec::new(),
-            cautions: Vec::new(),
-        }
+    /// The states that have a row.
+    pub fn states(&self) -> &[usize] {
+        &self.states
     }
 
-    /// How many entries each measure has: one for each of `states`, and then one for the mix.
+    /// The row that follows theirs, if any.
+    pub fn last_row(&self) -> Option<LastRow> {
+        self.last_row
+    }
+
+    /// How many rows there are.
     pub fn rows(&self) -> usize {
-        self.states.len() + usize::from(self.has_mix)
-    }
-
-    /// Each row's value of a measure that is one number. For a cost, that of the first payoff.
-    pub fn column(&self, measure: Measure) -> Option<&[Value]> {
-        match measure {
-            Measure::Expected => self.expected.as_deref(),
-            Measure::StdDev => self.std_dev.as_deref(),
-            Measure::Probability => self.probability.as_deref(),
-            Measure::Conditional => self.conditional.as_deref(),
-            Measure::Cost => self.cost.as_deref(),
-            Measure::AverageCost => self.average_costs.first().map(|totals| &totals.net[..]),
-            _ => None,
-        }
-    }
-
-    /// The value of such a measure from a reported state.
-    pub fn value(&self, state: usize, measure: Measure) -> Option<&Value> {
-        self.column(measure)?.get(self.row_of(state)?)
-    }
-
-    /// The probability, expected time or cost from a reported state by one of the times that were asked for.
-    pub fn value_at(&self, state: usize, measure: Measure, time: f64) -> Option<&Value> {
-        let snapshot = self.at.iter().find(|snapshot| snapshot.time == time)?;
-        let column = match measure {
-            Measure::Expected => snapshot.expected.as_ref(),
-            Measure::Probability => snapshot.probability.as_ref(),
-            Measure::Cost => snapshot.costs.first().map(|totals| &totals.net),
-            _ => None,
-        };
-        column?.get(self.row_of(state)?)
+        self.states.len() + usize::from(self.last_row.is_some())
     }
 
     /// The row of a reported state. It is quick where the states ascend, as they do by default.
     pub fn row_of(&self, state: usize) -> Option<usize> {
-        self.states.binary_search(&state).ok().or_else(|| self.states.iter().position(|&other| other == state))
+        let own =
+            self.states.binary_search(&state).ok().or_else(|| self.states.iter().position(|&other| other == state));
+        own.or((self.last_row == Some(LastRow::Any) && state < self.state_count).then_some(0))
     }
 
-    pub(super) fn guarantee(&mut self, guarantee: Guarantee) {
-        match self.guarantees.iter_mut().find(|other| other.measure == guarantee.measure) {
-            Some(other) => other.error = other.error.max(guarantee.error),
-            None => self.guarantees.push(guarantee),
-        }
+    /// The states that were stopped at, ascending.
+    pub fn targets(&self) -> &[usize] {
+        &self.targets
     }
 
-    /// Fills in the fields that follow from the others.
-    pub(super) fn finished(mut self, tolerance: f64) -> Self {
-        let is_apart = |guarantee: &&Guarantee| matches!(guarantee.measure, Measure::StdDev | Measure::Quantiles);
-        let (apart, covered): (Vec<&Guarantee>, Vec<_>) = self.guarantees.iter().partition(is_apart);
+    /// The groups that results are summed by.
+    pub fn groups(&self) -> Option<&Groups> {
+        self.groups.as_ref()
+    }
+
+    /// The groups that hold a target, and then the targets that are in none.
+    pub fn endings(&self) -> Vec<Part> {
+        Parts::of(self.targets.iter().copied(), self.groups(), self.state_count).keys
+    }
+
+    /// The groups, and then the states that are in none.
+    pub fn parts(&self) -> Vec<Part> {
+        Parts::of(0..self.state_count, self.groups(), self.state_count).keys
+    }
+
+    /// The times that were asked for, ascending.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// Everything that was found.
+    pub fn arrays(&self) -> &[Array] {
+        &self.arrays
+    }
+
+    pub(crate) fn find(&self, measure: Measure, is_by_time: bool, is_standard_error: bool) -> Option<&Array> {
+        self.arrays.iter().find(|array| {
+            (array.measure, array.is_by_time, array.is_standard_error) == (measure, is_by_time, is_standard_error)
+        })
+    }
+
+    /// A measure without a time limit.
+    pub fn array(&self, measure: Measure) -> Option<&Array> {
+        self.find(measure, false, false)
+    }
+
+    /// A measure by each of the times.
+    pub fn array_by_time(&self, measure: Measure) -> Option<&Array> {
+        self.find(measure, true, false)
+    }
+
+    /// How far each value of one of the arrays would move with another sample of the same size.
+    pub fn standard_errors(&self, of: &Array) -> Option<&Array> {
+        self.find(of.measure, of.is_by_time, true)
+    }
+
+    /// The value from a reported state of a measure that is one number. For a cost, that of the first payoff.
+    pub fn value(&self, state: usize, measure: Measure) -> Option<Value> {
+        Some(self.array(measure).filter(|array| array.is_scalar())?.value(self.row_of(state)?, 0))
+    }
+
+    /// The same by one of the times that were asked for.
+    pub fn value_at(&self, state: usize, measure: Measure, time: f64) -> Option<Value> {
+        let line = self.row_of(state)? * self.times.len() + self.times.iter().position(|&own| own == time)?;
+        Some(self.array_by_time(measure).filter(|array| array.is_scalar())?.value(line, 0))
+    }
+
+    /// Each measure's proven relative error, at every time too.
+    pub fn guarantees(&self) -> Vec<(Measure, f64)> {
+        let proven = || self.arrays.iter().filter(|array| !array.is_standard_error);
+        let error =
+            |measure| proven().filter(|array| array.measure.asked_as() == measure).map(Array::error).reduce(f64::max);
+        Measure::ALL.iter().filter_map(|&measure| Some((measure, error(measure)?))).collect()
+    }
+
+    /// The measures that failed without a time limit, but did not spoil those by time. A warning says why.
+    pub fn missing(&self) -> &[Measure] {
+        &self.missing
+    }
+
+    /// The elasticities from the one row.
+    pub fn sensitivity(&self) -> Option<&Sensitivity> {
+        self.sensitivity.as_ref()
+    }
+
+    /// There is none where it would take too long, or no target can be reached.
+    pub fn histogram(&self) -> Option<&Histogram> {
+        self.histogram.as_ref()
+    }
+
+    /// The method that was asked for.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// The iterations of all iterative solves together.
+    pub fn iterations(&self) -> usize {
+        self.trace.iterations
+    }
+
+    /// The work on components with cycles, in entries of a matrix that were touched. It is the same on every machine.
+    pub fn work(&self) -> f64 {
+        self.trace.work
+    }
+
+    /// What the user should know about this answer.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Puts the arrays in order, and fills in what follows from them.
+    pub(super) fn finished(mut self) -> Self {
+        let rank = |array: &Array| match array.measure {
+            // By a time, the probabilities come first.
+            Measure::Probability | Measure::Survival if array.is_by_time => None,
+            measure => Measure::ALL.iter().position(|&other| other == measure),
+        };
+        self.arrays.sort_by_key(|array| (array.is_standard_error, array.is_by_time, rank(array)));
+        let worst = |is_apart: bool| {
+            let covered =
+                self.arrays.iter().filter(|array| !array.is_standard_error && array.measure.is_apart() == is_apart);
+            covered.map(Array::error).reduce(f64::max)
+        };
         // A report that has nothing else must not pass for exact.
-        let covered = if covered.is_empty() { apart } else { covered };
-        self.error_bound = covered.iter().map(|guarantee| guarantee.error.min(tolerance)).fold(0.0, f64::max);
-        (self.cost, self.gross_cost) = self.costs.first().map(|first| (first.net.clone(), first.gross.clone())).unzip();
-        self.cautions = self.cautions.into_iter().unique_by(Warning::to_string).collect();
-        self.warnings = Warning::texts(&self.cautions);
+        self.error_bound = worst(false).or(worst(true)).unwrap_or(0.0);
+        self.warnings = self.warnings.into_iter().unique_by(Warning::to_string).collect();
         self
     }
 }

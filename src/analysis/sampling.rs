@@ -1,15 +1,23 @@
 //! How far an answer would move with another sample of the same size, by the delta method. It is statistics, and no
 //! part of any proof.
 
-use super::inquiry::Inquiry;
-use super::report::ByState;
-use super::slopes::{Quantity, Signed};
-use crate::chain::{Chain, Sample};
-use crate::message::words::some_of;
-use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
-use crate::number::{Bounded, Number, Value, Weight, Wide};
-use crate::solver::{Ends, Problem};
+use itertools::iproduct;
 
+use super::array::{Array, Cells, Keys};
+use super::derivatives::{Quantity, each_state};
+use super::inquiry::Inquiry;
+use super::measure::Measure;
+use super::parts::Parts;
+use super::sensitivity::MOST_TIMED_WORK;
+use super::signed::Signed;
+use crate::chain::{Chain, Sample};
+use crate::engine::{Engine, Starts, Stops};
+use crate::message::words::some_of;
+use crate::message::{Error, Result, Setting, WarningKind, message};
+use crate::number::{Number, Weight, Wide};
+
+/// The visits are held for this many starts × states at a time.
+const MOST_TOGETHER: usize = 8_000_000;
 /// The delta method is poor for a row with fewer observations.
 const FEW: f64 = 10.0;
 /// The limit on effects × transitions for the standard errors of removal effects: some seconds.
@@ -32,99 +40,170 @@ impl<W: Weight> Chain<W> {
     fn count(&self, at: usize) -> f64 {
         if let Sample::Counts(counts) = &self.sample { counts[at] } else { self.weights.values[at].nearest_f64() }
     }
+
+    /// The variance that some transitions add, from the derivatives by their weights' logarithms.
+    fn variance(&self, transitions: std::ops::Range<usize>, derivatives: &[Signed]) -> Wide {
+        let clear = transitions.filter(|&at| derivatives[at].is_clear() && self.count(at) > 0.0);
+        clear.fold(Wide::zero(), |sum, at| {
+            sum + derivatives[at].value * derivatives[at].value / Wide::from_f64(self.count(at))
+        })
+    }
 }
 
-impl<W: Weight> Inquiry<'_, W> {
-    /// Each quantity's standard error from each origin. Their slopes take one solve each, and each origin one more.
-    pub fn standard_errors(&mut self, quantities: &[Quantity<'_, W>]) -> Result<Vec<Vec<Value>>> {
-        self.check_size(
-            "standard errors",
-            quantities.len().max(self.origins.len()),
-            quantities.len().min(self.origins.len()),
-        )?;
-        let variances: Vec<Vec<Wide>> =
-            quantities.iter().map(|quantity| self.variances_by_state(quantity)).collect::<Result<_>>()?;
-        let mut errors = vec![Vec::new(); quantities.len()];
-        for (row, &origin) in self.origins.iter().enumerate() {
-            let flow = self.flow_of_row(row, 1e-8)?;
-            for ((errors, variances), quantity) in errors.iter_mut().zip(&variances).zip(quantities) {
-                let terms =
-                    variances.iter().zip(&flow).map(|(variance, flow)| variance.times(&flow.value).times(&flow.value));
-                let error = terms.fold(Wide::zero(), |sum, term| sum.plus(&term));
-                let error = if error.is_zero() { 0.0 } else { error.root() };
-                let is_finite = error.is_finite()
-                    && (self.is_sure(origin) || matches!(quantity, Quantity::Probability | Quantity::Absorption(_)));
-                errors.push(if is_finite { Value::Float(error) } else { Value::Undefined });
+fn root(variance: Wide) -> f64 {
+    Some(if variance.is_zero() { 0.0 } else { variance.root() }).filter(|root| root.is_finite()).unwrap_or(f64::NAN)
+}
+
+impl<'a, W: Weight> Inquiry<'a, W> {
+    /// Of the times, probabilities and costs that are in the report.
+    pub fn take_standard_errors(&mut self) -> Result<()> {
+        let measures = [Measure::Expected, Measure::Probability, Measure::Absorption, Measure::Cost];
+        for (is_by_time, measure) in iproduct!([false, true], measures) {
+            if self.report.find(measure, is_by_time, false).is_none() {
+                continue;
+            }
+            let (keys, quantities) = self.quantities(measure);
+            let errors =
+                if is_by_time { self.errors_by_time(measure, &quantities) } else { self.errors(measure, &quantities) }?;
+            self.report.arrays.push(Array {
+                is_by_time,
+                is_standard_error: true,
+                ..Array::new(measure, keys, Cells::Floats(errors))
+            });
+        }
+        self.warn_of_few_observations();
+        Ok(())
+    }
+
+    fn quantities(&self, measure: Measure) -> (Keys, Vec<Quantity<'a, W>>) {
+        if measure != Measure::Absorption {
+            return (Keys::Single, vec![self.quantity(measure)]);
+        }
+        let Parts { keys, partition } = self.parts(self.engine.entered_targets());
+        let quantities = (0..keys.len()).map(|end| Quantity::Absorption(partition.members(end).collect())).collect();
+        (Keys::Parts(keys), quantities)
+    }
+
+    /// Each quantity's derivatives take one solve, and each row one more.
+    fn errors(&mut self, measure: Measure, quantities: &[Quantity<'_, W>]) -> Result<Vec<f64>> {
+        let (chain, rows) = (self.chain, self.rows());
+        let solves = quantities.len().max(rows);
+        self.check_work("standard errors", solves, solves * (chain.transition_count() + chain.state_count()))?;
+        let engine = self.engine_for(measure);
+        let variances =
+            quantities.iter().map(|quantity| variances_by_state(engine, quantity)).collect::<Result<Vec<_>>>()?;
+        let (each, mut errors) = (each_state(chain), Vec::with_capacity(rows * quantities.len()));
+        let together = (MOST_TOGETHER / chain.state_count()).max(1);
+        for first in (0..rows).step_by(together) {
+            let piece = first..rows.min(first + together);
+            let visits = if variances.iter().all(Vec::is_empty) {
+                None
+            } else if piece.len() == rows {
+                Some(engine.visits(&each, 1e-8)?)
+            } else {
+                let Starts { states, mix } = engine.starts();
+                let mix = mix.clone().filter(|_| piece.end == rows);
+                Some(
+                    engine
+                        .restarted(Starts { states: states[first..piece.end.min(states.len())].to_vec(), mix })
+                        .visits(&each, 1e-8)?,
+                )
+            };
+            for (row, variances) in iproduct!(piece, &variances) {
+                let term = |&(state, variance): &(usize, Wide)| {
+                    let visits =
+                        visits.as_ref().map_or_else(Wide::zero, |visits| visits.at::<Wide>(row - first, state).value);
+                    variance * visits * visits
+                };
+                let is_finite = engine.is_sure(row) || matches!(measure, Measure::Probability | Measure::Absorption);
+                errors.push(if is_finite {
+                    root(variances.iter().map(term).fold(Wide::zero(), |sum, term| sum + term))
+                } else {
+                    f64::NAN
+                });
             }
         }
         Ok(errors)
     }
 
-    /// The variance that each state's row adds, for one unit of the transposed solution there.
-    fn variances_by_state(&mut self, quantity: &Quantity<'_, W>) -> Result<Vec<Wide>> {
-        let mut slopes = self.slopes(quantity, 1e-12)?.by_transition;
-        let is_blurred = |slope: &Signed| slope.doubt > slope.size().times(&Wide::from_f64(1e-6));
-        if slopes.iter().any(is_blurred)
-            && let Ok(sharper) = self.slopes(quantity, 1e-22)
-        {
-            slopes = sharper.by_transition;
+    /// Each row, time and quantity takes a run each way.
+    fn errors_by_time(&mut self, measure: Measure, quantities: &[Quantity<'_, W>]) -> Result<Vec<f64>> {
+        let (chain, rows, times) = (self.chain, self.rows(), &self.scope.times);
+        let engine = self.engine_for(measure);
+        let each = engine.gradient_work(times) + 100.0 * (times.len() * chain.transition_count()) as f64;
+        if (rows * quantities.len()) as f64 * each > MOST_TIMED_WORK {
+            let limit =
+                " by so many times is past the limit of work; ask for fewer times, or report fewer states with ";
+            return Err(Error::limit(message![Setting::StandardErrors, limit, Setting::From]));
         }
-        let of_state = |state: usize| {
-            let clear = self
-                .chain
-                .weights
-                .span(state)
-                .filter(|&at| slopes[at].size() > slopes[at].doubt && self.chain.count(at) > 0.0);
-            let terms =
-                clear.map(|at| slopes[at].value.times(&slopes[at].value).over(&Wide::from_f64(self.chain.count(at))));
-            terms.fold(Wide::zero(), |sum, term| sum.plus(&term))
+        let error = |(row, &time, quantity): (usize, &f64, &Quantity<'_, W>)| {
+            Ok(root(
+                chain.variance(0..chain.transition_count(), &quantity.derivatives_by(engine, row, time)?.by_transition),
+            ))
         };
-        Ok((0..self.chain.state_count()).map(of_state).collect())
+        iproduct!(0..rows, times, quantities).map(error).collect()
     }
 
-    /// An effect is 1 less the chance without its state over the chance with it, so each takes a problem of its own.
-    /// `None` where that is too much work.
-    pub fn errors_of_removal(&mut self, effects: &ByState) -> Result<Option<ByState>> {
-        let chain = self.chain;
-        if effects.len() * (chain.transition_count() + chain.state_count()) > MOST_REMOVAL_WORK {
-            return Ok(None);
+    /// An effect is 1 less the probability without its part over the probability with it, so each takes a problem of its own.
+    pub fn take_errors_of_removal(&mut self) -> Result<()> {
+        let (chain, Parts { keys, partition }) = (self.chain, self.removable());
+        if keys.len() * (chain.transition_count() + chain.state_count()) > MOST_REMOVAL_WORK {
+            self.warn(
+                WarningKind::Missing,
+                "the standard errors of so many removal effects are past the limit of work, and are left out",
+            );
+            return Ok(());
         }
-        let (chance, whole) = self.derivatives_of_chance()?;
-        let error_of = |&(state, _): &(usize, Value)| {
-            let problem =
-                Problem::new(&chain.weights, Ends { targets: self.targets, avoided: &[state] }, self.roots, self.job);
-            let (left, without) = Inquiry { problem, ..*self }.derivatives_of_chance()?;
-            let kept = left.over(&chance);
-            let slopes = whole
+        let whole = Quantity::Probability.derivatives(&mut self.engine, 1e-12)?;
+        let error_of = |part: usize| {
+            let targets = self
+                .engine
+                .targets()
                 .iter()
-                .zip(without)
-                .map(|(whole, without)| whole.times(&kept).minus(&without).over(&chance).nearest_f64());
-            let variance: f64 = slopes
-                .enumerate()
-                .filter(|(at, _)| chain.count(*at) > 0.0)
-                .map(|(at, slope)| slope * slope / chain.count(at))
-                .sum();
-            Ok((state, Value::Float(variance.sqrt())))
+                .copied()
+                .filter(|&target| partition.column_of(target) != Some(part))
+                .collect();
+            let mut engine = self
+                .engine
+                .with(self.engine.starts().clone(), Stops { targets, avoided: partition.members(part).collect() });
+            let without = Quantity::Probability.derivatives(&mut engine, 1e-12)?;
+            let kept = without.value.value / whole.value.value;
+            let pairs = whole.by_transition.iter().zip(without.by_transition);
+            let derivatives = pairs.map(|(with, without)| Signed {
+                value: (with.value * kept - without.value) / whole.value.value,
+                ..Signed::zero()
+            });
+            Ok(root(chain.variance(0..chain.transition_count(), &Vec::from_iter(derivatives))))
         };
-        effects.iter().map(error_of).collect::<Result<_>>().map(Some)
+        let errors = Cells::Floats((0..keys.len()).map(error_of).collect::<Result<_>>()?);
+        self.report
+            .arrays
+            .push(Array { is_standard_error: true, ..Array::new(Measure::Removal, Keys::Parts(keys), errors) });
+        Ok(())
     }
 
-    /// The chance of reaching a target from the one origin, and its derivative by the logarithm of each weight.
-    fn derivatives_of_chance(&mut self) -> Result<(Wide, Vec<Wide>)> {
-        let (slopes, flow) = (self.slopes(&Quantity::Probability, 1e-12)?, self.flow_of_row(0, 1e-10)?);
-        let chance = self.origins[0].mean(&|state| Bounded::exact(slopes.values[state].value)).value;
-        let from = |state: usize| self.chain.weights.span(state).map(move |at| (state, at));
-        let derivatives = (0..self.chain.state_count())
-            .flat_map(from)
-            .map(|(state, at)| slopes.by_transition[at].value.times(&flow[state].value));
-        Ok((chance, derivatives.collect()))
-    }
-
-    pub fn few_observations(&self) -> Option<Warning> {
+    fn warn_of_few_observations(&mut self) {
         let seen = |state: usize| self.chain.weights.span(state).map(|at| self.chain.count(at)).sum::<f64>();
-        let few: Vec<usize> = self.live_states().filter(|&state| seen(state) > 0.0 && seen(state) < FEW).collect();
-        let names = some_of(few.iter().map(|&state| self.chain.name(state)), few.len());
-        let text = format!("fewer than ten observations leave {names}, so the standard errors may be too small");
-        (!few.is_empty()).then(|| Warning::new(WarningKind::FewObservations, text))
+        let few: Vec<usize> =
+            self.engine.live_states().filter(|&state| seen(state) > 0.0 && seen(state) < FEW).collect();
+        if !few.is_empty() {
+            let names = some_of(few.iter().map(|&state| self.chain.name(state)), few.len());
+            let text = format!("fewer than ten observations leave {names}, so the standard errors may be too small");
+            self.warn(WarningKind::FewObservations, text);
+        }
     }
+}
+
+/// The states whose rows add any variance, each with that for one visit there.
+fn variances_by_state<W: Weight>(engine: &mut Engine<'_, W>, quantity: &Quantity<'_, W>) -> Result<Vec<(usize, Wide)>> {
+    let (_, mut derivatives) = quantity.per_visit(engine, 1e-12)?;
+    let is_blurred = |derivative: &Signed| derivative.doubt > derivative.size() * Wide::from_f64(1e-6);
+    if derivatives.iter().any(is_blurred)
+        && let Ok((_, sharper)) = quantity.per_visit(engine, 1e-22)
+    {
+        derivatives = sharper;
+    }
+    let chain = engine.chain();
+    let variances = engine.live_states().map(|state| (state, chain.variance(chain.weights.span(state), &derivatives)));
+    Ok(variances.filter(|(_, variance)| !variance.is_zero()).collect())
 }

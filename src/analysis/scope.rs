@@ -2,107 +2,104 @@
 
 use itertools::Itertools;
 
-use super::earnings::Earnings;
-use super::question::{Measure, Question, Start, check_levels};
-use crate::chain::{Chain, Costs, Mix, Time};
+use super::measure::Measure;
+use super::parts::Parts;
+use super::question::{Question, Start, check_levels};
+use crate::chain::{COST, Chain, Costs, Groups, Side, Time};
+use crate::engine::{Reward, Starts, check_time};
 use crate::message::words::{figure, quoted, some_of};
 use crate::message::{Error, Result, Setting, Warning, WarningKind, message};
 use crate::number::Weight;
-use crate::transient::check_time;
 
 /// With more targets and more reported states than this, absorption is not among the default measures.
 const MANY: usize = 100;
-const MOST_TIMES: usize = 1_000_000;
+pub const MOST_TIMES: usize = 1_000_000;
 
 pub struct Scope<'a, W> {
-    pub states: Vec<usize>,
-    pub mix: Option<&'a Mix<W>>,
-    pub targets: Vec<usize>,
+    pub question: &'a Question<W>,
     pub measures: Vec<Measure>,
+    pub groups: Option<&'a Groups>,
     /// Ascending, without repeats.
     pub times: Vec<f64>,
     /// The one named `cost` first, if there is one.
     pub payoffs: Vec<(&'a str, &'a Costs<W>)>,
     pub discount: Option<&'a W>,
-    half_cycle: bool,
     pub warnings: Vec<Warning>,
 }
 
 impl<'a, W: Weight> Scope<'a, W> {
-    pub fn new(chain: &'a Chain<W>, question: &'a Question<W>) -> Result<Self> {
+    /// Also gives the starts and the targets.
+    pub fn new(chain: &'a Chain<W>, question: &'a Question<W>) -> Result<(Self, Starts<W>, Vec<usize>)> {
         let targets = targets(chain, question)?;
-        let (states, mix) = starts(chain, question, &targets)?;
-        question.at.iter().try_for_each(|&time| check_time(time, chain.time))?;
+        let starts = starts(chain, question, &targets)?;
         if question.at.len() > MOST_TIMES {
             return Err(Error::limit(message![Setting::At, " has more than the limit of a million times"]));
         }
-        let times = question.at.iter().map(|time| time.abs()).sorted_by(f64::total_cmp).dedup().collect();
-        let named = question.payoffs.named.iter().map(|(name, costs)| (name.as_str(), costs));
-        let payoffs = question
-            .costs
-            .iter()
-            .map(|costs| ("cost", costs))
-            .chain(named)
-            .sorted_by_key(|(name, _)| *name != "cost")
-            .collect();
-        let discount = question.discount.as_ref().filter(|discount| !discount.is_zero());
-        let (measures, warnings, half_cycle) = (Vec::new(), question.payoffs.warnings.clone(), question.half_cycle);
-        let mut scope = Self { states, mix, targets, measures, times, payoffs, discount, half_cycle, warnings };
-        scope.choose_measures(question);
-        scope.check_measures(chain, question)?;
-        scope.check_payoffs(chain)?;
-        Ok(scope)
-    }
-
-    pub fn rows(&self) -> usize {
-        self.states.len() + usize::from(self.mix.is_some())
+        question.at.iter().try_for_each(|&time| check_time(time, chain.time))?;
+        let groups = question.groups.as_ref().or(chain.groups.as_ref());
+        groups.map_or(Ok(()), |groups| chain.check_groups(groups))?;
+        let payoffs = question.payoffs.named.iter().map(|(name, costs)| (name.as_str(), costs));
+        let mut scope = Self {
+            question,
+            measures: Vec::new(),
+            groups,
+            times: question.at.iter().map(|time| time.abs()).sorted_by(f64::total_cmp).dedup().collect(),
+            payoffs: payoffs.sorted_by_key(|(name, _)| *name != COST).collect(),
+            discount: question.discount.as_ref().filter(|discount| !discount.is_zero()),
+            warnings: question.payoffs.warnings.clone(),
+        };
+        let endings = || Parts::of(targets.iter().copied(), groups, chain.state_count()).keys.len();
+        scope.choose_measures(starts.len().min(targets.len()) > MANY && endings() > MANY);
+        scope.check_measures(chain, starts.len(), &targets)?;
+        scope.check_payoffs(chain, &targets)?;
+        Ok((scope, starts, targets))
     }
 
     pub fn wants(&self, measure: Measure) -> bool {
         self.measures.contains(&measure)
     }
 
-    pub fn earnings<'b>(&'b self, chain: &'b Chain<W>) -> Vec<Earnings<'b, W>> {
-        let (targets, discount, half_cycle) = (&self.targets[..], self.discount, self.half_cycle);
-        self.payoffs
-            .iter()
-            .map(|&(name, costs)| Earnings { name, costs, chain, targets, discount, half_cycle })
-            .collect()
+    /// The gains and the losses of one payoff, where it has any.
+    pub fn sides(&self, payoff: usize, half_cycle: bool) -> [Option<Reward<'a, W>>; 2] {
+        let costs = self.payoffs[payoff].1;
+        Side::BOTH.map(|side| costs.has(side).then_some(Reward::Model { costs, side, half_cycle }))
     }
 
-    fn choose_measures(&mut self, question: &Question<W>) {
-        let is_wide = self.rows().min(self.targets.len()) > MANY;
-        self.measures = question.measures.clone().unwrap_or_else(|| {
-            if is_wide {
+    fn choose_measures(&mut self, is_wide: bool) {
+        let question = self.question;
+        self.measures =
+            question.measures.clone().unwrap_or_else(|| vec![Measure::Expected, Measure::StdDev, Measure::Probability]);
+        match question.measures {
+            None if is_wide => {
                 let why = format!(
                     "absorption is left out, as there are more than {MANY} targets and states; ask for it with "
                 );
                 let text = message![why, Setting::Measures, ", or pick states with ", Setting::From];
                 self.warnings.push(Warning::new(WarningKind::Missing, text));
             }
-            [Measure::Expected, Measure::StdDev, Measure::Probability]
-                .into_iter()
-                .chain((!is_wide).then_some(Measure::Absorption))
-                .collect()
-        });
+            None => self.measures.push(Measure::Absorption),
+            Some(_) => {}
+        }
         self.measures.extend(question.levels.as_ref().map(|_| Measure::Quantiles));
         self.measures.extend(self.payoffs.first().map(|_| Measure::Cost));
-        self.measures.extend(question.sensitivity);
+        self.measures.extend(question.sensitivity.map(|(measure, _)| measure));
     }
 
-    fn check_measures(&mut self, chain: &Chain<W>, question: &Question<W>) -> Result<()> {
+    fn check_measures(&self, chain: &Chain<W>, rows: usize, targets: &[usize]) -> Result<()> {
+        let question = self.question;
         check_levels(question.levels.as_deref().unwrap_or_default())?;
         let needs_no_end = !self.times.is_empty()
             || self.discount.is_some()
-            || self.wants(Measure::LongRun)
-            || self.wants(Measure::AverageCost);
+            || [Measure::LongRun, Measure::AverageCost, Measure::Passage, Measure::ReturnTime]
+                .iter()
+                .any(|&measure| self.wants(measure));
         let in_time = [Measure::Expected, Measure::Probability, Measure::Absorption, Measure::Cost, Measure::Occupancy];
         let of_payoffs = [Measure::Cost, Measure::AverageCost].into_iter().find(|&measure| self.wants(measure));
-        let fault = match question.sensitivity {
+        let fault = match question.sensitivity.map(|(measure, _)| measure) {
             _ if self.wants(Measure::Occupancy) && self.times.is_empty() => {
                 message!["the measure occupancy needs times; give them with ", Setting::At]
             }
-            _ if self.targets.is_empty() && !needs_no_end => return Err(never_ends(chain, question)),
+            _ if targets.is_empty() && !needs_no_end => return Err(never_ends(chain, question)),
             _ if self.wants(Measure::Distribution) && chain.time == Time::Continuous => {
                 message![
                     "the measure distribution is for discrete time only, and this chain has rates; ask for the chance by some times with ",
@@ -121,9 +118,9 @@ impl<'a, W: Weight> Scope<'a, W> {
                     Setting::Cost
                 ]
             }
-            sensitivity if (sensitivity.is_some() || self.wants(Measure::Removal)) && self.rows() != 1 => message![
+            sensitivity if (sensitivity.is_some() || self.wants(Measure::Removal)) && rows != 1 => message![
                 if sensitivity.is_some() { Setting::Sensitivity.into() } else { message!["removal"] },
-                format!(" is for one start, but {} are reported; pick one with ", self.rows()),
+                format!(" is for one start, but {} are reported; pick one with ", rows),
                 Setting::From,
                 ", or mix them with ",
                 Setting::Start
@@ -134,25 +131,22 @@ impl<'a, W: Weight> Scope<'a, W> {
         Err(Error::input(fault))
     }
 
-    fn check_payoffs(&mut self, chain: &Chain<W>) -> Result<()> {
+    fn check_payoffs(&mut self, chain: &Chain<W>, targets: &[usize]) -> Result<()> {
         if let Some(discount) = self.discount.filter(|rate| !(**rate > W::zero() && rate.nearest_f64() <= 1e100)) {
             let rate = figure(discount.nearest_f64());
             return Err(Error::input(format!("the discount is {rate}; it must be a rate of 0 or more, such as 0.035")));
         }
-        if self.half_cycle && chain.time == Time::Continuous {
+        if self.question.half_cycle && chain.time == Time::Continuous {
             return Err(Error::input(message![
                 Setting::HalfCycle,
                 " is for discrete time only, and this chain has rates"
             ]));
         }
-        let given = [(Setting::Discount, self.discount.is_some()), (Setting::HalfCycle, self.half_cycle)];
+        let given = [(Setting::Discount, self.discount.is_some()), (Setting::HalfCycle, self.question.half_cycle)];
         for (setting, _) in given.into_iter().filter(|(_, is_given)| *is_given && self.payoffs.is_empty()) {
             let text =
                 message![setting, " changes nothing, since it applies only to payoffs; give them with ", Setting::Cost];
             self.warnings.push(Warning::new(WarningKind::Unused, text));
-        }
-        if let Some(twice) = self.payoffs.iter().map(|payoff| payoff.0).duplicates().next() {
-            return Err(Error::input(format!("two payoffs are named {}", quoted(twice))));
         }
         for &(name, costs) in &self.payoffs {
             if costs.per_time.len() != chain.state_count() {
@@ -170,7 +164,7 @@ impl<'a, W: Weight> Scope<'a, W> {
                 return Err(Error::input("every cost must be a finite number"));
             }
             // A model's own rewards are written for every question, and may well cover this one's targets.
-            let unpaid = self.targets.iter().filter(|&&target| !costs.per_time[target].is_zero()).collect_vec();
+            let unpaid = targets.iter().filter(|&&target| !costs.per_time[target].is_zero()).collect_vec();
             if let Some(&&first) = unpaid.first().filter(|_| !chain.rewards.values().contains(costs)) {
                 let (names, payoff) =
                     (some_of(unpaid.iter().map(|&&target| chain.name(target)), unpaid.len()), quoted(name));
@@ -195,29 +189,18 @@ fn targets<W: Weight>(chain: &Chain<W>, question: &Question<W>) -> Result<Vec<us
     Ok(targets)
 }
 
-fn starts<'a, W: Weight>(
-    chain: &'a Chain<W>,
-    question: &'a Question<W>,
-    targets: &[usize],
-) -> Result<(Vec<usize>, Option<&'a Mix<W>>)> {
+fn starts<W: Weight>(chain: &Chain<W>, question: &Question<W>, targets: &[usize]) -> Result<Starts<W>> {
     let all = || (0..chain.state_count()).filter(|state| targets.binary_search(state).is_err()).collect();
-    let (states, mix) = match (&question.from, &question.mix, chain.initial_states()) {
-        (Start::Initial, Some(mix), _) => (Vec::new(), Some(mix)),
-        (_, Some(_), _) => {
-            return Err(Error::input(message![
-                Setting::Start,
-                " is the one row to report, so it cannot go with ",
-                Setting::From
-            ]));
-        }
-        (Start::States(states), ..) => (states.iter().copied().unique().collect(), None),
-        (Start::Initial, _, initial) if !initial.is_empty() => (initial, None),
-        (Start::Initial, ..) => (all(), chain.observed.as_ref()),
-        (Start::All, ..) => (all(), None),
+    let starts = match (&question.from, chain.initial_states()) {
+        (Start::Mix(mix), _) => Starts { states: Vec::new(), mix: Some(mix.clone()) },
+        (Start::States(states), _) if states.is_sorted_by(|a, b| a < b) => Starts::at(states.clone()),
+        (Start::States(states), _) => Starts::at(states.iter().copied().unique().collect()),
+        (Start::Initial, initial) if !initial.is_empty() => Starts::at(initial),
+        (Start::Initial, _) => Starts { states: all(), mix: chain.observed.clone() },
+        (Start::All, _) => Starts::at(all()),
     };
-    chain.check_states(&states)?;
-    mix.iter().try_for_each(|mix| chain.check_states(&mix.weights.iter().map(|entry| entry.0).collect_vec()))?;
-    Ok((states, mix))
+    chain.check_states(&starts.roots())?;
+    Ok(starts)
 }
 
 fn never_ends<W>(chain: &Chain<W>, question: &Question<W>) -> Error {
@@ -247,6 +230,6 @@ impl<W: Weight> Chain<W> {
         if targets.is_empty() {
             return Err(never_ends(self, question));
         }
-        Ok((starts(self, question, &targets)?.0, targets))
+        Ok((starts(self, question, &targets)?.states, targets))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Chain, Costs, Mix, Sample, Time, Touches, check_weight};
+use super::{Chain, Costs, Earned, Groups, Mix, Sample, Time, Touches, check_weight};
 use crate::matrix::Csr;
 use crate::message::words::quoted;
 use crate::message::{Error, Result, limits};
@@ -57,6 +57,11 @@ impl<W: Weight> Builder<W> {
         self
     }
 
+    pub fn groups(mut self, groups: Option<Groups>) -> Self {
+        self.0.groups = groups;
+        self
+    }
+
     pub fn finish(self) -> Result<Chain<W>> {
         let Self(mut chain) = self;
         let (states, transitions) = (chain.state_count(), chain.transition_count());
@@ -72,7 +77,7 @@ impl<W: Weight> Builder<W> {
         if !parallel::in_ranges(states, |rows| are_sound(&chain.weights, rows)).into_iter().all(|is_sound| is_sound) {
             check_rows(&chain)?;
             for costs in chain.rewards.values_mut().filter(|costs| !costs.on_transition.is_empty()) {
-                costs.on_transition = averaged(&chain.weights, &costs.on_transition);
+                average(&chain.weights, costs);
             }
             chain.weights.tidy();
         }
@@ -85,6 +90,7 @@ impl<W: Weight> Builder<W> {
                 return Err(Error::input(format!("{} labels state {state}, but there are {states}", quoted(label))));
             }
         }
+        chain.groups.as_ref().map_or(Ok(()), |groups| chain.check_groups(groups))?;
         let has_all_counts = !matches!(&chain.sample, Sample::Counts(seen) if seen.len() != chain.transition_count());
         if !has_all_counts || chain.observed.iter().flat_map(|mix| &mix.weights).any(|(state, _)| *state >= states) {
             return Err(Error::input("the observations are not those of this chain"));
@@ -122,20 +128,27 @@ fn check_rows<W: Weight>(chain: &Chain<W>) -> Result<()> {
     Ok(())
 }
 
-/// The payoff of each entry that [`Csr::tidy`] will leave.
-fn averaged<W: Weight>(weights: &Csr<W>, payoffs: &[W]) -> Vec<W> {
-    let mut means = Vec::with_capacity(payoffs.len());
+/// Gives each entry that [`Csr::tidy`] will leave the mean of its payoffs.
+fn average<W: Weight>(weights: &Csr<W>, costs: &mut Costs<W>) {
+    let payoffs = std::mem::replace(&mut costs.on_transition, vec![W::zero(); weights.entries()]);
+    let mut place = 0;
     for row in 0..weights.rows() {
         let entries = weights.span(row).filter(|&at| !weights.values[at].is_zero());
         let entries = entries.sorted_by_key(|&at| weights.columns[at]).collect_vec();
         for same in entries.chunk_by(|&a, &b| weights.columns[a] == weights.columns[b]) {
             let (total, _) = W::total(same.iter().map(|&at| &weights.values[at]));
-            let add = |sum: W, &at: &usize| sum.plus(&weights.values[at].over(&total).times(&payoffs[at]));
-            let are_equal = same.iter().all(|&at| payoffs[at] == payoffs[same[0]]);
-            means.push(if are_equal { payoffs[same[0]].clone() } else { same.iter().fold(W::zero(), add) });
+            if same.iter().all(|&at| payoffs[at] == payoffs[same[0]]) {
+                costs.on_transition[place] = payoffs[same[0]].clone();
+            } else {
+                same.iter().for_each(|&at| {
+                    costs.add(Earned::OnTransition, place, &weights.values[at].over(&total).times(&payoffs[at]))
+                });
+            }
+            place += 1;
         }
     }
-    means
+    costs.on_transition.truncate(place);
+    costs.cancelled[Earned::OnTransition as usize].truncate(place);
 }
 
 #[cfg(test)]

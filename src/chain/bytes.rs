@@ -1,6 +1,6 @@
 //! A whole chain as bytes, to be sent to another process.
 
-use super::{Builder, Chain, Costs, Credit, Mix, Sample, Time, Touches};
+use super::{Builder, Chain, Costs, Credit, Groups, Mix, Sample, Time, Touches};
 use crate::matrix::Csr;
 use crate::message::{Error, Result};
 use crate::names::{NameSet, Names};
@@ -55,6 +55,9 @@ impl<W: Weight> Chain<W> {
             out.text(channel);
             out.numbers([first, last, linear].map(|credit| [credit.conversions, credit.value]).as_flattened());
         }
+        out.wholes(self.groups.as_ref().map_or(&[], |groups| &groups.of_state));
+        out.length(self.groups.as_ref().map_or(0, |groups| groups.names.len()));
+        self.groups.iter().flat_map(Groups::names).for_each(|name| out.text(name));
         out.numbers(&[self.weight_error]);
         out.0
     }
@@ -146,13 +149,22 @@ impl<'a> Reader<'a> {
         }
         for _ in 0..rewards {
             let name = self.text()?;
-            builder = builder.payoff(name, Costs::of_parts([self.numbers()?, self.numbers()?, self.numbers()?]));
+            builder = builder.payoff(
+                name,
+                Costs::of_parts((0..6).map(|_| self.numbers()).collect::<Option<Vec<_>>>()?.try_into().ok()?),
+            );
         }
         let starts = self.wholes()?.into_iter().map(|state| state as usize).zip(self.numbers()?);
         let sample =
             [Sample::Unknown, Sample::Weights, Sample::Counts(self.numbers()?)].into_iter().nth(sample as usize);
         builder = builder.unobserved(self.wholes()?);
         builder = builder.touches((0..self.whole()?).map(|_| self.touches()).collect::<Option<_>>()?);
+        let of_state = self.wholes()?;
+        let groups = Groups {
+            of_state,
+            names: (0..self.whole()?).map(|_| self.text().map(String::from)).collect::<Option<_>>()?,
+        };
+        builder = builder.groups(Some(groups).filter(|groups| !groups.names.is_empty()));
         let error = *self.numbers::<f64>()?.first().filter(|error| **error >= 0.0 && self.0.is_empty())?;
         Some(builder.weight_error(error).counted(sample?, Mix::new(starts).ok()))
     }

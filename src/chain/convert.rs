@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Builder, Chain, Costs, Mix, Sample};
+use super::{Builder, Chain, Costs, Earned, Groups, Mix, Sample};
 use crate::matrix::Csr;
 use crate::message::{Error, Result, Setting, limits, message};
 use crate::names::Names;
@@ -44,6 +44,7 @@ impl<W: Weight> Chain<W> {
             names: self.names.clone(),
             labels: self.labels.clone(),
             rewards: self.rewards.iter().map(|(name, own)| (name.clone(), costs(own))).collect(),
+            groups: self.groups.clone(),
             weight_error: self.weight_error,
             observed: self.observed.as_ref().map(mix),
             sample: self.sample.clone(),
@@ -73,14 +74,21 @@ impl<W: Weight> Chain<W> {
         for (label, states) in &self.labels {
             builder = builder.label(label, states.iter().filter_map(|&state| numbers[state as usize]).collect());
         }
-        for (name, Costs { per_time, per_jump, on_transition }) in &self.rewards {
-            let parts = [picked(per_time, kept), picked(per_jump, kept), picked(on_transition, &places)];
+        for (name, costs) in &self.rewards {
+            let parts = std::array::from_fn(|part| {
+                picked(costs.parts()[part], if part % 3 == Earned::OnTransition as usize { &places } else { kept })
+            });
             builder = builder.payoff(name, Costs::of_parts(parts));
         }
         let sample = match &self.sample {
             Sample::Counts(counts) => Sample::Counts(picked(counts, &places)),
             other => other.clone(),
         };
+        let builder = builder.groups(
+            self.groups
+                .as_ref()
+                .map(|groups| Groups { names: groups.names.clone(), of_state: picked(&groups.of_state, kept) }),
+        );
         let starts = self.observed.iter().flat_map(|mix| &mix.weights);
         let starts = starts.filter_map(|(state, weight)| Some((numbers[*state]? as usize, weight.clone())));
         let builder = builder.unobserved(self.unobserved.iter().filter_map(|&state| numbers[state as usize]).collect());

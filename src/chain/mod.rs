@@ -2,8 +2,10 @@
 
 mod builder;
 mod bytes;
+mod clock;
 mod convert;
 mod enumerate;
+mod groups;
 mod matrices;
 mod mix;
 mod payoffs;
@@ -18,8 +20,9 @@ use itertools::Itertools;
 pub(crate) use self::builder::Builder;
 pub(crate) use self::enumerate::rows;
 pub use self::enumerate::{Model, enumerate};
+pub use self::groups::Groups;
 pub use self::mix::Mix;
-pub(crate) use self::payoffs::COST;
+pub(crate) use self::payoffs::{COST, Earned};
 pub use self::payoffs::{Costs, Payoffs};
 pub use self::side::Side;
 pub use self::touches::{Credit, PATH_ENDS, Touches, VALUE};
@@ -55,6 +58,7 @@ pub struct Chain<W = f64> {
     /// Each label's states, ascending.
     pub(crate) labels: IndexMap<String, Vec<u32>>,
     pub(crate) rewards: IndexMap<String, Costs<W>>,
+    pub(crate) groups: Option<Groups>,
     /// The log error of each weight, where the truth is not the weights but the rules that they were worked out from.
     pub(crate) weight_error: f64,
     /// The first states of the histories that the chain was counted from, unless they all share a start.
@@ -114,6 +118,7 @@ impl<W: Weight> Chain<W> {
             names,
             labels: IndexMap::new(),
             rewards: IndexMap::new(),
+            groups: None,
             weight_error: 0.0,
             observed: None,
             sample: Sample::Unknown,
@@ -184,6 +189,14 @@ impl<W: Weight> Chain<W> {
         (0..self.state_count())
             .filter(|&state| self.weights.columns_of(state).iter().all(|&to| to as usize == state))
             .collect()
+    }
+
+    /// How many classes of states a walk can enter and never leave. An absorbing state is one.
+    pub fn closed_class_count(&self) -> usize {
+        crate::graph::Decomposition::new(&self.weights, &[], &Vec::from_iter(0..self.state_count()))
+            .bottom
+            .each()
+            .count()
     }
 
     /// The states that are labelled `init`.

@@ -19,12 +19,23 @@ pub struct Costs<W = f64> {
     pub(crate) per_jump: Vec<W>,
     /// Per jump along each transition, in the order of the chain's weights. Empty where there are none.
     pub(crate) on_transition: Vec<W>,
+    /// For each of those three, what gains and losses cancelled where they were added up. It counts on both sides, so
+    /// that a bound covers the rounding of a difference. Empty where nothing cancelled.
+    pub(crate) cancelled: [Vec<W>; 3],
+}
+
+/// When a payoff is earned.
+#[derive(Clone, Copy)]
+pub enum Earned {
+    PerTime,
+    PerJump,
+    OnTransition,
 }
 
 impl<W: Weight> Costs<W> {
     /// A cost for each state in turn: per step, or per unit of time with rates.
     pub fn new(per_state: Vec<W>) -> Self {
-        Self { per_time: per_state, per_jump: Vec::new(), on_transition: Vec::new() }
+        Self { per_time: per_state, per_jump: Vec::new(), on_transition: Vec::new(), cancelled: Default::default() }
     }
 
     /// Adds payoffs that are earned on the jumps of `chain`, as (from, to, payoff). No `from` means from any other state.
@@ -48,20 +59,20 @@ impl<W: Weight> Costs<W> {
         self.on_transition.resize(chain.transition_count(), W::zero());
         for (from, to, payoff) in jumps {
             chain.check_states(&[from.unwrap_or(to), to])?;
-            let sum = match from {
-                Some(from) => chain.place_of(from, to).map(|at| &mut self.on_transition[at]),
+            match from.map(|from| chain.place_of(from, to)) {
+                Some(Some(at)) => self.add(Earned::OnTransition, at, &payoff),
+                Some(None) => {}
                 None => {
-                    on_arrival.resize(chain.state_count(), W::zero());
-                    Some(&mut on_arrival[to])
+                    on_arrival.resize(chain.state_count(), Vec::new());
+                    on_arrival[to].push(payoff);
                 }
-            };
-            sum.into_iter().for_each(|sum| *sum = sum.plus(&payoff));
+            }
         }
         for from in 0..on_arrival.len() {
-            for (sum, (to, _)) in self.on_transition[chain.weights.span(from)].iter_mut().zip(chain.weights.row(from)) {
-                if to != from {
-                    *sum = sum.plus(&on_arrival[to]);
-                }
+            for (at, (to, _)) in
+                chain.weights.span(from).zip(chain.weights.row(from)).filter(|(_, (to, _))| *to != from)
+            {
+                on_arrival[to].iter().for_each(|payoff| self.add(Earned::OnTransition, at, payoff));
             }
         }
         self.fit(COST, chain.state_count(), chain.transition_count())?;
@@ -70,7 +81,10 @@ impl<W: Weight> Costs<W> {
 
     /// The same for a chain that has gained states at its end.
     pub(crate) fn padded(mut self, states: usize) -> Self {
-        for part in [&mut self.per_time, &mut self.per_jump].into_iter().filter(|part| !part.is_empty()) {
+        let [of_time, of_jumps, _] = &mut self.cancelled;
+        for part in
+            [&mut self.per_time, &mut self.per_jump, of_time, of_jumps].into_iter().filter(|part| !part.is_empty())
+        {
             part.resize(states, W::zero());
         }
         self
@@ -80,22 +94,59 @@ impl<W: Weight> Costs<W> {
     pub(crate) fn with_shares(mut self, transitions: usize, shares: Vec<(usize, W)>) -> Self {
         self.on_transition.resize(transitions, W::zero());
         for (place, payoff) in shares {
-            self.on_transition[place] = self.on_transition[place].plus(&payoff);
+            self.add(Earned::OnTransition, place, &payoff);
         }
         self
     }
 
-    pub(super) fn parts(&self) -> [&Vec<W>; 3] {
-        [&self.per_time, &self.per_jump, &self.on_transition]
+    /// Adds to one payoff, for which there must be room.
+    pub(super) fn add(&mut self, earned: Earned, at: usize, payoff: &W) {
+        let sums = match earned {
+            Earned::PerTime => &mut self.per_time,
+            Earned::PerJump => &mut self.per_jump,
+            Earned::OnTransition => &mut self.on_transition,
+        };
+        let (before, zero) = (&sums[at], W::zero());
+        if !W::EXACT && (*before < zero && *payoff > zero || *before > zero && *payoff < zero) {
+            let cancelled = &mut self.cancelled[earned as usize];
+            cancelled.resize(sums.len(), zero);
+            cancelled[at] =
+                cancelled[at].plus(&W::from_f64(before.nearest_f64().abs().min(payoff.nearest_f64().abs())));
+        }
+        sums[at] = sums[at].plus(payoff);
     }
 
-    pub(super) fn of_parts([per_time, per_jump, on_transition]: [Vec<W>; 3]) -> Self {
-        Self { per_time, per_jump, on_transition }
+    /// The three kinds of payoff, and then what cancelled in each.
+    pub(super) fn parts(&self) -> [&Vec<W>; 6] {
+        let [a, b, c] = &self.cancelled;
+        [&self.per_time, &self.per_jump, &self.on_transition, a, b, c]
+    }
+
+    pub(super) fn of_parts([per_time, per_jump, on_transition, cancelled @ ..]: [Vec<W>; 6]) -> Self {
+        Self { per_time, per_jump, on_transition, cancelled }
+    }
+
+    /// Adds another's payoffs to these.
+    fn join(&mut self, other: Self) {
+        let kinds = [Earned::PerTime, Earned::PerJump, Earned::OnTransition];
+        let Self { per_time, per_jump, on_transition, cancelled } = other;
+        for (earned, terms, cancelled) in itertools::izip!(kinds, [per_time, per_jump, on_transition], cancelled) {
+            let sums =
+                [&mut self.per_time, &mut self.per_jump, &mut self.on_transition].into_iter().nth(earned as usize);
+            match sums {
+                // One of them is empty, or else they are for different chains, and the length will fit none.
+                Some(sums) if sums.len() != terms.len() => sums.extend(terms),
+                _ => terms.iter().enumerate().for_each(|(at, term)| self.add(earned, at, term)),
+            }
+            let own = &mut self.cancelled[earned as usize];
+            own.resize(own.len().max(cancelled.len()), W::zero());
+            own.iter_mut().zip(cancelled).for_each(|(sum, term)| *sum = sum.plus(&term));
+        }
     }
 
     /// Checks that these are finite payoffs for a chain of this size, and gives every state one.
     pub(super) fn fit(&mut self, name: &str, states: usize, transitions: usize) -> Result<()> {
-        for (values, wanted) in self.parts().into_iter().zip([states, states, transitions]) {
+        for (values, wanted) in self.parts().into_iter().zip([states, states, transitions].repeat(2)) {
             if ![0, wanted].contains(&values.len()) {
                 let (name, given) = (quoted(name), values.len());
                 return Err(Error::input(format!("the payoff {name} has {given} values, but needs {wanted}")));
@@ -134,19 +185,8 @@ impl<W: Weight> Payoffs<W> {
 
     /// These and `other`. Payoffs of the same name add up.
     pub fn and(mut self, other: Self) -> Self {
-        let add = |sums: &mut Vec<W>, terms: Vec<W>| {
-            if sums.len() == terms.len() {
-                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.plus(&term));
-            } else {
-                // One of them is empty, or else they are for different chains, and the length will fit none.
-                sums.extend(terms);
-            }
-        };
         for (name, costs) in other.named {
-            let sum = self.named.entry(name).or_insert_with(|| Costs::new(Vec::new()));
-            add(&mut sum.per_time, costs.per_time);
-            add(&mut sum.per_jump, costs.per_jump);
-            add(&mut sum.on_transition, costs.on_transition);
+            self.named.entry(name).or_insert_with(|| Costs::new(Vec::new())).join(costs);
         }
         self.notes.extend(other.notes);
         self.warnings.extend(other.warnings);

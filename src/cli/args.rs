@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::analysis::MOST_TIMES;
 use crate::{DEFAULT_LEVELS, Method, Options};
-
-const MOST_TIMES: f64 = 1e6;
 
 #[derive(Args)]
 pub struct Ends {
@@ -63,9 +62,12 @@ impl Level {
 
 pub fn level(typed: &str) -> Result<Level, &'static str> {
     let value = typed.trim().parse().ok().filter(|value| (0.0..=1.0).contains(value));
-    value
-        .map(|value| Level { typed: typed.trim().into(), value })
-        .ok_or("a level is a number from 0 to 1, such as 0.95")
+    let value: f64 = value.ok_or("a level is a number from 0 to 1, such as 0.95")?;
+    let [written, held] = [typed.trim(), &format!("{value:e}")].map(|text| text.parse::<crate::Fraction>().ok());
+    if value > 0.999 && written != held {
+        return Err("a level so near 1 can have at most 15 digits");
+    }
+    Ok(Level { typed: typed.trim().into(), value })
 }
 
 /// Parses with the library, and gives the help and the completions the list.
@@ -78,13 +80,29 @@ where
 
 /// One time, or a range of them.
 #[derive(Clone)]
-pub struct Times(pub Vec<f64>);
+pub struct Times {
+    first: f64,
+    step: f64,
+    last: f64,
+}
+
+impl Times {
+    pub fn each(&self) -> impl Iterator<Item = f64> {
+        let Self { first, step, last } = *self;
+        // Rounded to 15 digits, 3 × 0.1 is the 0.3 that was meant. Whole numbers have no rounding to take away.
+        let is_tidy = first == last || first.fract() == 0.0 && step.fract() == 0.0;
+        let tidy = move |time: f64| if is_tidy { time } else { format!("{time:.14e}").parse().unwrap_or(time) };
+        (0..=((last - first) / step).round() as u32)
+            .map(move |at| tidy(first + f64::from(at) * step))
+            .filter(move |time| *time <= last)
+    }
+}
 
 pub fn times(typed: &str) -> Result<Times, &'static str> {
     let numbers: Option<Vec<f64>> =
         typed.split(':').map(|part| part.trim().parse().ok().filter(|time: &f64| time.is_finite())).collect();
     let (first, step, last) = match numbers.as_deref() {
-        Some(&[only]) => return Ok(Times(vec![only])),
+        Some(&[only]) => (only, 1.0, only),
         Some(&[first, last]) => (first, 1.0, last),
         Some(&[first, step, last]) => (first, step, last),
         _ => return Err("give times such as 1,5,10, or a range as FIRST:LAST or FIRST:STEP:LAST"),
@@ -94,14 +112,8 @@ pub fn times(typed: &str) -> Result<Times, &'static str> {
             "a range is FIRST:LAST or FIRST:STEP:LAST, with a step above 0 and a last time that is not before the first",
         );
     }
-    // Rounded to 15 digits, 3 × 0.1 is the 0.3 that was meant. Whole numbers have no rounding to take away.
-    let tidy = |time: f64| {
-        if first.fract() == 0.0 && step.fract() == 0.0 { time } else { format!("{time:.14e}").parse().unwrap_or(time) }
-    };
-    match ((last - first) / step).round() {
-        count if count >= MOST_TIMES => Err("the range is past the limit of a million times"),
-        count => Ok(Times(
-            (0..=count as u32).map(|at| tidy(first + f64::from(at) * step)).filter(|time| *time <= last).collect(),
-        )),
+    if ((last - first) / step).round() >= MOST_TIMES as f64 {
+        return Err("the range is past the limit of a million times");
     }
+    Ok(Times { first, step, last })
 }

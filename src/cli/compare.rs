@@ -36,7 +36,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     let source = source::load::<f64>(&args.source, &reading)?;
     progress::stage("comparing");
     let comparison =
-        source.chain.compare(source.game.as_ref(), &source.question(&args.ends)?, &args.common.options())?;
+        source.chain.compare(source.game.as_ref(), &source.question(&args.ends, None)?, &args.common.options())?;
     let view = ComparisonView::new(&source.chain, &comparison);
     let picture =
         picture.map(|file| file.fill_with(&view.picture(&source.title, args.common.tolerance)?)).transpose()?;

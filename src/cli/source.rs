@@ -6,11 +6,12 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
 
+use crate::analysis::Start;
 use crate::cli::args::{Ends, one_of};
 use crate::cli::progress;
 use crate::cli::reading::{FORMATS, FileArgs};
 use crate::render::show;
-use crate::{Chain, Game, InputFormat, Question, SourceOptions, Start, Weight};
+use crate::{Chain, Game, Groups, InputFormat, Question, SourceOptions, Weight};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the source")]
@@ -70,17 +71,18 @@ pub fn load<W: Weight>(path: &Path, options: &SourceOptions) -> Result<Source<W>
 
 impl<W: Weight> Source<W> {
     /// The default question, with the targets and starts that the flags name.
-    pub fn question(&self, ends: &Ends) -> Result<Question<W>> {
+    pub fn question(&self, ends: &Ends, groups: Option<Groups>) -> Result<Question<W>> {
+        let pick = |name: &String| {
+            groups.as_ref().and_then(|groups| groups.select(name)).map_or_else(|| self.chain.select(name), Ok)
+        };
         let select = |names: &[String], flag: &str| -> Result<Option<Vec<usize>>> {
-            let states: Vec<usize> =
-                names.iter().map(|name| self.chain.select(name)).flatten_ok().try_collect().context(flag.to_owned())?;
+            let states: Vec<usize> = names.iter().map(pick).flatten_ok().try_collect().context(flag.to_owned())?;
             ensure!(names.is_empty() || !states.is_empty(), "{flag} {} picks no state", names.join(" "));
             Ok((!names.is_empty()).then_some(states))
         };
-        let mut question = Question::default();
-        question.targets = select(&ends.target, "--target")?;
-        question.from = select(&ends.from, "--from")?.map_or(Start::Initial, Start::States);
-        Ok(question)
+        let targets = select(&ends.target, "--target")?;
+        let from = select(&ends.from, "--from")?.map_or(Start::Initial, Start::States);
+        Ok(Question { targets, from, groups, ..Question::default() })
     }
 
     /// The first line of a text report.

@@ -74,7 +74,7 @@ pub fn run(args: &StudyArgs) -> Result<()> {
         constants: args.constants.iter().flat_map(|list| settings(list)).collect::<Result<_>>()?,
         trace: args.trace,
         draws: args.draws.as_deref().map(|typed| draws(typed, args.seed)).transpose()?,
-        wtp: args.wtp.iter().flat_map(|values| &values.0).copied().collect(),
+        wtp: args.wtp.iter().flat_map(Times::each).take(crate::analysis::MOST_TIMES + 1).collect(),
         tornado: args.tornado,
     };
     let read = began.elapsed();

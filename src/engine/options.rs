@@ -1,7 +1,7 @@
 //! How to solve: the method, and what it must prove.
 
 use crate::message::{Error, Result, Setting, message};
-use crate::solver::Method;
+use crate::solver::{Job, Method};
 
 /// How to solve. Start from [`Options::default`] and set what you need.
 ///
@@ -34,6 +34,24 @@ impl Options {
             return Ok(());
         }
         Err(Error::input(format!("the tolerance is {}; it must be above 0 and below 1, such as 1e-9", self.tolerance)))
+    }
+
+    /// How a chain in floats, or one in fractions, is to be solved.
+    pub(crate) fn job(&self, is_exact: bool) -> Result<Job> {
+        self.check()?;
+        match self.method.unwrap_or(Method::Auto) {
+            method @ (Method::Dp | Method::Race) => Err(Error::method(format!(
+                "{method} works from a game's rules, not from a chain: use it with `query`, or see it in `compare`"
+            ))),
+            method if is_exact && !matches!(method, Method::Auto | Method::Elimination) => {
+                Err(Error::method(message![
+                    format!("{method} cannot give fractions; "),
+                    Setting::Exact,
+                    " needs elimination"
+                ]))
+            }
+            method => Ok(Job { method, max_iterations: self.max_iterations }),
+        }
     }
 
     /// The tolerance as a log error, less a little for the conversion back.

@@ -5,6 +5,7 @@ mod arrays;
 mod cursor;
 mod draft;
 mod exchange;
+mod groups;
 mod histories;
 mod job;
 mod memory;

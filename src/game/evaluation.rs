@@ -12,7 +12,7 @@ use super::outlook::{CrossCheck, Outlook, Query};
 use super::race::{self, Race};
 use super::rules::{Rules, Situation};
 use super::turns::Turns;
-use crate::analysis::{Ledger, Measure, NO_SPREAD, Question, SPREAD_TOLERANCE, Start, TOO_SLOW};
+use crate::analysis::{Array, Ledger, Measure, NO_SPREAD, Part, Question, SPREAD_TOLERANCE, TOO_SLOW};
 use crate::engine::{Method, Options};
 use crate::message::{Error, ErrorKind, Result, Setting, Warning, WarningKind, message};
 use crate::number::{Bounded, Number, Value, Weight, Wide, agreement, relative_error};
@@ -20,6 +20,8 @@ use crate::number::{Bounded, Number, Value, Weight, Wide, agreement, relative_er
 /// Past these sizes the default is `race`, which needs no chain.
 const MOST_STATES: usize = 200_000;
 const MOST_TRANSITIONS: usize = 20_000_000;
+/// The sweeps that Gauss–Seidel gets by default, before `auto` takes over.
+const FIRST_SWEEPS: usize = 2_000;
 /// Fractions take some hundred bytes for each transition.
 const MOST_EXACT_TRANSITIONS: usize = 10_000_000;
 
@@ -49,7 +51,7 @@ impl Evaluation<'_> {
             }
         }
         let position = situation.squares.iter().map(|&square| rules.position(square)).collect();
-        Ok(Outlook { position, warnings: Warning::texts(&outlook.cautions), ..outlook })
+        Ok(Outlook { position, ..outlook })
     }
 
     fn by_chosen_method<W: Weight>(&self) -> Result<Outlook> {
@@ -75,9 +77,19 @@ impl Evaluation<'_> {
             return self.by_race(race::BUDGET, true);
         };
         let may_change = |error: &Error| error.kind() == ErrorKind::Unproven && self.options.max_iterations.is_none();
-        let outlook = match self.by_chain(self.options.method.unwrap_or(Method::GaussSeidel), &full) {
-            Err(error) if may_change(&error) && self.options.method.is_none() => self.by_chain(Method::Auto, &full),
-            outlook => outlook,
+        let outlook = match self.options.method {
+            None if self.options.max_iterations.is_none() => {
+                let sweeps = Options { max_iterations: Some(FIRST_SWEEPS), ..Options::using(Method::GaussSeidel) };
+                let first = Evaluation {
+                    options: &Options { tolerance: self.options.tolerance, ..sweeps },
+                    situation: self.situation.clone(),
+                    ..*self
+                };
+                first
+                    .by_chain(Method::GaussSeidel, &full)
+                    .or_else(|error| if may_change(&error) { self.by_chain(Method::Auto, &full) } else { Err(error) })
+            }
+            method => self.by_chain(method.unwrap_or(Method::GaussSeidel), &full),
         };
         match outlook {
             // Rounded weights cost a chain something for every state, but a race only for every spin.
@@ -105,29 +117,30 @@ impl Evaluation<'_> {
     fn by_chain<W: Weight>(&self, method: Method, (numbering, turns): &(Numbering, Turns<W>)) -> Result<Outlook> {
         let mut question = Question::measuring(&[Measure::Expected]);
         if !self.query.expected_only {
-            question = Question::measuring(&[Measure::Expected, Measure::StdDev, Measure::Absorption]);
-            (question.levels, question.histogram) = (Some(self.query.levels.clone()), self.query.histogram);
+            question = Question::measuring(&[Measure::Expected, Measure::StdDev, Measure::Absorption])
+                .with_quantiles(self.query.levels.clone());
+            question.histogram = self.query.histogram;
         }
-        question.from = Start::States(vec![numbering.state(&self.situation)]);
-        question.targets = Some((numbering.playing..numbering.playing + self.players()).collect());
+        let start = numbering.state(&self.situation);
+        let question = question.from_states([start]).until(numbering.playing..numbering.playing + self.players());
         let report =
             numbering.bare_chain(turns)?.solve(&question, &Options { method: Some(method), ..self.options.clone() })?;
-        let only = |column: Option<Vec<Value>>| column.into_iter().flatten().next().unwrap_or(Value::Undefined);
-        let mut win = vec![W::zero().into_value(); if self.query.expected_only { 0 } else { self.players() }];
-        report
-            .absorption
-            .into_iter()
-            .flatten()
-            .flatten()
-            .for_each(|(end, chance)| win[end - numbering.playing] = chance);
+        let only = |measure| report.value(start, measure).unwrap_or(Value::Undefined);
+        let line = |array: &Array| Vec::from_iter((0..array.keys().count()).map(|column| array.value(0, column)));
+        let win = report.array(Measure::Absorption).map(|array| {
+            let column = |player| array.parts().binary_search(&Part::State(numbering.playing + player));
+            (0..self.players())
+                .map(|player| column(player).map_or(W::zero().into_value(), |column| array.value(0, column)))
+                .collect()
+        });
         Ok(Outlook {
-            std_dev: only(report.std_dev),
-            win,
-            quantiles: report.quantiles.into_iter().flatten().flatten().collect(),
-            histogram: report.histogram,
+            std_dev: only(Measure::StdDev),
+            win: win.unwrap_or_default(),
+            quantiles: report.array(Measure::Quantiles).map(line).unwrap_or_default(),
+            histogram: report.histogram().cloned(),
             error_bound: report.error_bound,
-            cautions: report.cautions,
-            ..Outlook::new(method, only(report.expected))
+            cautions: report.warnings().to_vec(),
+            ..Outlook::new(method, only(Measure::Expected))
         })
     }
 
@@ -194,9 +207,9 @@ impl Evaluation<'_> {
 
     fn outlook<N: Number>(&self, method: Method, expected: &Bounded<N>, wins: &[Bounded<N>]) -> Result<Outlook> {
         let mut ledger = Ledger::default();
-        let (expected, win) = (ledger.enter(expected), wins.iter().map(|win| ledger.enter_chance(win)).collect());
+        let (expected, win) = (ledger.enter(expected), wins.iter().map(|win| ledger.enter_probability(win)).collect());
         let error_bound = self.options.accept(relative_error(ledger.error))?;
-        let cautions = ledger.warning().map(|text| Warning::new(WarningKind::Underflow, text)).into_iter().collect();
+        let cautions = ledger.warning().into_iter().collect();
         Ok(Outlook { win, error_bound, cautions, ..Outlook::new(method, expected) })
     }
 

@@ -1,6 +1,7 @@
 //! The distribution of a game's length, and what follows from it.
 
-use crate::analysis::{Histogram, reaches};
+use crate::analysis::{Histogram, least_probability};
+use crate::chain::Time;
 use crate::number::{Number, Value, Wide, relative_error};
 
 pub struct Lengths {
@@ -40,13 +41,16 @@ impl Lengths {
     }
 
     pub fn quantile(&self, level: f64) -> Value {
-        let (mut ended, doubt) = (Wide::zero(), relative_error(self.error) + self.lost + 1e-22);
-        for (turns, chance) in self.chances.iter().enumerate() {
-            ended = ended.plus(chance);
-            match reaches(&ended, if turns == 0 { 0.0 } else { doubt }, level) {
-                Some(true) => return Value::Float(turns as f64),
-                Some(false) => {}
-                None => break,
+        let (aim, mut ended) = (least_probability(level, Time::Discrete).to_wide(), Wide::zero());
+        for (turns, &chance) in self.chances.iter().enumerate() {
+            ended = ended + chance;
+            let (margin, doubt) =
+                ((ended - aim).nearest_f64(), (relative_error(self.error) + 1e-22) * ended.nearest_f64());
+            if aim.is_zero() || margin > doubt {
+                return Value::Float(turns as f64);
+            }
+            if turns > 0 && margin + self.lost >= -doubt {
+                break;
             }
         }
         Value::Undefined

@@ -25,7 +25,7 @@ pub fn longest_game(rules: &Rules, situation: &Situation) -> Result<Value> {
 
 /// The most goes that a lone player can need, from each square that `squares` lead to.
 fn most_goes(rules: &Rules, squares: &[usize]) -> Vec<usize> {
-    let (components, mut goes) = (rules.survey(squares).sure, vec![0usize; rules.squares()]);
+    let (components, mut goes) = (rules.decomposition(squares).one, vec![0usize; rules.squares()]);
     let (mut cyclic, mut first) = (components.cyclic.iter().peekable(), 0);
     while first < components.order.len() {
         let end = cyclic.next_if(|range| range.start == first).map_or(first + 1, |range| range.end);
@@ -76,11 +76,11 @@ fn most_turns(rules: &Rules, in_order: &[usize], all_goes: usize) -> Result<Valu
 /// The squares in an order in which a re-spin leads to a later one, unless it is part of a cycle of re-spins.
 fn respin_order(rules: &Rules) -> Vec<u32> {
     let end = rules.squares();
-    let survey = rules.survey_along(&Vec::from_iter(0..end), &|from, row| {
+    let decomposition = rules.survey_along(&Vec::from_iter(0..end), &|from, row| {
         let respins = rules.outcomes(from).filter(|outcome| matches!(outcome, Outcome::Again(_)));
         row.extend(respins.filter_map(Outcome::square).chain([end]).map(|to| to as u32));
     });
-    survey.sure.order.into_iter().rev().collect()
+    decomposition.one.order.into_iter().rev().collect()
 }
 
 /// Moves a frontier on by one go. Gives the most turns with which the player wins in it, and with which the player

@@ -46,7 +46,7 @@ pub struct Outlook {
     pub std_dev: Value,
     /// The chance of winning by seat, player 1 first.
     pub win: Vec<Value>,
-    /// For each level, the least n with P(turns ≤ n) ≥ level − 1e-12. Level 1 gives the most turns that the game can
+    /// For each level, the least n with P(turns ≤ n) ≥ level. Level 1 gives the most turns that the game can
     /// last, which may be infinite.
     pub quantiles: Vec<Value>,
     /// The distribution of the length, if it was asked for and could be had.
@@ -59,8 +59,6 @@ pub struct Outlook {
     pub cross_check: Option<CrossCheck>,
     /// What the user should know about this answer.
     pub cautions: Vec<Warning>,
-    /// The `cautions` as text.
-    pub warnings: Vec<String>,
 }
 
 impl Outlook {
@@ -76,7 +74,6 @@ impl Outlook {
             method,
             cross_check: None,
             cautions: Vec::new(),
-            warnings: Vec::new(),
         }
     }
 }

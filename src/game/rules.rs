@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::board::{Board, Effect, Ending, EndlessMove, Face, Moves};
-use crate::graph::Survey;
+use crate::graph::Decomposition;
 use crate::matrix::Csr;
 use crate::message::{Error, Result};
 use crate::number::{Fraction, Number, Scalar};
@@ -119,26 +119,26 @@ impl Rules {
     }
 
     /// Surveys one player's moves from `squares`. The goal is the state after the last square.
-    pub fn survey(&self, squares: &[usize]) -> Survey {
+    pub fn decomposition(&self, squares: &[usize]) -> Decomposition {
         let goal = self.squares();
         self.survey_along(squares, &|from, row| {
             row.extend(self.outcomes(from).map(|outcome| outcome.square().unwrap_or(goal) as u32));
         })
     }
 
-    /// As [`Rules::survey`], along the ways that `fill` lists for each square.
-    pub fn survey_along(&self, squares: &[usize], fill: &dyn Fn(usize, &mut Vec<u32>)) -> Survey {
+    /// As [`Rules::decomposition`], along the ways that `fill` lists for each square.
+    pub fn survey_along(&self, squares: &[usize], fill: &dyn Fn(usize, &mut Vec<u32>)) -> Decomposition {
         let (goal, mut row) = (self.squares(), Vec::new());
         let mut graph = Csr::with_capacity(goal + 1, self.outcomes.len());
         for from in 0..goal {
             fill(from, &mut row);
-            // A survey needs each row's columns to ascend strictly.
+            // A decomposition needs each row's columns to ascend strictly.
             row.sort_unstable();
             row.drain(..).dedup().for_each(|to| graph.push(to, ()));
             graph.end_row();
         }
         graph.end_row();
-        Survey::new(&graph, &[goal], squares)
+        Decomposition::new(&graph, &[goal], squares)
     }
 
     /// Each face's chance, within one rounding.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::board::{Board, Overshoot, Throw};
 use super::rules::Rules;
-use crate::graph::Fate;
+use crate::graph::Reach;
 use crate::message::{Error, Result};
 
 impl Rules {
@@ -16,7 +16,7 @@ impl Rules {
 
     /// Of the squares that can be reached and do not lead to the goal, the nearest to it.
     fn stuck_square(&self, squares: &[usize]) -> Option<usize> {
-        self.survey(squares).fate.iter().position(|fate| matches!(fate, Fate::Trapped | Fate::Doomed))
+        self.decomposition(squares).reach.iter().position(|reach| matches!(reach, Reach::Bottom | Reach::Zero))
     }
 
     /// The cause and its remedy. An `overshoot` is offered only after it has been tried.

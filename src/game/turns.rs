@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::rules::{Outcome, Rules};
-use crate::analysis::{Measure, Question, Start};
+use crate::analysis::{Measure, Part, Question};
 use crate::chain::{Chain, Time};
 use crate::engine::Options;
 use crate::matrix::Csr;
@@ -86,21 +86,23 @@ impl<W: Weight> Turns<W> {
             (0..squares).flat_map(|from| self.weights.row(from).map(move |(to, weight)| (from, to, weight.clone())));
         let chain = Chain::from_transitions(2 * squares + 1, entries, Time::Discrete)?;
         let all = Vec::from_iter(0..squares);
-        let question = Question {
-            from: Start::States(all.clone()),
-            targets: Some((squares..=2 * squares).collect()),
-            ..Question::measuring(&[Measure::Absorption])
-        };
+        let question =
+            Question::measuring(&[Measure::Absorption]).from_states(all.clone()).until(squares..=2 * squares);
         let report = chain.solve(&question, &Options { tolerance: f64::EPSILON, ..Options::default() })?;
-        if !report.cautions.is_empty() {
+        if !report.warnings().is_empty() {
             rules.check_ends_from(&all)?;
             return Err(too_large());
         }
         let mut endings = Csr::with_capacity(squares, 0);
-        for row in report.absorption.unwrap_or_default() {
-            for (end, chance) in row {
-                let chance = if let Value::Exact(exact) = chance { *exact } else { chance.to_f64().lift() };
-                endings.push(end as u32, chance);
+        let absorption = report.array(Measure::Absorption).expect("it was asked for");
+        for row in 0..squares {
+            for (column, part) in absorption.parts().iter().enumerate() {
+                match (part, absorption.value(row, column)) {
+                    (_, chance) if chance.is_zero() => {}
+                    (&Part::State(end), Value::Exact(exact)) => endings.push(end as u32, *exact),
+                    (&Part::State(end), chance) => endings.push(end as u32, chance.to_f64().lift()),
+                    (Part::Group(_), _) => unreachable!("there are no groups"),
+                }
             }
             endings.end_row();
         }

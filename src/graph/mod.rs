@@ -1,26 +1,42 @@
 //! What the graph alone settles: which states reach a target, and the order in which to solve them.
 
+mod period;
 mod shortcut;
 mod tarjan;
 
 use std::ops::Range;
 
+pub use self::period::period;
 use crate::matrix::Csr;
 
-/// What becomes of a walk from a state.
+/// The probability of reaching a target from a state, as far as the graph settles it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum Reach {
     /// The search did not come here.
     Unseen,
     Target,
-    /// It reaches a target with chance 1.
-    Sure,
+    /// It reaches a target with probability 1.
+    One,
     /// It may reach a target, and may not.
-    Unsure,
+    Maybe,
     /// It reaches no target, but does leave its component.
-    Doomed,
-    /// It stays in its component for ever, or is to be avoided.
-    Trapped,
+    Zero,
+    /// It is in a bottom component, which nothing leaves; or it is to be avoided.
+    Bottom,
+}
+
+impl Reach {
+    /// Whether the probability is 1.
+    #[inline]
+    pub fn is_sure(self) -> bool {
+        matches!(self, Self::Target | Self::One)
+    }
+
+    /// Whether it is above 0.
+    #[inline]
+    pub fn is_possible(self) -> bool {
+        matches!(self, Self::Target | Self::One | Self::Maybe)
+    }
 }
 
 /// Strongly connected components, each after all those that it leads to.
@@ -44,14 +60,15 @@ impl Components {
     }
 }
 
-/// The states that can be reached from some roots, sorted by fate.
-pub struct Survey {
-    pub fate: Vec<Fate>,
-    pub sure: Components,
-    pub unsure: Components,
-    pub doomed: Components,
+/// The strongly connected components (SCCs) that can be reached from some roots, sorted by their [`Reach`].
+#[derive(Clone)]
+pub struct Decomposition {
+    pub reach: Vec<Reach>,
+    pub one: Components,
+    pub maybe: Components,
+    pub zero: Components,
     /// The components that nothing leaves.
-    pub closed: Components,
+    pub bottom: Components,
 }
 
 /// Where the transitions go. Their weights do not matter here, so the searches are compiled once.
@@ -76,8 +93,8 @@ impl Graph<'_> {
 const REACHES: u32 = 1;
 const FAILS: u32 = 2;
 
-impl Survey {
-    /// Surveys all that can be reached from `roots` without going on from a target. Linear time, and no recursion.
+impl Decomposition {
+    /// Decomposes all that can be reached from `roots` without going on from a target. Linear time, and no recursion.
     pub fn new<T>(graph: &Csr<T>, targets: &[usize], roots: &[usize]) -> Self {
         Self::avoiding(graph, targets, &[], roots)
     }
@@ -88,44 +105,44 @@ impl Survey {
     }
 
     fn of(graph: &Graph<'_>, targets: &[usize], avoided: &[usize], roots: &[usize]) -> Self {
-        let (fate, none) = (vec![Fate::Unseen; graph.rows()], Components::default);
-        let mut survey = Self { fate, sure: none(), unsure: none(), doomed: none(), closed: none() };
-        targets.iter().for_each(|&target| survey.fate[target] = Fate::Target);
-        avoided.iter().for_each(|&state| survey.fate[state] = Fate::Trapped);
+        let (reach, none) = (vec![Reach::Unseen; graph.rows()], Components::default);
+        let mut found = Self { reach, one: none(), maybe: none(), zero: none(), bottom: none() };
+        targets.iter().for_each(|&target| found.reach[target] = Reach::Target);
+        avoided.iter().for_each(|&state| found.reach[state] = Reach::Bottom);
         let stops = [targets, avoided].concat();
-        if shortcut::survey(graph, &stops, roots, &mut survey).is_none() {
-            tarjan::survey(graph, &stops, roots, &mut survey);
+        if shortcut::decompose(graph, &stops, roots, &mut found).is_none() {
+            tarjan::decompose(graph, &stops, roots, &mut found);
         }
-        survey
+        found
     }
 
     /// The bits of a way into a target or an avoided state.
     fn bits_of_stop(&self, stop: usize) -> u32 {
-        if self.fate[stop] == Fate::Target { REACHES } else { FAILS }
+        if self.reach[stop] == Reach::Target { REACHES } else { FAILS }
     }
 
-    /// The fate of a component whose ways out have `bits`, and where it is listed.
+    /// The reach of a component whose ways out have `bits`, and where it is listed.
     #[inline(always)]
-    fn group(&mut self, bits: u32) -> (Fate, &mut Components) {
+    fn group(&mut self, bits: u32) -> (Reach, &mut Components) {
         match bits {
-            0 => (Fate::Trapped, &mut self.closed),
-            REACHES => (Fate::Sure, &mut self.sure),
-            FAILS => (Fate::Doomed, &mut self.doomed),
-            _ => (Fate::Unsure, &mut self.unsure),
+            0 => (Reach::Bottom, &mut self.bottom),
+            REACHES => (Reach::One, &mut self.one),
+            FAILS => (Reach::Zero, &mut self.zero),
+            _ => (Reach::Maybe, &mut self.maybe),
         }
     }
 
     /// Records a component whose ways out have `bits`, and returns the bits of a way into it.
     #[inline(always)]
     fn settle(&mut self, states: &[u32], bits: u32) -> u32 {
-        let (fate, group) = self.group(bits);
+        let (reach, group) = self.group(bits);
         if let [only] = states {
             group.order.push(*only);
         } else {
             group.cyclic.push(group.order.len()..group.order.len() + states.len());
             group.order.extend_from_slice(states);
         }
-        states.iter().for_each(|&state| self.fate[state as usize] = fate);
+        states.iter().for_each(|&state| self.reach[state as usize] = reach);
         if bits == 0 { FAILS } else { bits }
     }
 }
@@ -138,7 +155,7 @@ mod tests {
 
     /// Compares with what the transitive closure says, on graphs that go one way, are one component, or are neither.
     #[test]
-    fn fates_and_components_are_those_of_the_closure() {
+    fn reach_and_components_are_those_of_the_closure() {
         let mut random = fastrand::Rng::with_seed(1);
         for case in 0..1500 {
             let size = random.usize(4..14);
@@ -152,30 +169,30 @@ mod tests {
             let edges = edges.into_iter().sorted().dedup().collect_vec();
             let graph = Csr::grouped(size, (), edges.iter().map(|&(from, to)| (from, to as u32, ())));
             let roots = [0, random.usize(..size)];
-            let survey = Survey::avoiding(&graph, targets, avoided, &roots);
+            let found = Decomposition::avoiding(&graph, targets, avoided, &roots);
 
             let is_stop = |state: usize| targets.contains(&state) || avoided.contains(&state);
-            let mut reach = Vec::from_iter((0..size).map(|state| 1u32 << state));
+            let mut closure = Vec::from_iter((0..size).map(|state| 1u32 << state));
             for (_, &(from, to)) in itertools::iproduct!(0..size, &edges).filter(|(_, edge)| !is_stop(edge.0)) {
-                reach[from] |= reach[to];
+                closure[from] |= closure[to];
             }
-            let onward = |from: usize| (0..size).filter(|to| reach[from] >> to & 1 == 1).collect_vec();
+            let onward = |from: usize| (0..size).filter(|to| closure[from] >> to & 1 == 1).collect_vec();
             let can_end = |from: usize| onward(from).iter().any(|to| targets.contains(to));
             for state in (0..size).filter(|&state| !is_stop(state)) {
-                let fate = match can_end(state) {
-                    _ if roots.iter().all(|&root| reach[root] >> state & 1 == 0) => Fate::Unseen,
-                    true if onward(state).into_iter().all(can_end) => Fate::Sure,
-                    true => Fate::Unsure,
-                    false if onward(state).iter().all(|&to| reach[to] == reach[state]) => Fate::Trapped,
-                    false => Fate::Doomed,
+                let reach = match can_end(state) {
+                    _ if roots.iter().all(|&root| closure[root] >> state & 1 == 0) => Reach::Unseen,
+                    true if onward(state).into_iter().all(can_end) => Reach::One,
+                    true => Reach::Maybe,
+                    false if onward(state).iter().all(|&to| closure[to] == closure[state]) => Reach::Bottom,
+                    false => Reach::Zero,
                 };
-                assert_eq!(survey.fate[state], fate, "{state} in {edges:?}");
+                assert_eq!(found.reach[state], reach, "{state} in {edges:?}");
             }
-            for group in [&survey.sure, &survey.unsure, &survey.doomed, &survey.closed] {
-                let reach_of = |state: &u32| reach[*state as usize];
-                assert!(group.each().all(|component| component.iter().map(reach_of).all_equal()));
+            for group in [&found.one, &found.maybe, &found.zero, &found.bottom] {
+                let closure_of = |state: &u32| closure[*state as usize];
+                assert!(group.each().all(|component| component.iter().map(closure_of).all_equal()));
                 assert!(
-                    group.each().array_combinations().all(|[first, later]| reach_of(&first[0]) >> later[0] & 1 == 0)
+                    group.each().array_combinations().all(|[first, later]| closure_of(&first[0]) >> later[0] & 1 == 0)
                 );
             }
         }

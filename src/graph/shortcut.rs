@@ -3,7 +3,7 @@
 
 use itertools::izip;
 
-use super::{FAILS, Fate, Graph, REACHES, Survey};
+use super::{Decomposition, FAILS, Graph, REACHES, Reach};
 use crate::matrix::sample;
 use crate::parallel::both;
 
@@ -15,29 +15,29 @@ const BLOCK: usize = 32;
 const CLOSED: u8 = 4;
 const UNMARKED: u8 = 8;
 
-/// Fills in the survey, or leaves it as it was and gives `None`.
-pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey: &mut Survey) -> Option<()> {
-    let fate = &survey.fate[..];
-    let pivot = *roots.iter().find(|&&root| fate[root] == Fate::Unseen)?;
-    let (ups, downs) = directions(graph, fate);
+/// Fills in the decomposition, or leaves it as it was and gives `None`.
+pub(super) fn decompose(graph: &Graph<'_>, stops: &[usize], roots: &[usize], found: &mut Decomposition) -> Option<()> {
+    let reach = &found.reach[..];
+    let pivot = *roots.iter().find(|&&root| reach[root] == Reach::Unseen)?;
+    let (ups, downs) = directions(graph, reach);
     let (goes_up, mut reached, mut marks, mut returns) = (ups > downs, None, None, None);
     let mut search = |roots: &[usize]| reached = reachable(graph, stops, roots);
     if ups == 0 || downs == 0 {
         // Such a chain is solved without threads, so they are started only for a very large one.
-        both(graph.rows() / 4, &mut || search(roots), &mut || marks = one_way(graph, stops, survey, goes_up));
+        both(graph.rows() / 4, &mut || search(roots), &mut || marks = one_way(graph, stops, found, goes_up));
     }
     if marks.is_none() {
-        (!has_closed_end(graph, fate, pivot)).then_some(())?;
+        (!has_closed_end(graph, reach, pivot)).then_some(())?;
         let mostly_goes_up = 4 * ups > 5 * downs;
         both(graph.rows(), &mut || search(&[pivot]), &mut || {
-            returns = Some(returning(graph, fate, pivot, mostly_goes_up))
+            returns = Some(returning(graph, reach, pivot, mostly_goes_up))
         });
     }
     let mut is_reached = reached?;
     let entered = stops.iter().filter(|&&stop| std::mem::take(&mut is_reached[stop]));
-    let bits = entered.fold(0, |bits, &stop| bits | survey.bits_of_stop(stop));
+    let bits = entered.fold(0, |bits, &stop| bits | found.bits_of_stop(stop));
     if let Some(returns) = returns {
-        roots.iter().all(|&root| is_reached[root] || fate[root] != Fate::Unseen).then_some(())?;
+        roots.iter().all(|&root| is_reached[root] || reach[root] != Reach::Unseen).then_some(())?;
         is_reached.iter().zip(returns).fold(true, |all, (reached, returns)| all & (returns | !reached)).then_some(())?;
     }
     let is_cyclic = marks.is_none();
@@ -45,7 +45,7 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
     let mut marks = marks.filter(|marks| !marks.is_empty()).unwrap_or_else(alike);
     izip!(&mut marks, is_reached).for_each(|(mark, is_reached)| *mark *= u8::from(is_reached));
     for bits in [0, REACHES, FAILS, REACHES | FAILS] {
-        let (mark, (fate, group)) = (mark_of(bits), survey.group(bits));
+        let (mark, (reach, group)) = (mark_of(bits), found.group(bits));
         group.order = positions(&marks, mark);
         if group.order.is_empty() {
             continue;
@@ -54,9 +54,9 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
         if goes_up {
             group.order.reverse();
         }
-        // `Unseen` is the least fate. Unlike a store in some places, this is vectorised.
-        for (own, &found) in izip!(&mut survey.fate, &marks) {
-            *own = if found == mark { fate } else { Fate::Unseen }.max(*own);
+        // `Unseen` is the least reach. Unlike a store in some places, this is vectorised.
+        for (own, &its) in izip!(&mut found.reach, &marks) {
+            *own = if its == mark { reach } else { Reach::Unseen }.max(*own);
         }
     }
     Some(())
@@ -109,8 +109,8 @@ fn reachable(graph: &Graph<'_>, stops: &[usize], roots: &[usize]) -> Option<Vec<
 }
 
 /// If every transition goes the one way, or to a stop: the bits of a way into each state, or none if all are sure.
-fn one_way(graph: &Graph<'_>, stops: &[usize], survey: &Survey, goes_up: bool) -> Option<Vec<u8>> {
-    let is_live = |state: &usize| survey.fate[*state] == Fate::Unseen;
+fn one_way(graph: &Graph<'_>, stops: &[usize], found: &Decomposition, goes_up: bool) -> Option<Vec<u8>> {
+    let is_live = |state: &usize| found.reach[*state] == Reach::Unseen;
     let states = || (0..graph.rows()).map(|at| if goes_up { graph.rows() - 1 - at } else { at });
     // A row's columns ascend, so only one of its ends needs a look.
     let goes_on = |state: usize| {
@@ -122,13 +122,13 @@ fn one_way(graph: &Graph<'_>, stops: &[usize], survey: &Survey, goes_up: bool) -
         }
         graph.columns_of(state).iter().any(|&to| to as usize != state)
     };
-    if stops.iter().all(|&stop| survey.fate[stop] == Fate::Target)
+    if stops.iter().all(|&stop| found.reach[stop] == Reach::Target)
         && states().all(|state| !is_live(&state) || goes_on(state))
     {
         return Some(Vec::new());
     }
     let mut marks = vec![UNMARKED; graph.rows()];
-    stops.iter().for_each(|&stop| marks[stop] = survey.bits_of_stop(stop) as u8);
+    stops.iter().for_each(|&stop| marks[stop] = found.bits_of_stop(stop) as u8);
     for state in states().filter(is_live) {
         marks[state] = 0;
         marks[state] = match graph.columns_of(state).iter().fold(0, |bits, &to| bits | marks[to as usize]) {
@@ -141,8 +141,8 @@ fn one_way(graph: &Graph<'_>, stops: &[usize], survey: &Survey, goes_up: bool) -
 }
 
 /// How many of a sample of the transitions go to higher numbers, and how many to lower.
-fn directions(graph: &Graph<'_>, fate: &[Fate]) -> (usize, usize) {
-    let (is_live, mut counts) = (|state: &usize| fate[*state] == Fate::Unseen, (0, 0));
+fn directions(graph: &Graph<'_>, reach: &[Reach]) -> (usize, usize) {
+    let (is_live, mut counts) = (|state: &usize| reach[*state] == Reach::Unseen, (0, 0));
     for from in sample(graph.rows()).filter(is_live) {
         for to in graph.columns_of(from).iter().map(|&to| to as usize).filter(is_live) {
             counts = (counts.0 + usize::from(to > from), counts.1 + usize::from(to < from));
@@ -152,8 +152,8 @@ fn directions(graph: &Graph<'_>, fate: &[Fate]) -> (usize, usize) {
 }
 
 /// Whether the last few rows, or the first few, lead only to each other. That shows components in a row at once.
-fn has_closed_end(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> bool {
-    let (last, is_live) = (graph.rows() - 1, |state: &usize| fate[*state] == Fate::Unseen);
+fn has_closed_end(graph: &Graph<'_>, reach: &[Reach], pivot: usize) -> bool {
+    let (last, is_live) = (graph.rows() - 1, |state: &usize| reach[*state] == Reach::Unseen);
     [false, true].into_iter().any(|is_top| {
         let (depth, mut deepest) = (|state: usize| if is_top { last - state } else { state }, 0);
         for state in (0..depth(pivot).min(graph.rows() / 16)).map(depth).filter(is_live) {
@@ -168,16 +168,16 @@ fn has_closed_end(graph: &Graph<'_>, fate: &[Fate], pivot: usize) -> bool {
 }
 
 /// Marks states that lead to `pivot`: all of them if a few sweeps are enough.
-fn returning(graph: &Graph<'_>, fate: &[Fate], pivot: usize, mostly_goes_up: bool) -> Vec<bool> {
+fn returning(graph: &Graph<'_>, reach: &[Reach], pivot: usize, mostly_goes_up: bool) -> Vec<bool> {
     let (mut returns, last) = (vec![false; graph.rows()], graph.rows() - 1);
-    let (mut left, mut recent) = (fate.iter().filter(|&&fate| fate == Fate::Unseen).count() - 1, [0; 2]);
+    let (mut left, mut recent) = (reach.iter().filter(|&&reach| reach == Reach::Unseen).count() - 1, [0; 2]);
     returns[pivot] = true;
     for sweep in 0..MOST_SWEEPS {
         let mut found = 0;
         // Marks spread against the transitions. A first sweep upward would find little before the pivot.
         for count in if sweep == 0 && !mostly_goes_up { pivot } else { 0 }..last + 1 {
             let state = if sweep % 2 == usize::from(mostly_goes_up) { count } else { last - count };
-            if !returns[state] && fate[state] == Fate::Unseen {
+            if !returns[state] && reach[state] == Reach::Unseen {
                 let does = graph.columns_of(state).iter().fold(false, |any, &to| any | returns[to as usize]);
                 (returns[state], found) = (does, found + usize::from(does));
             }

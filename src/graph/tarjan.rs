@@ -1,6 +1,6 @@
 //! Tarjan's search for strongly connected components, with a stack of its own.
 
-use super::{Graph, Survey};
+use super::{Decomposition, Graph};
 
 /// A state's mark is 0 before the search meets it, then its number in the search, then this with its bits.
 const DONE: u32 = 1 << 31;
@@ -21,9 +21,9 @@ impl Frame {
     }
 }
 
-pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey: &mut Survey) {
+pub(super) fn decompose(graph: &Graph<'_>, stops: &[usize], roots: &[usize], found: &mut Decomposition) {
     let mut marks = vec![0u32; graph.rows()];
-    stops.iter().for_each(|&stop| marks[stop] = DONE | survey.bits_of_stop(stop));
+    stops.iter().for_each(|&stop| marks[stop] = DONE | found.bits_of_stop(stop));
     let (mut path, mut waiting, mut count) = (Vec::<Frame>::new(), Vec::<u32>::new(), 0);
     let mut enter = |state: u32, marks: &mut [u32]| {
         count += 1;
@@ -51,7 +51,7 @@ pub(super) fn survey(graph: &Graph<'_>, stops: &[usize], roots: &[usize], survey
             let number = marks[frame.state as usize];
             if frame.lowest == number {
                 let size = waiting.iter().rev().take_while(|&&state| marks[state as usize] >= number).count();
-                frame.bits = survey.settle(&waiting[waiting.len() - size..], frame.bits);
+                frame.bits = found.settle(&waiting[waiting.len() - size..], frame.bits);
                 waiting.drain(waiting.len() - size..).for_each(|state| marks[state as usize] = DONE | frame.bits);
             }
             let Some(parent) = path.pop() else { break };

@@ -51,6 +51,7 @@ settings! {
     Target "target",
     From "from",
     Start "start",
+    Group "group",
     Measures "measures",
     At "at",
     Cost "cost",

@@ -1,6 +1,7 @@
 //! The sizes past which input is refused. The solvers' limits on work stand beside their methods.
 
 use super::error::{Error, Result};
+use super::hint::{Setting, message};
 
 pub const STATES: usize = 50_000_000;
 pub const TRANSITIONS: usize = 400_000_000;
@@ -9,6 +10,8 @@ pub const OBSERVATIONS: usize = 400_000_000;
 pub const LINE_BYTES: usize = 64 << 20;
 pub const SQUARES: u64 = 100_000;
 pub const PLAYERS: usize = 1_000;
+/// The values of one measure.
+pub const VALUES: usize = 50_000_000;
 /// A full row of such weights still has a finite sum.
 pub const WEIGHT: f64 = 1e298;
 /// A smaller value is only proven to be this small.
@@ -27,4 +30,10 @@ pub fn check_transitions(count: u64) -> Result<()> {
         return Err(Error::limit(format!("{count} transitions is past the limit of {TRANSITIONS} transitions")));
     }
     Ok(())
+}
+
+/// For an answer of about 10 to this power, which no float can hold.
+pub fn overflow(decades: f64) -> Error {
+    let fault = format!("an answer of about 1e{decades:.0} overflows: the largest float is 1.8e308. ");
+    Error::unproven(message![fault, Setting::Exact, " can give it in full"])
 }

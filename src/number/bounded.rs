@@ -1,6 +1,9 @@
 //! A non-negative number that carries its own error bound.
 
-use super::Number;
+use std::any::Any;
+use std::ops::{Add, Div, Mul};
+
+use super::{Number, Wide};
 
 /// Covers the rounding of the few operations that turn residuals or counts into a bound.
 const SLACK: f64 = 1.0 + 1e-7;
@@ -18,7 +21,7 @@ pub fn relative_error(log_error: f64) -> f64 {
 /// A value within a factor e^error of the truth. Zero is therefore exact.
 ///
 /// The error is infinite where the arithmetic's range was left.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Bounded<N> {
     pub value: N,
     pub error: f64,
@@ -33,6 +36,15 @@ impl<N: Number> Bounded<N> {
         Self::exact(N::zero())
     }
 
+    pub fn one() -> Self {
+        Self::exact(N::one())
+    }
+
+    /// 1 where something holds, and else 0.
+    pub fn indicator(holds: bool) -> Self {
+        if holds { Self::one() } else { Self::zero() }
+    }
+
     /// The sum of exact, non-negative terms.
     #[inline(always)]
     pub fn sum(terms: impl Iterator<Item = N>) -> Self {
@@ -41,7 +53,11 @@ impl<N: Number> Bounded<N> {
     }
 
     /// The sum of many terms. It is compensated, so its error does not grow with their number.
-    pub fn total(terms: impl Iterator<Item = Self>) -> Self {
+    #[inline]
+    pub fn total(mut terms: impl Iterator<Item = Self>) -> Self {
+        let Some(first) = terms.next() else { return Self::zero() };
+        let Some(second) = terms.next() else { return first };
+        let terms = [first, second].into_iter().chain(terms);
         let (values, errors): (Vec<N>, Vec<f64>) = terms.map(|term| (term.value, term.error)).unzip();
         let (value, units) = N::total(values.iter());
         Self::new(value, errors.into_iter().fold(0.0, f64::max) + units as f64 * N::UNIT)
@@ -66,21 +82,47 @@ impl<N: Number> Bounded<N> {
         self.value.is_zero() && self.error < f64::INFINITY
     }
 
+    /// The same number in another arithmetic. Only fractions may become fractions.
     #[inline]
-    pub fn plus(&self, other: &Self) -> Self {
-        Self { value: self.value.plus(&other.value), error: self.error.max(other.error) + N::UNIT }
+    pub fn to<M: Number>(&self) -> Bounded<M> {
+        if let Some(same) = (self as &dyn Any).downcast_ref::<Bounded<M>>() {
+            return same.clone();
+        }
+        if self.value.is_zero() {
+            return Bounded { value: M::zero(), error: self.error };
+        }
+        let rounding = if N::NARROW { 0.0 } else { M::UNIT + Wide::UNIT };
+        Bounded::positive(M::from_wide(self.value.to_wide()), self.error + rounding)
     }
+}
+
+impl<N: Number> Add for Bounded<N> {
+    type Output = Self;
 
     #[inline]
-    pub fn times(&self, other: &Self) -> Self {
+    fn add(self, other: Self) -> Self {
+        let rounding = if self.value.is_zero() || other.value.is_zero() { 0.0 } else { N::UNIT };
+        Self { value: self.value.plus(&other.value), error: self.error.max(other.error) + rounding }
+    }
+}
+
+impl<N: Number> Mul for Bounded<N> {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
         if self.is_zero() || other.is_zero() {
             return Self::zero();
         }
         Self::positive(self.value.times(&other.value), self.error + other.error + N::UNIT)
     }
+}
+
+impl<N: Number> Div for Bounded<N> {
+    type Output = Self;
 
     #[inline]
-    pub fn over(&self, other: &Self) -> Self {
+    fn div(self, other: Self) -> Self {
         if self.is_zero() {
             return Self::zero();
         }

@@ -71,6 +71,21 @@ impl Fraction {
         Self(value.into())
     }
 
+    /// The denominator must not be 0.
+    pub(crate) fn from_parts(numerator: IBig, denominator: UBig) -> Self {
+        Self(RBig::from_parts(numerator, denominator))
+    }
+
+    /// About the nanoseconds of one multiply-add on fractions of so many words: mostly greatest common divisors.
+    pub(crate) fn work(words: usize) -> f64 {
+        120.0 + 250.0 * words as f64 + 1.5 * (words as f64).powi(2)
+    }
+
+    /// In lowest terms.
+    pub(crate) fn parts(&self) -> (&IBig, &UBig) {
+        (self.0.numerator(), self.0.denominator())
+    }
+
     /// log2 of this number, give or take one.
     pub(crate) fn binary_exponent(&self) -> i64 {
         self.0.numerator().bit_len() as i64 - self.0.denominator().bit_len() as i64

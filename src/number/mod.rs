@@ -8,6 +8,8 @@ mod bounded;
 pub mod double;
 mod fraction;
 mod long;
+mod proven;
+mod residue;
 mod value;
 mod wide;
 
@@ -18,6 +20,8 @@ pub use bounded::{Bounded, log_error, relative_error};
 pub use double::Double;
 pub use fraction::Fraction;
 pub use long::Long;
+pub use proven::{Numbers, Proven};
+pub use residue::Residue;
 pub use value::Value;
 pub use wide::{STEP, Wide, power_of_two};
 
@@ -55,6 +59,28 @@ pub trait Number: Clone + PartialOrd + Send + Sync + fmt::Debug + 'static {
         *self = self.plus(&a.times(b));
     }
 
+    /// This number made ready to divide many others by, with [`Number::divided`].
+    #[inline(always)]
+    fn into_divisor(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn divided(&self, divisor: &Self) -> Self {
+        self.over(divisor)
+    }
+
+    /// The same numbers, if they are floats.
+    #[inline(always)]
+    fn floats(_: &[Self]) -> Option<&[f64]> {
+        None
+    }
+
+    #[inline(always)]
+    fn floats_mut(_: &mut [Self]) -> Option<&mut [f64]> {
+        None
+    }
+
     /// The sum of non-negative terms, and how many units of error it has.
     fn total<'a>(terms: impl Iterator<Item = &'a Self>) -> (Self, usize) {
         terms.fold((Self::zero(), 0), |(sum, count), term| (sum.plus(term), count + 1))
@@ -89,10 +115,37 @@ pub trait Scalar: Number {
 }
 
 /// What a chain's weights are held as: `f64`, or [`Fraction`] for exact answers. No other type can implement it.
-pub trait Weight: Scalar {}
+pub trait Weight: Scalar {
+    /// The arithmetic in which results are combined: with more range and digits than a float, or exact.
+    type Fine: Number;
+}
 
-impl Weight for f64 {}
-impl Weight for Fraction {}
+impl Weight for f64 {
+    type Fine = Wide;
+}
+
+impl Weight for Fraction {
+    type Fine = Self;
+}
+
+/// Gives a type that is `Copy` the four operators.
+macro_rules! operators {
+    ($number:ty) => {
+        operators!($number: Add add plus, Sub sub minus, Mul mul times, Div div over);
+    };
+    ($number:ty: $($name:ident $method:ident $by:ident),*) => {$(
+        impl std::ops::$name for $number {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.$by(&other)
+            }
+        }
+    )*};
+}
+
+operators!(Wide);
 
 /// `value` as the type that it is known to have.
 ///
@@ -161,6 +214,16 @@ impl Number for f64 {
     #[inline(always)]
     fn over(&self, other: &Self) -> Self {
         self / other
+    }
+
+    #[inline(always)]
+    fn floats(values: &[Self]) -> Option<&[f64]> {
+        Some(values)
+    }
+
+    #[inline(always)]
+    fn floats_mut(values: &mut [Self]) -> Option<&mut [f64]> {
+        Some(values)
     }
 
     /// Compensated: the error is u + n²u², under two units for any row that can be stored.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Fraction;
+use super::{Fraction, Number};
 
 /// One figure of an answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,13 @@ pub enum Value {
 }
 
 impl Value {
+    pub(crate) fn is_zero(&self) -> bool {
+        match self {
+            Self::Exact(value) => value.is_zero(),
+            other => *other == Self::Float(0.0),
+        }
+    }
+
     /// The nearest `f64`: infinity for [`Value::Infinite`], and NaN for [`Value::Undefined`].
     pub fn to_f64(&self) -> f64 {
         match self {

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use crate::parallel::pool::has_threads;
 use crate::parallel::simd::vectorized;
 
 /// Below this many rows, waking a thread costs more than it saves.
@@ -51,12 +52,16 @@ pub fn side_by_side<T: Send, R: Send>(
 /// Not generic, so that rayon is compiled once and not for every loop.
 #[inline(never)]
 fn for_each_index(count: usize, is_threaded: bool, work: &(dyn Fn(usize) + Sync)) {
-    if is_threaded { (0..count).into_par_iter().for_each(work) } else { (0..count).for_each(work) }
+    if is_threaded && count > 1 && has_threads() {
+        (0..count).into_par_iter().for_each(work)
+    } else {
+        (0..count).for_each(work)
+    }
 }
 
 /// Does two things at once, if a job of `rows` rows is worth it.
 pub fn both(rows: usize, first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
-    if rows < THREADED_ROWS {
+    if rows < THREADED_ROWS || !has_threads() {
         first();
         second();
     } else {
@@ -102,7 +107,7 @@ pub fn add<const K: usize>(all: [f64; K], next: [f64; K]) -> [f64; K] {
 /// Runs a large job on one of the pool's own threads, which hands out work without a trip through the kernel.
 pub fn on_the_pool<R: Send>(rows: usize, job: impl FnOnce() -> R + Send) -> R {
     fn run(is_large: bool, job: &mut (dyn FnMut() + Send)) {
-        if is_large { rayon::scope(|_| job()) } else { job() }
+        if is_large && has_threads() { rayon::scope(|_| job()) } else { job() }
     }
     let (mut job, mut result) = (Some(job), None);
     run(rows >= THREADED_ROWS, &mut || result = job.take().map(|job| job()));
@@ -111,7 +116,11 @@ pub fn on_the_pool<R: Send>(rows: usize, job: impl FnOnce() -> R + Send) -> R {
 
 /// `vec![value; count]`. Writing a very long one is worth threads.
 pub fn repeated<T: Clone + Send>(value: T, count: usize) -> Vec<T> {
-    if count < 4 * THREADED_ROWS { vec![value; count] } else { rayon::iter::repeat_n(value, count).collect() }
+    if count < 4 * THREADED_ROWS || !has_threads() {
+        vec![value; count]
+    } else {
+        rayon::iter::repeat_n(value, count).collect()
+    }
 }
 
 /// Sets `out[i] = value(i)`.

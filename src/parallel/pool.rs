@@ -1,9 +1,9 @@
 //! Threads of one's own, and a way to cancel what runs on them.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::message::{Error, Result};
 
@@ -13,6 +13,8 @@ const WATCH: Duration = Duration::from_millis(50);
 thread_local! {
     /// The flag of the pool that this thread belongs to.
     static IS_CANCELLED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
+    /// While a brief job runs on this thread, the time by which it must end.
+    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// Threads for one job at a time, which another thread can cancel. Without a pool, jobs use rayon's current one.
@@ -73,6 +75,20 @@ impl Pool {
         if self.is_cancelled.swap(false, Ordering::Relaxed) { Err(Error::cancelled()) } else { outcome }
     }
 
+    /// Tries a job on the calling thread alone, and gives it up if it takes longer than `limit`. For a small job, waking
+    /// a thread would take longer than the job.
+    pub fn briefly<T>(limit: Duration, job: impl FnOnce() -> T) -> Option<T> {
+        struct Restore(Option<Instant>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                DEADLINE.set(self.0);
+            }
+        }
+        let deadline = Instant::now() + limit;
+        let _restore = Restore(DEADLINE.replace(Some(deadline)));
+        Some(job()).filter(|_| Instant::now() < deadline)
+    }
+
     /// Ends the job that is running, or else the next one, within about a second.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
@@ -99,5 +115,16 @@ impl Pool {
 /// Fails if the job on this thread has been cancelled. It takes a few nanoseconds.
 pub fn check() -> Result<()> {
     let is_cancelled = IS_CANCELLED.with(|own| own.get().is_some_and(|flag| flag.load(Ordering::Relaxed)));
-    if is_cancelled { Err(Error::cancelled()) } else { Ok(()) }
+    let is_late = DEADLINE.get().is_some_and(|deadline| Instant::now() >= deadline);
+    if is_cancelled || is_late { Err(Error::cancelled()) } else { Ok(()) }
+}
+
+/// Whether the job on this thread may use others.
+pub fn has_threads() -> bool {
+    DEADLINE.get().is_none()
+}
+
+/// How many threads it may use.
+pub fn threads() -> usize {
+    if has_threads() { rayon::current_num_threads() } else { 1 }
 }

@@ -46,7 +46,7 @@ impl<'a> GameView<'a> {
             "error_bound": outlook.error_bound,
             "method": outlook.method.name(),
             "cross_check": check,
-            "warnings": outlook.warnings,
+            "warnings": crate::message::Warning::texts(&outlook.cautions),
         })
     }
 

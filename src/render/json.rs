@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value as Json, json};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::{Value as Json, json};
 
-use super::fields::Fields;
 use super::view::View;
+use crate::analysis::{Array, Keys, Measure};
 use crate::number::Value;
 
 /// A number, a fraction as a string, `"inf"` or `null`.
@@ -41,80 +42,142 @@ impl View<'_> {
     pub fn write_json(&self, out: &mut dyn Write, (read, solve): (f64, f64)) -> io::Result<()> {
         let report = self.report;
         let guarantees: Json =
-            report.guarantees.iter().map(|guarantee| (guarantee.measure.name(), guarantee.error)).collect();
+            report.guarantees().into_iter().map(|(measure, error)| (measure.name(), error)).collect();
         let head = json!({
-            "method": report.method.name(),
+            "method": report.method().name(),
             "error_bound": report.error_bound,
             "guarantees": guarantees,
-            "warnings": report.warnings,
+            "reading": self.reading,
+            "warnings": self.warnings,
             "seconds": {"read": read, "solve": solve},
         });
         let head = head.to_string();
-        write!(out, "{},\"states\":[", &head[..head.len() - 1])?;
-        for row in 0..report.rows() {
-            out.write_all(if row > 0 { b"," } else { b"" })?;
-            serde_json::to_writer(&mut *out, &self.json_row(row))?;
-        }
-        writeln!(out, "]}}")
+        // The rows are written in many small pieces.
+        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        write!(out, "{},\"states\":", &head[..head.len() - 1])?;
+        serde_json::to_writer(&mut out, &List((0..report.rows()).map(|row| Row { view: self, row, time: None })))?;
+        writeln!(out, "}}")?;
+        out.flush()
     }
 
     /// One entry of its `states`. Panics if there is no such row.
     pub fn json_row(&self, row: usize) -> Json {
-        let (report, mut object) = (self.report, Map::new());
-        object.insert("state".into(), json!(self.row_name(row)));
-        self.insert_fields(&mut object, &Fields::of_report(report), row);
-        let mut insert = |key: &str, value: Option<Json>| value.map(|value| object.insert(key.into(), value));
-        insert(
-            "quantiles",
-            report.quantiles.as_ref().map(|rows| quantiles(&self.levels, &rows[row], self.is_discrete)),
-        );
-        insert("distribution", report.distribution.as_ref().map(|rows| json!(rows[row])));
-        insert("distribution", report.exact_distribution.as_ref().map(|rows| rows[row].iter().map(value).collect()));
-        let nested = |mut object: Map<String, Json>, fields: Fields<'_>| {
-            self.insert_fields(&mut object, &fields, row);
-            Json::Object(object)
-        };
-        let at = report.at.iter().map(|snapshot| {
-            nested(
-                Map::from_iter([("time".into(), time(&Value::Float(snapshot.time), self.is_discrete))]),
-                Fields::of_snapshot(snapshot),
-            )
-        });
-        insert("at", (!report.at.is_empty()).then(|| at.collect()));
-        let elasticities = report.sensitivity.as_ref().map(|sensitivity| sensitivity.elasticities.iter());
-        insert(
-            "sensitivity",
-            elasticities.map(|all| {
-                all.map(
-                    |one| json!({"from": self.name(one.from), "to": self.name(one.to), "elasticity": one.elasticity}),
-                )
-                .collect()
-            }),
-        );
-        insert(
-            "standard_error",
-            report.standard_errors.as_ref().map(|errors| nested(Map::new(), Fields::of_errors(errors))),
-        );
-        report.missing.iter().for_each(|measure| _ = object.entry(measure.name()).or_insert(Json::Null));
-        Json::Object(object)
+        json!(Row { view: self, row, time: None })
     }
 
-    fn insert_fields(&self, object: &mut Map<String, Json>, fields: &Fields<'_>, row: usize) {
-        object.extend(fields.scalars.iter().map(|scalar| (scalar.key.into(), value(&scalar.values[row]))));
-        for (measure, totals) in &fields.payoffs {
-            object.insert(measure.to_string(), value(&totals[0].net[row]));
-            if totals.len() > 1 {
-                object.insert(
-                    format!("{measure}s"),
-                    totals.iter().map(|totals| (totals.name.as_str(), value(&totals.net[row]))).collect(),
-                );
+    /// Enters a line of each array under its measure's name.
+    fn enter<'b, M: SerializeMap>(
+        &self,
+        object: &mut M,
+        arrays: impl Iterator<Item = &'b Array>,
+        line: usize,
+    ) -> Result<(), M::Error> {
+        for array in arrays {
+            let name = array.measure().name();
+            let at = |column| value(&array.value(line, column));
+            match array.keys() {
+                Keys::Single => object.serialize_entry(name, &at(0))?,
+                Keys::Payoffs(names) => {
+                    object.serialize_entry(name, &at(0))?;
+                    if names.len() > 1 {
+                        object.serialize_entry(&format!("{name}s"), &Object(names.iter().zip((0..).map(at))))?;
+                    }
+                }
+                Keys::Parts(parts) => {
+                    // A standard error has the keys of its measure, and a removal effect is listed even if it underflows.
+                    let shape = self.report.find(array.measure(), array.is_by_time(), false).unwrap_or(array);
+                    let listed = (0..parts.len())
+                        .filter(|&column| !shape.is_zero(line, column) || array.measure() == Measure::Removal);
+                    object.serialize_entry(
+                        name,
+                        &Object(listed.map(|column| (self.part_name(parts[column]), at(column)))),
+                    )?;
+                }
+                Keys::Levels(levels) => {
+                    let times = Vec::from_iter((0..levels.len()).map(|column| array.value(line, column)));
+                    object.serialize_entry(name, &quantiles(&self.levels, &times, self.is_discrete))?;
+                }
+                Keys::Steps(count) => {
+                    object.serialize_entry(name, &List((0..*count).map(at).take_while(|step| !step.is_null())))?
+                }
             }
         }
-        for (measure, rows) in &fields.maps {
-            object.insert(
-                measure.to_string(),
-                rows[row].iter().map(|(state, share)| (self.name(*state), value(share))).collect(),
-            );
+        Ok(())
+    }
+}
+
+/// A list, and an object, that are written as their items are made.
+struct List<I>(I);
+struct Object<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+impl<K: Serialize, I: Iterator<Item = (K, Json)> + Clone> Serialize for Object<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+/// A row of the report, or that row by one of its times.
+#[derive(Clone, Copy)]
+struct Row<'a, 'b> {
+    view: &'a View<'b>,
+    row: usize,
+    time: Option<usize>,
+}
+
+/// The standard errors of such a row.
+struct Errors<'a, 'b>(Row<'a, 'b>);
+
+impl Row<'_, '_> {
+    fn line(self) -> usize {
+        self.time.map_or(self.row, |time| self.row * self.view.report.times().len() + time)
+    }
+}
+
+impl Serialize for Row<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { view, row, .. } = *self;
+        let (report, mut object) = (view.report, serializer.serialize_map(None)?);
+        match self.time {
+            Some(at) => object.serialize_entry("time", &time(&Value::Float(report.times()[at]), view.is_discrete))?,
+            None => object.serialize_entry("state", &view.row_name(row))?,
         }
+        view.enter(&mut object, view.measures(self.time.is_some()), self.line())?;
+        if self.time.is_none() {
+            if !report.times().is_empty() {
+                object.serialize_entry(
+                    "at",
+                    &List((0..report.times().len()).map(|at| Row { time: Some(at), ..*self })),
+                )?;
+            }
+            if let Some(sensitivity) = report.sensitivity() {
+                let entries = sensitivity.elasticities.iter();
+                let entries = entries.map(
+                    |one| json!({"from": view.name(one.from), "to": view.name(one.to), "elasticity": one.elasticity}),
+                );
+                object.serialize_entry("sensitivity", &List(entries))?;
+                if let Some(by) = sensitivity.time {
+                    object.serialize_entry("sensitivity_at", &time(&Value::Float(by), view.is_discrete))?;
+                }
+            }
+            report.missing().iter().try_for_each(|measure| object.serialize_entry(measure.name(), &()))?;
+        }
+        if view.standard_errors(self.time.is_some()).next().is_some() {
+            object.serialize_entry("standard_error", &Errors(*self))?;
+        }
+        object.end()
+    }
+}
+
+impl Serialize for Errors<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Self(row), mut object) = (self, serializer.serialize_map(None)?);
+        row.view.enter(&mut object, row.view.standard_errors(row.time.is_some()), row.line())?;
+        object.end()
     }
 }

@@ -1,10 +1,10 @@
 //! Answers as text, JSON, tables and SVG, for any front end. It needs the feature `render`.
 
 mod comparison;
-mod fields;
 mod findings;
 mod game;
 mod json;
+mod listing;
 mod picture;
 mod plot;
 mod rankings;
@@ -17,6 +17,7 @@ mod view;
 
 pub use self::comparison::ComparisonView;
 pub use self::game::GameView;
+pub use self::listing::Listing;
 pub use self::study::{StudyCell, StudyTable, StudyView};
-pub use self::table::{Cell, Table};
+pub use self::table::Sheet;
 pub use self::view::View;

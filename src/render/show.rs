@@ -31,6 +31,19 @@ pub fn value(value: &Value, digits: usize) -> String {
     }
 }
 
+/// The same for a probability, which is never shown as 1 unless it is.
+pub(crate) fn probability(probability: &Value, digits: usize) -> String {
+    match value(probability, digits) {
+        one if one == "1" && probability.to_f64() < 1.0 => format!(">0.{}", "9".repeat(digits)),
+        text => text,
+    }
+}
+
+/// One of a unit of time that is named in the plural.
+pub(crate) fn singular(unit: &str) -> &str {
+    unit.strip_suffix('s').unwrap_or(unit)
+}
+
 /// A level as a percentage.
 pub fn per_cent(level: f64) -> String {
     format!("{}%", rounded(100.0 * level, 14))

@@ -1,35 +1,35 @@
 //! A report as one table with every digit, for a spreadsheet or a data frame.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use itertools::{Itertools, chain};
+use itertools::chain;
 
-use super::fields::{Fields, keys, value_at};
-use super::show;
 use super::view::View;
-use crate::analysis::Measure;
+use crate::analysis::{Array, Keys, Measure, Part};
+use crate::chain::COST;
 use crate::number::Value;
 
 /// Up to this many targets get a column each, whether they are reached or not.
 const MOST_TARGETS: usize = 1000;
 
-/// What a line of a [`Table`] holds in one column.
-pub type Cell<'a> = Cow<'a, Value>;
-
-type Column<'a> = (String, Box<dyn Fn(usize, usize) -> Cell<'a> + 'a>);
+/// Where a column's values come from.
+enum Cells<'a> {
+    Times(&'a [f64]),
+    Of(&'a Array, usize),
+    Constant(f64),
+}
 
 /// Columns of values. A line stands for a row of the report, or for a row and a time; its cells are made on demand.
-pub struct Table<'a> {
-    columns: Vec<Column<'a>>,
+pub struct Sheet<'a> {
+    columns: Vec<(String, Cells<'a>)>,
     rows: usize,
     /// The lines of each row.
     times: usize,
 }
 
-impl<'a> Table<'a> {
+impl Sheet<'_> {
     /// The columns' names.
-    pub fn headings(&self) -> impl Iterator<Item = &str> {
+    pub fn headings(&self) -> impl ExactSizeIterator<Item = &str> {
         self.columns.iter().map(|column| column.0.as_str())
     }
 
@@ -44,91 +44,80 @@ impl<'a> Table<'a> {
     }
 
     /// One value. Panics if there is no such line or column.
-    pub fn cell(&self, line: usize, column: usize) -> Cell<'a> {
-        self.columns[column].1(line / self.times, line % self.times)
-    }
-
-    fn push(&mut self, heading: String, cell: impl Fn(usize, usize) -> Cell<'a> + 'a) {
-        self.columns.push((heading, Box::new(cell)));
+    #[inline]
+    pub fn cell(&self, line: usize, column: usize) -> Value {
+        match self.columns[column].1 {
+            Cells::Times(times) => Value::Float(times[line % times.len()]),
+            Cells::Of(array, column) => array.value(line, column),
+            Cells::Constant(number) => Value::Float(number),
+        }
     }
 }
 
 impl<'a> View<'a> {
-    /// A line for each row, with the measures that have no time limit.
-    pub fn table(&self) -> Table<'a> {
-        let (report, mut table) = (self.report, Table { columns: Vec::new(), rows: self.report.rows(), times: 1 });
-        self.push_fields(&mut table, "", &[Fields::of_report(report)]);
-        for (rows, (at, level)) in report.quantiles.iter().cartesian_product(self.levels.iter().enumerate()) {
-            table.push(format!("quantile {level}"), move |row, _| Cow::Borrowed(&rows[row][at]));
+    /// A line for each row and time; or for each row, with the measures that have no time limit. `with_zeros` keeps the
+    /// states' columns that have nothing else.
+    pub fn sheet(&self, is_by_time: bool, with_zeros: bool) -> Sheet<'a> {
+        let report = self.report;
+        let mut columns = Vec::from_iter(is_by_time.then(|| ("time".into(), Cells::Times(report.times()))));
+        columns.extend(self.measures(is_by_time).flat_map(|array| self.columns(array, with_zeros)));
+        for one in report.sensitivity().iter().filter(|_| !is_by_time).flat_map(|sensitivity| &sensitivity.elasticities)
+        {
+            columns.push((
+                format!("sensitivity {} -> {}", self.name(one.from), self.name(one.to)),
+                Cells::Constant(one.elasticity),
+            ));
         }
-        for step in 0..report.distribution.iter().flatten().map(Vec::len).max().unwrap_or(0) {
-            table.push(format!("distribution {step}"), move |row, _| {
-                let exact = report.exact_distribution.as_ref().and_then(|rows| rows[row].get(step).cloned());
-                let float =
-                    || report.distribution.as_ref().and_then(|rows| rows[row].get(step).copied().map(Value::Float));
-                Cow::Owned(exact.or_else(float).unwrap_or(Value::Undefined))
-            });
-        }
-        for one in report.sensitivity.iter().flat_map(|sensitivity| &sensitivity.elasticities) {
-            table.push(format!("sensitivity {} -> {}", self.name(one.from), self.name(one.to)), |_, _| {
-                Cow::Owned(Value::Float(one.elasticity))
-            });
-        }
-        report
-            .standard_errors
-            .iter()
-            .for_each(|errors| self.push_fields(&mut table, "standard_error ", &[Fields::of_errors(errors)]));
-        table
+        let errors = self.standard_errors(is_by_time).flat_map(|array| self.columns(array, with_zeros));
+        columns.extend(errors.map(|(heading, cells)| (format!("standard_error {heading}"), cells)));
+        Sheet { columns, rows: report.rows(), times: self.lines_per_row(is_by_time) }
     }
 
-    /// A line for each row and time.
-    pub fn table_by_time(&self) -> Table<'a> {
-        let (at, mut table) =
-            (&self.report.at, Table { columns: Vec::new(), rows: self.report.rows(), times: self.report.at.len() });
-        table.push("time".into(), |_, time| Cow::Owned(Value::Float(at[time].time)));
-        self.push_fields(&mut table, "", &at.iter().map(Fields::of_snapshot).collect_vec());
-        table
-    }
-
-    /// Every time has the same fields.
-    fn push_fields(&self, table: &mut Table<'a>, prefix: &str, by_time: &[Fields<'a>]) {
-        let Some(first) = by_time.first() else { return };
-        let mut push = |heading: String, values: Vec<&'a [Value]>| {
-            table.push(format!("{prefix}{heading}"), move |row, time| Cow::Borrowed(&values[time][row]))
+    fn columns(&self, array: &'a Array, with_zeros: bool) -> Vec<(String, Cells<'a>)> {
+        let measure = array.measure();
+        let heading = |column: usize| match array.keys() {
+            Keys::Payoffs(names) if names.len() > 1 && names[column] != COST => format!("{measure} {}", names[column]),
+            Keys::Levels(_) => format!("quantile {}", self.levels[column]),
+            Keys::Steps(_) => format!("{measure} {column}"),
+            _ => measure.to_string(),
         };
-        for (at, scalar) in first.scalars.iter().enumerate() {
-            push(scalar.key.into(), by_time.iter().map(|fields| fields.scalars[at].values).collect());
-        }
-        for (at, (measure, totals)) in first.payoffs.iter().enumerate() {
-            for (which, one) in totals.iter().enumerate() {
-                let is_plain = totals.len() == 1 || one.name == "cost";
-                let heading = if is_plain { measure.to_string() } else { format!("{measure} {}", one.name) };
-                push(heading, by_time.iter().map(|fields| &fields.payoffs[at].1[which].net[..]).collect());
-            }
-        }
-        for (at, (measure, _)) in first.maps.iter().enumerate() {
-            let rows: std::rc::Rc<[_]> = by_time.iter().map(|fields| fields.maps[at].1).collect();
-            let has_all_targets = *measure == Measure::Absorption && self.report.targets.len() <= MOST_TARGETS;
-            for state in
-                if has_all_targets { self.report.targets.clone() } else { keys(rows.iter().copied().flatten()) }
-            {
-                let rows = rows.clone();
-                table.push(format!("{prefix}{measure} {}", self.name(state)), move |row, time| {
-                    Cow::Borrowed(value_at(&rows[time][row], state))
-                });
-            }
-        }
+        let Keys::Parts(parts) = array.keys() else {
+            return (0..array.keys().count()).map(|column| (heading(column), Cells::Of(array, column))).collect();
+        };
+        let wanted: Vec<Part> = match measure {
+            Measure::Removal | Measure::Passage => parts.clone(),
+            Measure::Absorption if with_zeros || self.report.targets().len() <= MOST_TARGETS => self.report.endings(),
+            _ if with_zeros => self.report.parts(),
+            _ => self.used_columns(array).into_iter().map(|column| parts[column]).collect(),
+        };
+        let cells = |part| parts.binary_search(&part).map_or(Cells::Constant(0.0), |column| Cells::Of(array, column));
+        wanted.into_iter().map(|part| (format!("{measure} {}", self.part_name(part)), cells(part))).collect()
     }
 
     /// The table by time if there are times, and otherwise the plain one.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let table = if self.report.at.is_empty() { self.table() } else { self.table_by_time() };
-        write_record(out, &mut chain!(["state"], table.headings()).map(String::from))?;
-        (0..table.lines()).try_for_each(|line| {
-            let values = (0..table.columns.len()).map(|column| cell(&table.cell(line, column)));
-            write_record(out, &mut chain!([defused(&self.row_name(table.row_of(line)))], values))
-        })
+        let sheet = self.sheet(!self.report.times().is_empty(), false);
+        let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
+        writer.write_record(chain!(["state"], sheet.headings()))?;
+        let mut digits = zmij::Buffer::new();
+        for line in 0..sheet.lines() {
+            writer.write_field(defused(&self.row_name(sheet.row_of(line))))?;
+            for column in 0..sheet.columns.len() {
+                match sheet.cell(line, column) {
+                    Value::Float(number) => writer.write_field(shortest(&mut digits, number)),
+                    other => writer.write_field(cell(&other)),
+                }?;
+            }
+            writer.write_record(None::<&str>)?;
+        }
+        writer.flush()
     }
+}
+
+/// The fewest digits that read back as the same float.
+fn shortest(digits: &mut zmij::Buffer, number: f64) -> &str {
+    let text = digits.format(number);
+    text.strip_suffix(".0").unwrap_or(text)
 }
 
 /// One line of CSV.
@@ -140,7 +129,11 @@ pub fn write_record(out: &mut dyn Write, cells: &mut dyn Iterator<Item = String>
 
 /// A value with every digit, or nothing where it is undefined.
 pub fn cell(value: &Value) -> String {
-    if *value == Value::Undefined { String::new() } else { show::value(value, 17) }
+    match value {
+        Value::Undefined => String::new(),
+        Value::Float(number) => shortest(&mut zmij::Buffer::new(), *number).into(),
+        other => other.to_string(),
+    }
 }
 
 /// A spreadsheet runs a cell that starts with one of these, unless it is a plain number.

@@ -4,85 +4,72 @@ use std::io::{self, Write};
 
 use itertools::{Itertools, chain, iproduct};
 
-use super::fields::{Fields, keys, value_at};
+use super::listing::Listing;
 use super::show;
 use super::view::View;
-use crate::analysis::Measure;
+use crate::analysis::{Array, Keys, LastRow, Measure};
+use crate::number::Value;
 
 const MOST_DIGITS: usize = 7;
 /// More states than this get a table of their own instead of a column each.
 const MOST_COLUMNS: usize = 8;
 const MOST_TARGETS: usize = 20;
 
-/// Where the tables go.
-pub(super) struct Page<'a> {
-    pub out: &'a mut dyn Write,
-    most_rows: usize,
-    /// How to see the rows that are cut.
-    advice: &'a str,
-}
+pub(super) const OF_INTERVALS: &str =
+    "The 95% intervals are statistical: they tell how far another sample would move the answer, and are not proven.";
 
-impl Page<'_> {
-    pub fn table(&mut self, heading: Vec<String>, rows: &mut dyn Iterator<Item = Vec<String>>) -> io::Result<()> {
-        writeln!(self.out)?;
-        show::table(self.out, &chain!([heading], (&mut *rows).take(self.most_rows)).collect_vec())?;
-        match rows.count() {
-            0 => Ok(()),
-            more => writeln!(self.out, "... and {more} more rows{}", self.advice),
-        }
-    }
-}
-
-impl View<'_> {
+impl<'a> View<'a> {
     /// The targets, the tables and what is proven. A table is cut at `most_rows`, with `advice` on how to see the rest.
     pub fn write_text(&self, out: &mut dyn Write, most_rows: usize, advice: &str) -> io::Result<()> {
-        let (report, page) = (self.report, &mut Page { out, most_rows, advice });
-        let named = report.targets.iter().take(MOST_TARGETS).map(|&target| self.plain_name(target)).join(", ");
-        match report.targets.len() {
-            0 => writeln!(page.out, "Targets: none")?,
-            count if count > MOST_TARGETS => writeln!(page.out, "Targets: {named} and {} more", count - MOST_TARGETS)?,
-            _ => writeln!(page.out, "Targets: {named}")?,
+        writeln!(out, "Targets: {}", self.targets())?;
+        self.listings(most_rows).into_iter().try_for_each(|listing| listing.write(out, advice))?;
+        if self.report.arrays().iter().any(Array::is_standard_error) {
+            writeln!(out, "\n{OF_INTERVALS}")?;
         }
-        self.write_fields(page, &[Fields::of_report(report)], &[])?;
-        for (row, chances) in report.distribution.iter().flatten().enumerate() {
-            let chance = |step: usize| match &report.exact_distribution {
-                Some(rows) => rows[row][step].to_string(),
-                None => show::rounded(chances[step], self.digits(Measure::Distribution).min(5)),
-            };
-            let heading = vec![format!("{} from {}", self.unit, self.plain_row_name(row)), "chance".into()];
-            page.table(heading, &mut (0..chances.len()).map(|step| vec![step.to_string(), chance(step)]))?;
+        writeln!(out, "\n{}, by {}.", self.proof(), self.report.method())
+    }
+
+    pub(super) fn targets(&self) -> String {
+        let endings = self.report.endings();
+        let named = endings.iter().take(MOST_TARGETS).map(|&ending| self.plain_part_name(ending)).join(", ");
+        match endings.len() {
+            0 => "none".into(),
+            count if count > MOST_TARGETS => format!("{named} and {} more", count - MOST_TARGETS),
+            _ => named,
         }
-        let times = report.at.iter().map(|snapshot| show::rounded(snapshot.time, 16)).collect_vec();
-        self.write_fields(page, &report.at.iter().map(Fields::of_snapshot).collect_vec(), &times)?;
-        report.removal.iter().flatten().try_for_each(|effects| self.write_removal(page, effects))?;
-        report.sensitivity.iter().try_for_each(|sensitivity| self.write_sensitivity(page, sensitivity))?;
-        report.standard_errors.iter().try_for_each(|errors| self.write_intervals(page, errors))?;
-        writeln!(page.out, "\n{}, by {}.", self.proof(), report.method)
+    }
+
+    /// The tables, each cut at `most` rows.
+    pub fn listings(&self, most: usize) -> Vec<Listing> {
+        let report = self.report;
+        let mut listings = self.by_row(false, most);
+        listings.extend(
+            report.array(Measure::Distribution).map(|array| self.distributions(array, most)).unwrap_or_default(),
+        );
+        listings.extend(self.by_row(true, most));
+        listings.extend(report.array(Measure::Removal).map(|effects| self.removal(effects, most)));
+        listings.extend(report.sensitivity().map(|sensitivity| self.sensitivity(sensitivity, most)));
+        listings.extend(self.intervals(most));
+        listings
     }
 
     /// What is proven, such as "Proven to a relative error of 1.0e-14".
     pub fn proof(&self) -> String {
-        let report = self.report;
-        let is_apart = |measure: Measure| matches!(measure, Measure::StdDev | Measure::Quantiles);
-        let apart = report.guarantees.iter().filter(|guarantee| is_apart(guarantee.measure) && guarantee.error > 0.0);
-        let apart =
-            apart.map(|guarantee| format!("{} to {}", self.heading(guarantee.measure), show::bound(guarantee.error)));
-        let elasticities = report
-            .sensitivity
-            .iter()
+        let (apart, covered): (Vec<_>, Vec<_>) =
+            self.report.guarantees().into_iter().partition(|(measure, _)| measure.is_apart());
+        let apart = apart.into_iter().filter(|(_, error)| *error > 0.0);
+        let apart = apart.map(|(measure, error)| format!("{} to {}", self.heading(measure), show::bound(error)));
+        let elasticities = self
+            .report
+            .sensitivity()
             .map(|sensitivity| format!("elasticities to {:e} of the greatest", sensitivity.error));
         let apart = apart.chain(elasticities).join(", ");
-        let covered = report.guarantees.iter().filter(|guarantee| !is_apart(guarantee.measure));
-        let main = match covered.map(|guarantee| guarantee.error).reduce(f64::max) {
+        let main = match covered.into_iter().map(|(_, error)| error).reduce(f64::max) {
             None if !apart.is_empty() => return format!("Proven: {apart}"),
             None | Some(0.0) => "Exact".into(),
             Some(error) => format!("Proven to a relative error of {}", show::bound(error)),
         };
         if apart.is_empty() { main } else { format!("{main} ({apart})") }
-    }
-
-    pub(super) fn digits(&self, measure: Measure) -> usize {
-        show::digits(self.error_of(measure), MOST_DIGITS)
     }
 
     pub(super) fn heading(&self, measure: Measure) -> String {
@@ -92,93 +79,115 @@ impl View<'_> {
         }
     }
 
-    /// A line for each row; or, if `times` are given, for each row and time.
-    fn write_fields(&self, page: &mut Page<'_>, by_time: &[Fields<'_>], times: &[String]) -> io::Result<()> {
-        let Some(first) = by_time.first() else { return Ok(()) };
-        let lines = || iproduct!(0..self.report.rows(), 0..by_time.len());
-        let lead = |(row, time): (usize, usize)| chain!([self.plain_row_name(row)], times.get(time).cloned());
-        let lead_heading = || {
-            chain!(
-                ["state".to_owned()],
-                times.first().map(|_| if self.is_discrete { "by step".into() } else { "by time".into() })
-            )
-        };
-        let maps = first.maps.iter().enumerate().filter(|(_, map)| map.0 != Measure::Removal);
-        let maps = maps.map(|(at, map)| (at, map.0, keys(by_time.iter().flat_map(|fields| fields.maps[at].1))));
-        // By a time, the chance of the only ending would repeat the probability.
-        let is_repeat = |measure: Measure, states: usize| {
-            measure == Measure::Absorption && states <= 1 && first.scalars.iter().any(|scalar| scalar.key == "survival")
-        };
-        let (inline, apart): (Vec<_>, Vec<_>) =
-            maps.filter(|(_, measure, states)| !is_repeat(*measure, states.len())).partition(|(_, measure, states)| {
-                states.len() <= MOST_COLUMNS && matches!(measure, Measure::Absorption | Measure::Occupancy)
-            });
-        let quantiles = self.report.quantiles.as_ref().filter(|_| times.is_empty());
+    /// One value, to the digits that are proven.
+    pub(super) fn number(&self, array: &Array, line: usize, column: usize) -> String {
+        use Measure::*;
+        let value = array.value(line, column);
+        let digits = show::digits(array.error(), MOST_DIGITS);
+        match (array.measure(), &value) {
+            (Quantiles, _) if self.is_discrete => show::value(&value, 16),
+            (Distribution, _) => show::probability(&value, digits.min(5)),
+            (Probability | Survival | Absorption | Occupancy | LongRun, _) => show::probability(&value, digits),
+            // Gains and losses that cancel take digits with them.
+            (Cost | AverageCost, Value::Float(net)) if array.gross(line, column) > net.abs() => {
+                match show::digits(array.error() * array.gross(line, column) / net.abs(), MOST_DIGITS) {
+                    0 if array.error() < 0.1 => "~0".into(),
+                    digits => show::value(&value, digits),
+                }
+            }
+            _ => show::value(&value, digits),
+        }
+    }
+
+    /// The cells that say which line it is.
+    fn lead(&self, name: String, line: usize, is_by_time: bool) -> impl Iterator<Item = String> + use<> {
+        let times = self.report.times();
+        chain!([name], is_by_time.then(|| show::rounded(times[line % times.len()], 16)))
+    }
+
+    fn time_heading(&self, is_by_time: bool) -> Option<String> {
+        is_by_time.then(|| format!("by {}", show::singular(self.unit)))
+    }
+
+    /// A table with a line for each row, or for each row and time; and one for each measure that has too many columns for it.
+    fn by_row(&self, is_by_time: bool, most: usize) -> Vec<Listing> {
+        let (mut inline, mut apart) = (Vec::new(), Vec::new());
+        for array in self.measures(is_by_time) {
+            match (array.measure(), array.keys()) {
+                (Measure::Removal | Measure::Distribution, _) => {}
+                (measure, Keys::Parts(_)) => match self.used_columns(array) {
+                    // By a time, the probability of the only ending would be there twice.
+                    used if measure == Measure::Absorption
+                        && used.len() <= 1
+                        && self.report.find(Measure::Survival, is_by_time, false).is_some() => {}
+                    used if used.len() <= MOST_COLUMNS
+                        && matches!(measure, Measure::Absorption | Measure::Occupancy | Measure::Passage) =>
+                    {
+                        inline.extend(used.into_iter().map(|column| (array, column)));
+                    }
+                    _ => apart.push(self.pairs(array, most)),
+                },
+                (_, keys) => inline.extend((0..keys.count()).map(|column| (array, column))),
+            }
+        }
+        if inline.is_empty() {
+            return apart;
+        }
+        let each = self.lines_per_row(is_by_time);
+        let headings = inline.iter().map(|&(array, column)| self.column_heading(array, column));
+        let heading = chain!(["state".into()], self.time_heading(is_by_time), headings).collect();
+        let mut rows = (0..self.report.rows() * each).map(|line| {
+            let numbers = inline.iter().map(|&(array, column)| self.number(array, line, column));
+            self.lead(self.plain_row_name(line / each), line, is_by_time).chain(numbers).collect()
+        });
+        chain!([Listing::new(heading, &mut rows, self.report.rows() * each, most)], apart).collect()
+    }
+
+    pub(super) fn column_heading(&self, array: &Array, column: usize) -> String {
+        match array.keys() {
+            Keys::Payoffs(names) if array.measure() == Measure::Cost => show::plain(&names[column]),
+            Keys::Payoffs(names) => format!("average {}", show::plain(&names[column])),
+            Keys::Parts(parts) => format!("{} {}", self.relation(array.measure()), self.plain_part_name(parts[column])),
+            Keys::Levels(levels) => format!("{} by", show::per_cent(levels[column])),
+            _ => self.heading(array.measure()),
+        }
+    }
+
+    /// A line for each value that is not 0. What every row shares is listed once.
+    fn pairs(&self, array: &Array, most: usize) -> Listing {
+        let (measure, each) = (array.measure(), self.lines_per_row(array.is_by_time()));
+        let is_once = array.is_shared() && self.report.rows() > 1;
+        let lines = if is_once { 1 } else { self.report.rows() * each };
+        let cells = iproduct!(0..lines, 0..array.keys().count()).filter(|&(line, column)| !array.is_zero(line, column));
+        let mut rows = cells.clone().map(|(line, column)| {
+            let from = if is_once { LastRow::Any.name().into() } else { self.plain_row_name(line / each) };
+            let pair = format!("{from} -> {}", self.plain_part_name(array.parts()[column]));
+            self.lead(pair, line, array.is_by_time()).chain([self.number(array, line, column)]).collect()
+        });
         let heading = chain!(
-            lead_heading(),
-            first.scalars.iter().map(|scalar| if scalar.key == "survival" {
-                scalar.key.into()
-            } else {
-                self.heading(scalar.measure)
-            }),
-            first.payoffs.iter().flat_map(|(measure, totals)| totals.iter().map(|one| format!(
-                "{}{}",
-                if *measure == Measure::Cost { "" } else { "average " },
-                show::plain(&one.name)
-            ))),
-            inline.iter().flat_map(|(_, measure, states)| states.iter().map(|&state| format!(
-                "{} {}",
-                self.relation(*measure),
-                self.plain_name(state)
-            ))),
-            self.report
-                .levels
-                .iter()
-                .filter(|_| quantiles.is_some())
-                .map(|&level| format!("{} by", show::per_cent(level))),
+            [format!("from -> {}", self.relation(measure))],
+            self.time_heading(array.is_by_time()),
+            [self.heading(measure)]
         );
-        let line = |(row, time): (usize, usize)| {
-            let fields = &by_time[time];
-            let payoffs = fields.payoffs.iter().flat_map(|(measure, totals)| {
-                totals.iter().map(move |one| {
-                    // Gains and losses that cancel take digits with them.
-                    let error = self.error_of(*measure) * one.gross[row].to_f64() / one.net[row].to_f64().abs();
-                    show::value(&one.net[row], show::digits(error, MOST_DIGITS))
-                })
-            });
-            let cells = chain!(
-                lead((row, time)),
-                fields.scalars.iter().map(|scalar| show::value(&scalar.values[row], self.digits(scalar.measure))),
-                payoffs,
-                inline.iter().flat_map(|(at, measure, states)| states
-                    .iter()
-                    .map(move |&state| show::value(value_at(&fields.maps[*at].1[row], state), self.digits(*measure)))),
-                quantiles
-                    .iter()
-                    .flat_map(|rows| &rows[row])
-                    .map(|time| show::value(time, if self.is_discrete { 16 } else { self.digits(Measure::Quantiles) })),
-            );
-            cells.collect()
-        };
-        let heading = heading.collect_vec();
-        if heading.len() > lead_heading().count() {
-            page.table(heading, &mut lines().map(line))?;
+        Listing::new(heading.collect(), &mut rows, cells.count(), most)
+    }
+
+    /// A table for each row, as far as `most` lines in all allow.
+    fn distributions(&self, array: &Array, most: usize) -> Vec<Listing> {
+        let (mut listings, mut left) = (Vec::<Listing>::new(), most);
+        for row in 0..self.report.rows() {
+            let steps = array.line(row).iter().take_while(|probability| !probability.is_nan()).count();
+            match listings.last_mut() {
+                Some(last) if left == 0 => last.left_out += steps,
+                _ => {
+                    let heading = vec![format!("{} from {}", self.unit, self.plain_row_name(row)), "chance".into()];
+                    let mut rows = (0..steps).map(|step| vec![step.to_string(), self.number(array, row, step)]);
+                    listings.push(Listing::new(heading, &mut rows, steps, left));
+                }
+            }
+            left = left.saturating_sub(steps);
         }
-        for (at, measure, _) in apart {
-            let mut pairs = lines().flat_map(|(row, time)| {
-                by_time[time].maps[at].1[row].iter().map(move |(state, value)| {
-                    let pair = format!("{} -> {}", self.plain_row_name(row), self.plain_name(*state));
-                    chain!([pair], times.get(time).cloned(), [show::value(value, self.digits(measure))]).collect()
-                })
-            });
-            let heading = chain!(
-                [format!("from -> {}", self.relation(measure))],
-                lead_heading().skip(1),
-                [self.heading(measure)]
-            );
-            page.table(heading.collect(), &mut pairs)?;
-        }
-        Ok(())
+        listings
     }
 
     /// What a state is to a measure that has a value for each.
@@ -187,6 +196,7 @@ impl View<'_> {
             Measure::Absorption => "ends in".into(),
             Measure::Visits => format!("{} spent in", self.unit),
             Measure::LongRun => "share of time in".into(),
+            Measure::Passage => format!("{} to", self.unit),
             _ => "in".into(),
         }
     }

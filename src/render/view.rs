@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 
 use super::show;
-use crate::analysis::{Measure, Report};
+use crate::analysis::{Array, Keys, Measure, Part, Report};
 use crate::chain::{Chain, Time};
+use crate::message::Warning;
 use crate::number::Weight;
-
-/// The name of the row for a mix of starting states.
-const MIX: &str = "start mix";
 
 /// A [`Report`] made ready to be shown.
 ///
@@ -22,12 +20,16 @@ const MIX: &str = "start mix";
 /// ```
 #[non_exhaustive]
 pub struct View<'a> {
-    /// What a picture is headed.
+    /// What a picture or a page is headed.
     pub title: String,
     /// What the time is counted in: by default `steps`, or `time` with rates.
     pub unit: &'a str,
     /// How each level of the quantiles is written.
     pub levels: Vec<String>,
+    /// How the source was understood.
+    pub reading: Vec<String>,
+    /// What the user should know: at first, the report's own warnings.
+    pub warnings: Vec<String>,
     pub(super) report: &'a Report,
     pub(super) is_discrete: bool,
     names: Box<dyn Fn(usize) -> Cow<'a, str> + 'a>,
@@ -37,10 +39,16 @@ impl<'a> View<'a> {
     /// The report must be this chain's.
     pub fn new<W: Weight>(chain: &'a Chain<W>, report: &'a Report) -> Self {
         let is_discrete = chain.time() == Time::Discrete;
+        let levels = match report.array(Measure::Quantiles).map(Array::keys) {
+            Some(Keys::Levels(levels)) => levels.iter().map(f64::to_string).collect(),
+            _ => Vec::new(),
+        };
         Self {
             title: String::new(),
             unit: if is_discrete { "steps" } else { "time" },
-            levels: report.levels.iter().map(f64::to_string).collect(),
+            levels,
+            reading: Vec::new(),
+            warnings: Warning::texts(report.warnings()),
             report,
             is_discrete,
             names: Box::new(|state| chain.name(state)),
@@ -51,8 +59,18 @@ impl<'a> View<'a> {
         (self.names)(state)
     }
 
+    pub(super) fn part_name(&self, part: Part) -> Cow<'a, str> {
+        match part {
+            Part::State(state) => self.name(state),
+            Part::Group(group) => self.report.groups().map_or("", |groups| groups.name(group)).into(),
+        }
+    }
+
     pub(super) fn row_name(&self, row: usize) -> Cow<'a, str> {
-        self.report.states.get(row).map_or(MIX.into(), |&state| self.name(state))
+        match self.report.states().get(row) {
+            Some(&state) => self.name(state),
+            None => self.report.last_row().map_or("", |last| last.name()).into(),
+        }
     }
 
     /// The names as a terminal or a picture may show them.
@@ -60,13 +78,39 @@ impl<'a> View<'a> {
         show::plain(&self.name(state))
     }
 
+    pub(super) fn plain_part_name(&self, part: Part) -> String {
+        show::plain(&self.part_name(part))
+    }
+
     pub(super) fn plain_row_name(&self, row: usize) -> String {
         show::plain(&self.row_name(row))
     }
 
-    /// The relative error that a measure is proven to.
-    pub(super) fn error_of(&self, measure: Measure) -> f64 {
-        let guarantee = self.report.guarantees.iter().find(|guarantee| guarantee.measure == measure);
-        guarantee.map_or(1.0, |guarantee| guarantee.error)
+    /// The lines that each row has: its times, or one.
+    pub(super) fn lines_per_row(&self, is_by_time: bool) -> usize {
+        if is_by_time { self.report.times().len() } else { 1 }
+    }
+
+    /// The measures by time, or those without a time limit.
+    pub(super) fn measures(&self, is_by_time: bool) -> impl Iterator<Item = &'a Array> + Clone + use<'a> {
+        self.report.arrays().iter().filter(move |array| array.is_by_time() == is_by_time && !array.is_standard_error())
+    }
+
+    /// Likewise their standard errors.
+    pub(super) fn standard_errors(&self, is_by_time: bool) -> impl Iterator<Item = &'a Array> + Clone + use<'a> {
+        self.report.arrays().iter().filter(move |array| array.is_by_time() == is_by_time && array.is_standard_error())
+    }
+
+    /// An array's columns that are not all zeros.
+    pub(super) fn used_columns(&self, array: &Array) -> Vec<usize> {
+        let lines = if array.is_shared() { 1 } else { self.report.rows() * self.lines_per_row(array.is_by_time()) };
+        let mut is_used = vec![false; array.keys().count()];
+        for line in 0..lines {
+            is_used
+                .iter_mut()
+                .enumerate()
+                .for_each(|(column, is_used)| *is_used = *is_used || !array.is_zero(line, column));
+        }
+        (0..is_used.len()).filter(|&column| is_used[column]).collect()
     }
 }

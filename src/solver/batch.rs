@@ -1,13 +1,14 @@
-//! A few of a part's rows, side by side in memory and with its own column numbers, so that loops over them need no look-ups.
+//! A few of a block's rows, side by side in memory and with its own column numbers, so that loops over them need no look-ups.
 
 use std::ops::Range;
 
-use super::part::Part;
-use super::tuning::TUNING;
+use super::block::Block;
 use crate::matrix::Csr;
 use crate::parallel::simd::LANES;
 use crate::parallel::{CHUNK, THREADED_ROWS, side_by_side};
 
+/// Threads and batches go by rows of about this many entries. A longer row counts as several.
+const ORDINARY_ROW: usize = 10;
 /// The most rows in a batch.
 pub const BATCH: usize = 128;
 
@@ -17,7 +18,7 @@ pub struct Batch<'a> {
     offsets: &'a [u32],
     pub columns: &'a [u32],
     weights: &'a [f64],
-    /// The entry of `columns` that stands for the part's first row.
+    /// The entry of `columns` that stands for the block's first row.
     first: u32,
 }
 
@@ -29,7 +30,7 @@ pub struct Room {
     weights: Vec<f64>,
 }
 
-/// The rows in a thread's chunk of a part, and in a batch. Long rows make both shorter, so that they stay in the cache.
+/// The rows in a thread's chunk of a block, and in a batch. Long rows make both shorter, so that they stay in the cache.
 #[derive(Clone, Copy)]
 pub struct Grain {
     pub rows: usize,
@@ -40,20 +41,30 @@ pub struct Grain {
 }
 
 impl Grain {
-    pub fn of<W>(part: &Part<'_, W>) -> Self {
-        Self::new(part.size(), part.entries())
+    pub fn of<W>(block: &Block<'_, W>) -> Self {
+        Self::new(block.size(), block.entries())
     }
 
     pub fn new(rows: usize, entries: usize) -> Self {
         // How many ordinary rows one of these is worth.
-        let worth = (entries / (TUNING.ordinary_row * rows).max(1)).next_power_of_two();
+        let worth = (entries / (ORDINARY_ROW * rows).max(1)).next_power_of_two();
         let (chunk, batch) = ((CHUNK / worth).max(LANES), (BATCH / worth).max(LANES));
         Self { rows, chunk, batch, is_threaded: rows * worth >= THREADED_ROWS }
     }
 
     /// Calls `work(first row, chunk)` on each chunk of `out`. The results are in order.
     pub fn in_chunks<T: Send, R: Send>(self, out: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
-        side_by_side(self.is_threaded, out.chunks_mut(self.chunk), |at, chunk| work(at * self.chunk, chunk))
+        self.in_rows(out, 1, work)
+    }
+
+    /// The same for rows of `width` items.
+    pub fn in_rows<T: Send, R: Send>(
+        self,
+        out: &mut [T],
+        width: usize,
+        work: impl Fn(usize, &mut [T]) -> R + Sync,
+    ) -> Vec<R> {
+        side_by_side(self.is_threaded, out.chunks_mut(self.chunk * width), |at, chunk| work(at * self.chunk, chunk))
     }
 
     /// `rows`, a batch at a time.
@@ -69,9 +80,9 @@ impl Grain {
 
 impl<'a> Batch<'a> {
     /// Rows that count up are read where they lie. Others are copied into `room`.
-    pub fn of(part: Part<'a>, rows: Range<usize>, room: &'a mut Room) -> Self {
-        if let Some(first) = part.first_state() {
-            let Csr { offsets, columns, values } = part.weights;
+    pub fn of(block: Block<'a>, rows: Range<usize>, room: &'a mut Room) -> Self {
+        if let Some(first) = block.first_state() {
+            let Csr { offsets, columns, values } = block.weights;
             let offsets = &offsets[first + rows.start..=first + rows.end];
             let span = offsets[0] as usize..offsets[rows.len()] as usize;
             return Self { offsets, columns: &columns[span.clone()], weights: &values[span], first: first as u32 };
@@ -80,18 +91,18 @@ impl<'a> Batch<'a> {
         offsets.clear();
         offsets.push(0);
         offsets.extend(rows.clone().map(|row| {
-            entries += part.weights.span(part.state(row)).len();
+            entries += block.weights.span(block.state(row)).len();
             entries as u32
         }));
         columns.resize(entries, 0);
         weights.resize(entries, 0.0);
         let mut out = columns.iter_mut().zip(weights.iter_mut());
         for row in rows {
-            for ((to, &weight), out) in part.weights.row(part.state(row)).zip(&mut out) {
+            for ((to, &weight), out) in block.weights.row(block.state(row)).zip(&mut out) {
                 (*out.0, *out.1) = (to as u32, weight);
             }
         }
-        columns.iter_mut().for_each(|to| *to = part.column(*to as usize) as u32);
+        columns.iter_mut().for_each(|to| *to = block.column(*to as usize) as u32);
         Self { offsets, columns, weights, first: 0 }
     }
 
@@ -101,7 +112,7 @@ impl<'a> Batch<'a> {
         self.offsets[start..].windows(2).take(count).fold(0, |most, ends| most.max(ends[1] - ends[0])) as usize
     }
 
-    /// One of `columns` as [`Part::column`] gives it.
+    /// One of `columns` as [`Block::column`] gives it.
     #[inline(always)]
     pub fn column(self, entry: u32) -> u32 {
         entry.wrapping_sub(self.first)

@@ -1,201 +1,309 @@
-//! One large component: takes the routes that the strategy chooses, and keeps what it set up for the next solve.
+//! One large component: runs the methods that the strategy picks, and keeps what they set up for the next solve.
 
-use super::direct::{Dense, Effort, Elimination};
-use super::iteration::Iteration;
-use super::iterative::{Monitor, Trace};
-use super::part::Part;
-use super::proof::correction::solve_and_correct;
-use super::proof::units::Values;
+use super::block::Block;
+use super::elimination::Elimination;
+use super::exact::{Effort, Lifting};
+use super::failure::Failure;
+use super::iteration::{Iteration, Task};
+use super::iterative::{Budget, Monitor};
+use super::method::Method;
+use super::order::Reordered;
+use super::proof::scaling::Vector;
 use super::proof::{Demand, Solution};
-use super::shape::Shape;
-use super::split::Split;
-use super::stall::Stall;
-use super::strategy::{Facts, Route, Strategy, is_uneven};
-use super::tuning::TUNING;
-use crate::message::Result;
+use super::strategy::{Job, Ladder, Outset, Step};
+use super::work::{MOST_PASSES, MOST_TRYING, Trace, Work};
+use crate::matrix::Dense;
+use crate::message::{Error, ErrorKind, Result};
 use crate::number::{Number, Scalar, Wide, same};
+use crate::parallel::pool;
+
+/// Half a millisecond, for all the components of a system together.
+const TRIFLE: Work = 5e5;
+/// An entry of b that is this many times smaller than another is as good as a zero: x may span as many decades.
+const EVEN_SPREAD: f64 = 1e20;
+/// Among many components, one of up to this size sets up again sooner than it fetches from far memory.
+const SMALL: usize = 2_000;
+
+/// A stiff component, solved by way of a few of its states. That takes systems of its own, and so stands above them.
+pub trait Censored: Send + Sync {
+    /// No one solve within may take more than `most` work.
+    fn solve(&mut self, b: &Vector, demand: Demand, most: Work) -> Result<(Vec<Wide>, f64)>;
+    fn take_trace(&mut self) -> Trace;
+}
+
+pub type Censor = fn(&Block<'_>, Job) -> Result<Box<dyn Censored>>;
+
+/// What the components of one system have in common.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub job: Job,
+    /// The states of all the large ones.
+    pub large_states: usize,
+    pub censor: Option<Censor>,
+    /// The work for all that may fail, where it is not the usual.
+    pub most: Option<Work>,
+    #[cfg(test)]
+    pub only: Option<Step>,
+}
+
+impl Setting {
+    pub fn new(job: Job, censor: Option<Censor>) -> Self {
+        Self {
+            job,
+            large_states: 0,
+            censor,
+            most: None,
+            #[cfg(test)]
+            only: None,
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Component {
-    shape: Shape,
     /// Whether every state reaches every other.
     is_connected: bool,
     pub trace: Trace,
-    /// The route that last succeeded, for the system and for its transpose.
-    pub proven_by: [Option<Route>; 2],
-    elimination: Elimination,
-    iteration: Iteration,
-    split: Option<Box<Split>>,
+    /// The method that last succeeded and its work, for the system and for its transpose.
+    last: [Option<(Step, Work)>; 2],
+    has_tried_reordering: bool,
+    reordered: Option<Reordered>,
+    kept: Kept,
+    lifting: Option<Lifting>,
 }
 
-/// One solve.
-struct Task<'a> {
-    facts: Facts<'a>,
-    /// b, until a route replaces it by x.
-    values: Values,
-    demand: Demand,
-    strategy: &'a Strategy,
-    /// The iterations so far of the routes that [count](Route::counts_against_others).
-    spent: usize,
+/// What has been set up for the rows in their present order.
+#[derive(Default)]
+struct Kept {
+    elimination: Elimination,
+    iteration: Iteration,
+    censored: Option<Box<dyn Censored>>,
 }
 
 impl Component {
-    pub fn new(shape: Shape, is_connected: bool, surveyed: Vec<u32>) -> Self {
-        Self { shape, is_connected, iteration: Iteration::new(surveyed), ..Self::default() }
+    pub fn new(is_connected: bool) -> Self {
+        Self { is_connected, ..Self::default() }
     }
 
-    /// Returns x and its log error, for a b ≥ 0 that is not all zero.
+    /// Drops all that depends on the weights, and keeps what the pattern alone has given.
+    pub fn forget_weights(&mut self) {
+        self.kept.elimination.drop_factors();
+        (self.kept.iteration, self.kept.censored, self.lifting) = Default::default();
+        if self.reordered.take().is_some() {
+            (self.kept, self.has_tried_reordering) = Default::default();
+        }
+    }
+
+    /// Returns x and its log error, for a b ≥ 0.
     pub fn solve<W: Scalar, N: Number>(
         &mut self,
-        part: &Part<'_, W>,
-        mut b: Vec<N>,
+        block: &Block<'_, W>,
+        b: Dense<N>,
         demand: Demand,
-        strategy: &Strategy,
+        setting: &Setting,
         effort: &mut Effort,
     ) -> Result<Solution<N>> {
-        if W::EXACT || N::EXACT {
-            let error = self.elimination.factors(part, effort)?.solve(&mut b, demand.transposed, effort)?;
-            return Ok((b, error));
+        if N::EXACT {
+            let lifting = match &mut self.lifting {
+                Some(lifting) => lifting,
+                empty => empty.insert(Lifting::new(block, effort)?),
+            };
+            return Ok((same(lifting.solve(same(b), demand.transposed, effort)?), 0.0));
         }
+        let solution = self.solve_columns(block.of_floats(), b, demand, setting);
+        if block.size() <= SMALL && setting.large_states > 5 * SMALL {
+            self.forget_weights();
+        }
+        solution
+    }
+
+    /// All together where elimination is as quick as the last column was, and else one by one.
+    fn solve_columns<N: Number>(
+        &mut self,
+        block: Block<'_>,
+        mut x: Dense<N>,
+        demand: Demand,
+        setting: &Setting,
+    ) -> Result<Solution<N>> {
+        if x.width == 1 {
+            let (x, error) = self.solve_column(block, x.cells, 1, demand, setting)?;
+            return Ok((Dense::of_column(x), error));
+        }
+        let may_eliminate = matches!(setting.job.method, Method::Auto | Method::Elimination);
+        let (mut may_go_together, mut solved, mut worst) = (N::NARROW && may_eliminate, Vec::new(), 0.0f64);
+        for column in 0..x.width {
+            let (left, last) = (x.width - column, self.last[usize::from(demand.transposed)]);
+            let each = last.map_or(TRIFLE + 50.0 * block.pass(), |(_, work)| work);
+            if may_go_together && self.reordered.is_none() && self.kept.elimination.fits(&block, left as f64 * each) {
+                let b = Dense { rows: x.rows, width: x.width, cells: same(std::mem::take(&mut x.cells)) };
+                match self.kept.elimination.solve_together(&block, &b, demand, &mut self.trace)? {
+                    Some((all, error)) => return Ok((Dense { cells: same(all.cells), ..x }, error)),
+                    None => (x.cells, may_go_together) = (same(b.cells), false),
+                }
+            }
+            let b = x.column(column);
+            if !b.iter().all(N::is_zero) {
+                let (values, error) = self.solve_column(block, b, left, demand, setting)?;
+                solved.push((column, values));
+                worst = worst.max(error);
+            }
+        }
+        for (column, values) in solved {
+            x.set_column(column, values);
+        }
+        Ok((x, worst))
+    }
+
+    /// So many `columns` are still to be solved, this one included.
+    fn solve_column<N: Number>(
+        &mut self,
+        block: Block<'_>,
+        b: Vec<N>,
+        columns: usize,
+        demand: Demand,
+        setting: &Setting,
+    ) -> Result<(Vec<N>, f64)> {
         let is_uneven = demand.transposed || is_uneven(&b);
-        let values = if N::NARROW { Values::Narrow(same(b)) } else { Values::Wide(same(b)) };
-        let facts = Facts::new(part.of_floats(), self.shape, self.is_connected, is_uneven);
-        let mut task = Task { facts, values, demand, strategy, spent: 0 };
-        let error = self.try_routes(&mut task)?;
-        // Among many small components, setting up again is quicker than fetching from far memory.
-        if part.size() <= TUNING.small_system && strategy.large_states > TUNING.modest_component {
-            self.iteration.drop_proposers();
+        let values = if N::NARROW { Vector::Narrow(same(b)) } else { Vector::Wide(same(b)) };
+        let mut task = Task::new(values, demand, is_uneven, self.is_connected);
+        if let Some(reordered) = &self.reordered {
+            task.renumber(&reordered.order);
+        }
+        let error = self.prove(block, &mut task, columns, setting)?;
+        if let Some(reordered) = &self.reordered {
+            task.renumber(&reordered.place);
         }
         Ok(match task.values {
-            Values::Narrow(x) => (same(x), error),
-            Values::Wide(x) => (same(x), error),
+            Vector::Narrow(x) => (same(x), error),
+            Vector::Wide(x) => (same(x), error),
         })
     }
 
-    fn try_routes(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        let (states, side, strategy) = (task.facts.part.size(), usize::from(task.demand.transposed), task.strategy);
-        let (mut routes, mut failures) = (strategy.routes(&task.facts), Vec::new());
-        routes.sort_by_key(|&route| Some(route) != self.proven_by[side]);
-        task.facts.has_wide_range = self.proven_by[side] == Some(Route::Rescaled);
-        while !routes.is_empty() {
-            let (route, before) = (routes.remove(0), self.trace.iterations);
-            let outcome = match route {
-                _ if !strategy.suits(route, &task.facts, &self.elimination.forecast) => continue,
-                Route::DenseElimination => match eliminate_densely(task)? {
-                    Some(error) => Ok(error),
-                    None => continue,
-                },
-                Route::StripElimination => self.eliminate_a_strip(task),
-                Route::QuickElimination | Route::CheapElimination | Route::Elimination => self.eliminate(task),
-                Route::Hubs => self.cut(task),
-                _ => self.iterate(route, task),
+    /// Replaces the task's b by x, and returns its log error.
+    fn prove(&mut self, given: Block<'_>, task: &mut Task, columns: usize, setting: &Setting) -> Result<f64> {
+        let (states, side) = (given.size(), usize::from(task.demand.transposed));
+        let outset = Outset {
+            job: setting.job,
+            is_uneven: task.is_uneven,
+            is_connected: self.is_connected,
+            may_censor: setting.censor.is_some(),
+            trifle: TRIFLE * states as f64 / setting.large_states.max(states) as f64,
+            most: setting.most.unwrap_or(MOST_TRYING.max(MOST_PASSES * given.pass())),
+            last: self.last[side],
+        };
+        let mut ladder = Ladder::new(&given, outset);
+        #[cfg(test)]
+        if let Some(step) = setting.only {
+            ladder = ladder.only(step);
+        }
+        loop {
+            let block = self.reordered.as_ref().map_or(given, Reordered::block);
+            for step in [Step::Elimination, Step::WideElimination] {
+                ladder.revise(step, |_| self.kept.elimination.forecast(&block, step, columns));
+            }
+            if self.has_tried_reordering {
+                ladder.rule_out(Step::Reordering);
+            }
+            let Some((step, budget)) = ladder.next() else { return Err(ladder.refusal(states)) };
+            let mut monitor = Monitor::new(budget);
+            let outcome = if step == Step::Reordering {
+                self.has_tried_reordering = true;
+                monitor.trace.work += step.profile().1[0] * given.pass();
+                self.reordered = Reordered::if_better(&given);
+                if let Some(reordered) = &self.reordered {
+                    task.renumber(&reordered.order);
+                    self.kept = Kept::default();
+                    ladder.note_new_order();
+                }
+                Ok(None)
+            } else {
+                self.kept.run(step, &block, task, setting, &mut monitor)
             };
+            let Trace { work, iterations, .. } = monitor.trace;
+            ladder.charge(work, iterations);
+            self.trace.append(monitor.trace);
+            pool::check()?;
             match outcome {
-                Ok(error) => {
-                    match self.trace.iterations - before {
-                        0 => log::info!("{states} states: {} proved {error:.1e}", route.name()),
-                        count => {
-                            log::info!("{states} states: {} proved {error:.1e} in {count} iterations", route.name())
-                        }
-                    }
-                    self.proven_by[side] = Some(route);
+                Ok(None) => {}
+                Ok(Some(error)) => {
+                    log::info!("{states} states: {} proved {error:.1e} in {iterations} iterations", step.name());
+                    self.last[side] = Some((step, work));
                     return Ok(error);
                 }
-                Err(error) => {
-                    crate::parallel::pool::check()?;
+                Err(Stop { failure, error }) => {
+                    let error =
+                        error.unwrap_or_else(|| failure.error(step.name(), (iterations, budget.each), monitor.bound));
                     log::info!("{states} states: {error}");
-                    failures.push((route, error));
+                    ladder.learn(step, failure, work, error);
                 }
             }
-            let hastened = strategy.hastened(route, &task.facts, &self.elimination.forecast);
-            routes.sort_by_key(|route| !hastened.contains(route));
         }
-        Err(strategy.refusal(states, failures))
-    }
-
-    fn eliminate(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        if let Some(error) = self.eliminate_in_floats(task)? {
-            return Ok(error);
-        }
-        let (effort, mut x) =
-            (&mut Effort::default(), Vec::from_iter((0..task.facts.part.size()).map(|row| task.values.at(row))));
-        let error = self.elimination.factors::<_, Wide>(&task.facts.part, effort)?.solve(
-            &mut x,
-            task.demand.transposed,
-            effort,
-        )?;
-        Ok(task.values.set(error, |row| x[row]))
-    }
-
-    /// Only in floats: cutting a stiff strip at its hubs is quicker than wide arithmetic, and needs the factors' room.
-    fn eliminate_a_strip(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        self.eliminate_in_floats(task)?.ok_or_else(|| {
-            self.elimination.drop_factors();
-            Stall::Stiff.error("elimination in f64", 0, f64::INFINITY)
-        })
-    }
-
-    /// By its own bound, or with one correction; failing that under the certificate.
-    fn eliminate_in_floats(&mut self, task: &mut Task<'_>) -> Result<Option<f64>> {
-        let (effort, Demand { tolerance, transposed, .. }) = (&mut Effort::default(), task.demand);
-        let factors = self.elimination.factors::<_, f64>(&task.facts.part, effort)?;
-        if let Values::Narrow(b) = &mut task.values
-            && factors.error <= tolerance
-        {
-            let mut x = b.clone();
-            if factors.solve(&mut x, transposed, effort)? <= tolerance {
-                *b = x;
-                return Ok(Some(factors.error));
-            }
-        }
-        let solve = |x: &mut [f64]| factors.solve(x, false, &mut Effort::default()).unwrap_or(f64::INFINITY);
-        if let Values::Narrow(b) = &mut task.values
-            && !(transposed || task.facts.is_uneven)
-            && factors.error > tolerance
-            && let Some(error) = solve_and_correct(task.facts.part, b, tolerance, &solve)
-        {
-            return Ok(Some(error));
-        }
-        let is_worthwhile = self.elimination.forecast.cost(&task.facts.part) > TUNING.trifling_work;
-        Ok(is_worthwhile.then(|| self.iterate(Route::Elimination, task)).and_then(Result::ok))
-    }
-
-    fn cut(&mut self, task: &mut Task<'_>) -> Result<f64> {
-        self.iteration.drop_proposers();
-        let split = match &mut self.split {
-            Some(split) => split,
-            empty => empty.insert(Box::new(Split::new(&task.facts.part, task.strategy.job)?)),
-        };
-        let solved = split.solve(&task.values, task.demand);
-        split.take_trace(&mut self.trace);
-        solved.map(|(x, error)| task.values.set(error, |row| x[row]))
-    }
-
-    fn iterate(&mut self, route: Route, task: &mut Task<'_>) -> Result<f64> {
-        let mut monitor = Monitor::new(task.strategy.patience(route, &task.facts, task.spent));
-        let outcome = self.iteration.prove(
-            route,
-            &task.facts,
-            (&mut task.values, task.demand),
-            &mut self.elimination,
-            &mut monitor,
-        );
-        task.spent += if route.counts_against_others() { monitor.trace.iterations } else { 0 };
-        task.facts.has_wide_range |= outcome == Err(Stall::Range);
-        let outcome = outcome.map_err(|stall| stall.error(route.name(), monitor.trace.iterations, monitor.bound));
-        self.trace.append(monitor.trace);
-        outcome
     }
 }
 
-/// `None` if its bound would not do.
-fn eliminate_densely(task: &mut Task<'_>) -> Result<Option<f64>> {
-    let (Values::Narrow(b), mut dense) = (&mut task.values, Dense::default()) else { return Ok(None) };
-    dense.load(&task.facts.part);
-    if dense.tally().error::<f64>() > task.demand.tolerance {
-        return Ok(None);
+/// How a method failed, and what to say of it where that is not the usual.
+struct Stop {
+    failure: Failure,
+    error: Option<Error>,
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self { failure, error: None }
     }
-    let mut x = b.clone();
-    let error = dense.solve_once(&mut x, task.demand.transposed, &mut Effort::default())?;
-    Ok((error <= task.demand.tolerance).then(|| *b = x).map(|()| error))
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self { failure: Failure::Stiff, error: Some(error) }
+    }
+}
+
+impl Kept {
+    /// The log error of x; or `None` if this was only a look for an order of elimination.
+    fn run(
+        &mut self,
+        step: Step,
+        block: &Block<'_>,
+        task: &mut Task,
+        setting: &Setting,
+        monitor: &mut Monitor,
+    ) -> Result<Option<f64>, Stop> {
+        let Self { elimination, iteration, censored } = self;
+        Ok(Some(match (step, setting.censor) {
+            (Step::Elimination | Step::WideElimination, _) if elimination.look(block, step, &mut monitor.trace) => {
+                return Ok(None);
+            }
+            (Step::Elimination, _) => {
+                iteration.drop_proposers();
+                let factors = elimination.narrow(block, &mut monitor.trace)?;
+                iteration.prove_by_factors(factors, block, task, monitor)?
+            }
+            (Step::WideElimination, _) => elimination.solve_wide(block, task, &mut monitor.trace)?,
+            (Step::Censored, Some(censor)) => {
+                iteration.drop_proposers();
+                monitor.trace.work += step.profile().1[0] * block.pass();
+                let censored = match censored {
+                    Some(censored) => censored,
+                    empty => empty.insert(censor(block, setting.job)?),
+                };
+                let Budget { most, .. } = monitor.budget;
+                let solved = censored.solve(&task.values, task.demand, most);
+                monitor.trace.append(censored.take_trace());
+                let (x, error) = solved.map_err(|error| match error.kind() {
+                    ErrorKind::Cancelled => Stop::from(error),
+                    _ => Stop::from(Failure::Slow(f64::INFINITY)),
+                })?;
+                task.values.set(error, |row| x[row])
+            }
+            _ => iteration.prove(step, block, task, monitor)?,
+        }))
+    }
+}
+
+/// Whether b has zeros among other entries, or one that is very many decades from its first.
+pub fn is_uneven<N: Number>(b: &[N]) -> bool {
+    let (first, spread) = (&b[0], N::from_f64(EVEN_SPREAD));
+    let most = first.times(&spread);
+    b.iter().fold(false, |any, entry| any | (*entry > most) | (entry.times(&spread) < *first))
 }

@@ -1,36 +1,41 @@
 //! The one linear system, (D − W) x = b or its transpose, solved with a proof. Nothing here knows of chains, games or
 //! files. `docs/method.md` gives the arguments that the bounds rest on.
 //!
-//! A [`Problem`] has a `system` for each fate. A system goes through its components in the order of a `schedule`, and
-//! each large `component` tries the routes that `strategy` lists until one is proven.
+//! A [`Problem`] has a `system` for each kind of state. A system goes through its components in the order of a
+//! `schedule`, and each large `component` runs the methods that `strategy` picks until one is proven.
 
-// Each group uses only those above it, except that `split` solves a smaller system.
+// Each group uses only those above it.
 mod method;
-mod part;
-mod stall;
-mod tuning;
+mod work;
+
+mod block;
+mod failure;
 
 mod batch;
 
 mod proof;
 mod reversible;
-mod shape;
 
 mod kernels;
 mod order;
 
 mod direct;
 mod iterative;
+mod metastable;
+
+mod exact;
+mod passage;
 mod strategy;
-mod wells;
 
 mod iteration;
 
+mod elimination;
+
 mod component;
 mod schedule;
-mod split;
 mod system;
 
+mod censored;
 mod odoni;
 mod renewal;
 
@@ -39,9 +44,10 @@ mod problem;
 #[cfg(test)]
 mod tests;
 
-pub use problem::{Ends, Problem};
+pub use method::Method;
+pub use problem::Problem;
+pub use proof::RightSide;
+pub use proof::propagation::Unknowns;
 pub use proof::rounding::of_disturbed_rows;
-pub use proof::{Rhs, RightSide};
 pub use strategy::Job;
-
-pub use self::method::Method;
+pub use work::Trace;

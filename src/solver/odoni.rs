@@ -1,63 +1,74 @@
-//! The long-run average of a large closed class in one solve, without its shares of time.
+//! The long-run average of a large closed class in one solve, without its stationary distribution.
 
-use super::direct::Forecast;
+use super::block::Block;
+use super::failure::Failure;
+use super::iterative::Precision::{self, F32, F64};
 use super::iterative::refine::Refiner;
-use super::iterative::{Drain, Monitor, Trace, with_sweeps};
-use super::order::arrange;
-use super::part::{Part, places};
+use super::iterative::{Budget, Deflation, Monitor, ssor};
+use super::order::Reordered;
 use super::proof::Rhs;
 use super::proof::average::Rewards;
 use super::proof::equations::{Equations, row_sums};
-use super::shape::Shape;
-use super::strategy::{Facts, Route, Strategy};
-use super::tuning::TUNING;
-use crate::matrix::Csr;
+use super::strategy::{Job, LEAST_SINGLE_ENTRIES, Step};
+use super::work::Trace;
 use crate::number::Bounded;
-use crate::parallel::on_the_pool;
-use crate::solver::Method;
 
-/// The average on one class by Odoni's bounds, which take one solve. `None` leaves it to the shares.
+/// About what the stationary distribution would take, in passes: where SSOR has not been quick, and where it has a
+/// better order.
+const RIVALS: [f64; 2] = [150.0, 600.0];
+
+/// The average on one class by Odoni's bounds, if SSOR is quick on it.
 pub fn quick_average(
-    weights: &Csr<f64>,
-    class: &[u32],
+    class: &Block<'_>,
     sides: [Rhs<'_, f64>; 2],
     tolerance: f64,
-    (strategy, trace): (&Strategy, &mut Trace),
+    job: Job,
+    trace: &mut Trace,
 ) -> Option<Bounded<f64>> {
-    let states = class.len();
-    let is_worthwhile = states > TUNING.small_system.max(weights.rows() / TUNING.most_marks);
-    (is_worthwhile && matches!(strategy.job.method, Method::Auto | Method::Bicgstab)).then_some(())?;
-    let mut order = class.to_vec();
-    // Multigrid has no form for a closed class, so a diffusive one gets sweeps too.
-    let shape = Some(arrange(weights, &mut order)).filter(|&shape| shape != Shape::Diffusive).unwrap_or(Shape::Mixing);
-    let place = places(weights.rows(), &order);
-    let part = Part::new(weights, &order, &place, &(0..states));
-    on_the_pool(states, || {
-        let (rewards, forecast) = (Rewards::new(&part, sides), Forecast::default());
-        (rewards.inherited < tolerance && !forecast.is_banded(&part)).then_some(())?;
-        if rewards.b.iter().all(|&b| b == 0.0) {
-            return Some(Bounded::zero());
-        }
-        let (diagonal, facts) = (row_sums(&part), Facts::new(part, shape, true, false));
-        let equations = Equations::new(part, &diagonal);
-        strategy.routes(&facts).into_iter().find_map(|route| {
-            let Route::Bicgstab(precision) = route else { return None };
-            strategy.suits(route, &facts, &forecast).then_some(())?;
-            let mut monitor = Monitor::new(strategy.patience(route, &facts, 0));
-            let mut proposer = with_sweeps(&equations, precision, Drain::Clock(&rewards.clock));
-            let outcome = Refiner::new(&mut *proposer, &mut monitor).average(&equations, &rewards, tolerance);
-            let count = monitor.trace.iterations;
-            match &outcome {
-                Ok(Bounded { error, .. }) => {
-                    log::info!(
-                        "{states} states: {} proved their average to {error:.1e} in {count} iterations",
-                        route.name()
-                    );
-                }
-                Err(stall) => log::info!("{states} states: {}", stall.error(route.name(), count, monitor.bound)),
+    let mut rewards = Rewards::new(class, sides);
+    if rewards.inherited >= tolerance {
+        return None;
+    }
+    let mut attempt = |block: &Block<'_>, rewards: &Rewards, precision: Precision, rival: f64| {
+        let (step, pass) = (Step::Ssor(precision), block.pass());
+        let [_, each, first] = step.profile().1.map(|passes| passes * pass);
+        let (rival, iterations) = (rival * pass, job.max_iterations.unwrap_or(usize::MAX));
+        let mut monitor = Monitor::new(Budget {
+            granted: first.max(rival / 5.0),
+            rival,
+            most: 4.0 * rival,
+            each,
+            iterations,
+            rounds: 8,
+        });
+        let diagonal = row_sums(block);
+        let equations = Equations::new(*block, &diagonal);
+        let mut proposer = ssor(&equations, precision, Deflation::Clock(&rewards.clock));
+        let outcome = Refiner::new(&mut *proposer, &mut monitor).average(&equations, rewards, tolerance);
+        let (states, count) = (block.size(), monitor.trace.iterations);
+        match &outcome {
+            Ok(Bounded { error, .. }) => {
+                log::info!(
+                    "{states} states: {} proved their average to {error:.1e} in {count} iterations",
+                    step.name()
+                );
             }
-            trace.append(monitor.trace);
-            outcome.ok()
-        })
-    })
+            Err(failure) => log::info!("{states} states: {}", failure.error(step.name(), (count, each), monitor.bound)),
+        }
+        trace.append(monitor.trace);
+        outcome
+    };
+    let precision = if class.entries() >= LEAST_SINGLE_ENTRIES { F32 } else { F64 };
+    match attempt(class, &rewards, precision, RIVALS[0]) {
+        Ok(average) => return Some(average),
+        Err(Failure::Spent | Failure::Cancelled) => return None,
+        Err(_) => {}
+    }
+    let reordered = Reordered::if_better(class);
+    if let Some(Reordered { order, .. }) = &reordered {
+        for values in [&mut rewards.b, &mut rewards.clock] {
+            *values = order.iter().map(|&row| values[row as usize]).collect();
+        }
+    }
+    attempt(&reordered.as_ref().map_or(*class, Reordered::block), &rewards, F64, RIVALS[1]).ok()
 }

@@ -1,107 +1,121 @@
-//! The order in which a large component is swept.
+//! A better order for a block on which iteration is slow.
+//!
+//! Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Under drift it
+//! is better to follow the flow: one sweep then carries a value all the way. A lattice whose numbers say nothing gets
+//! its neighbours back together.
 
-use super::part::places;
-use super::shape::{Shape, has_winding_path, is_scattered, likely, moves, outflow};
-use super::tuning::TUNING;
+use super::block::{Block, mean_probability, places};
+use super::reversible::is_nearly_symmetric;
 use crate::matrix::Csr;
-use crate::number::Scalar;
 
-/// Files tend to number neighbours closely, so their order keeps memory access close and bands narrow. Under drift it
-/// is better to follow the flow: one sweep then carries a value all the way. A lattice whose numbers say nothing gets
-/// its neighbours back together.
-pub fn arrange<W: Scalar>(weights: &Csr<W>, states: &mut [u32]) -> Shape {
-    states.sort_unstable();
-    let shape = if states.len() > TUNING.small_system { Shape::of(weights, states) } else { Shape::Mixing };
-    match shape {
-        _ if states.len() <= weights.rows() / TUNING.most_marks => {}
-        Shape::Drifting => {
-            let Some(order) = along_the_flow(weights, states) else { return Shape::Mixing };
-            log::info!("{} states: ordered along their likeliest transitions", states.len());
-            states.copy_from_slice(&order);
-        }
-        Shape::Diffusive if is_scattered(weights, states) => {
-            log::info!("{} states: ordered breadth first", states.len());
+/// The flow is followed along the moves that have this share of the likeliest one's weight.
+const LIKELY: f64 = 0.3;
+
+/// A copy of a block's rows in another order.
+pub struct Reordered {
+    /// The block's row at each place, and each row's place.
+    pub order: Vec<u32>,
+    pub place: Vec<u32>,
+    weights: Csr<f64>,
+}
+
+impl Reordered {
+    /// `None` if the numbers do about as well as any order.
+    pub fn if_better(block: &Block<'_>) -> Option<Self> {
+        let size = block.size();
+        let is_scattered = mean_probability(block, &|row, to| to < size && row.abs_diff(to) > size / 8) > 0.3;
+        let order = if is_nearly_symmetric(block) {
+            let search = |last: u32| breadth_first(size, last, |from| block.inner(from).map(|(to, _)| to));
             // The second search starts from where the first one ended, which is at an edge.
-            let search =
-                |states: &[u32]| breadth_first(weights.rows(), states, |from| moves(weights, from).map(|(to, _)| to));
-            states.copy_from_slice(&search(&search(states)));
-        }
-        _ => {}
+            is_scattered.then(|| search(search(0)[size - 1]))?
+        } else {
+            // Where the numbers are scattered, there is no closeness to lose.
+            along_the_flow(block, if is_scattered { 0.95 } else { 0.5 })?
+        };
+        log::info!("{size} states: put in another order");
+        let place = places(size, &order);
+        Some(Self { weights: block.copied(&order, &place), order, place })
     }
-    shape
+
+    pub fn block(&self) -> Block<'_> {
+        Block::whole(&self.weights)
+    }
 }
 
-/// `None` if the numbers do about as well. A depth-first search suits a funnel, but cuts a broad stream many times over.
-fn along_the_flow<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Option<Vec<u32>> {
-    let against = |order: &[u32]| flow_against(weights, states, &places(weights.rows(), order));
-    let mut order = downstream_first(weights, states);
-    let mut least = against(&order);
-    if least > TUNING.well_ordered * states.len() as f64 {
-        let mut other = breadth_first(weights.rows(), states, |from| likely(moves(weights, from), TUNING.fanning_move));
-        other.reverse();
-        let its = against(&other);
-        if TUNING.order_gain * its < least {
-            (order, least) = (other, its);
-        }
-    }
-    (TUNING.order_gain * least < against(states) || has_winding_path(weights, states)).then_some(order)
+/// An order that has less than this `share` of the flow against it that the numbers have. A depth-first search suits a
+/// funnel, but cuts a broad stream many times over.
+fn along_the_flow(block: &Block<'_>, share: f64) -> Option<Vec<u32>> {
+    let size = block.size();
+    let mut layers = breadth_first(size, size as u32 - 1, |from| likely(block, from));
+    layers.reverse();
+    let measured = [downstream_first(block), layers].map(|order| {
+        let place = places(size, &order);
+        (flow_against(block, &|row| place[row] as usize), order)
+    });
+    let (least, order) = measured.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    (least < share * flow_against(block, &|row| row)).then_some(order)
 }
 
-/// The chances of the moves to earlier places, or of those to later ones if that is less, summed over the states.
-fn flow_against<W: Scalar>(weights: &Csr<W>, states: &[u32], place: &[u32]) -> f64 {
+/// Where a row's likely moves lead.
+fn likely<'a>(block: &Block<'a>, row: usize) -> impl Iterator<Item = usize> + use<'a> {
+    let least = LIKELY * block.inner(row).map(|(_, &weight)| weight).fold(0.0, f64::max);
+    block.inner(row).filter(move |(_, weight)| **weight >= least).map(|(to, _)| to)
+}
+
+/// The probabilities of the moves to earlier places, or of those to later ones if that is less, summed over the rows.
+fn flow_against(block: &Block<'_>, place: &dyn Fn(usize) -> usize) -> f64 {
     let mut flows = [0.0; 2];
-    for from in states.iter().map(|&state| state as usize) {
-        let inverse = outflow(weights, from).recip();
-        for (to, weight) in moves(weights, from).filter(|(to, _)| place[*to] != u32::MAX) {
-            flows[usize::from(place[to] > place[from])] += weight * inverse;
+    for from in 0..block.size() {
+        let (own, outflow) = (place(from), block.row(from).map(|(_, weight)| weight).sum::<f64>());
+        for (to, weight) in block.inner(from) {
+            flows[usize::from(place(to) > own)] += weight / outflow;
         }
     }
     f64::min(flows[0], flows[1])
 }
 
-/// Some of `count` states, by their steps from the last of them (Cuthill and McKee, 1969).
-fn breadth_first<I: Iterator<Item = usize>>(count: usize, states: &[u32], onward: impl Fn(usize) -> I) -> Vec<u32> {
-    let (mut is_left, mut sorted, mut done) = (vec![false; count], Vec::with_capacity(states.len()), 0);
-    states.iter().for_each(|&state| is_left[state as usize] = true);
-    let mut is_new = |state: &u32| std::mem::take(&mut is_left[*state as usize]);
-    for &root in states.iter().rev() {
+/// The rows by their steps from `first` (Cuthill and McKee, 1969).
+fn breadth_first<I: Iterator<Item = usize>>(size: usize, first: u32, onward: impl Fn(usize) -> I) -> Vec<u32> {
+    let (mut is_seen, mut sorted, mut done) = (vec![false; size], Vec::with_capacity(size), 0);
+    let mut is_new = |row: &u32| !std::mem::replace(&mut is_seen[*row as usize], true);
+    for root in [first].into_iter().chain((0..size as u32).rev()) {
         sorted.extend(Some(root).filter(&mut is_new));
-        while let Some(&state) = sorted.get(done) {
-            sorted.extend(onward(state as usize).map(|to| to as u32).filter(&mut is_new));
+        while let Some(&row) = sorted.get(done) {
+            sorted.extend(onward(row as usize).map(|to| to as u32).filter(&mut is_new));
             done += 1;
         }
     }
     sorted
 }
 
-/// The states by their longest way down the likely transitions. A depth-first search cuts the cycles.
-fn downstream_first<W: Scalar>(weights: &Csr<W>, states: &[u32]) -> Vec<u32> {
+/// The rows by their longest way down the likely transitions. A depth-first search cuts the cycles.
+fn downstream_first(block: &Block<'_>) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
-    let likely = |from: usize| likely(moves(weights, from), TUNING.likely_move);
-    let (mut depth, mut path) = (vec![0; weights.rows()], Vec::new());
-    states.iter().for_each(|&state| depth[state as usize] = UNSEEN);
-    for root in states.iter().map(|&state| state as usize) {
+    let (mut depth, mut path) = (vec![UNSEEN; block.size()], Vec::new());
+    for root in 0..block.size() {
         if depth[root] == UNSEEN {
             depth[root] = 0;
-            path.push((root, likely(root), 0));
+            path.push((root, likely(block, root), 0));
         }
-        while let Some((state, onward, deepest)) = path.last_mut() {
+        while let Some((row, onward, deepest)) = path.last_mut() {
             match onward.next() {
                 Some(to) if depth[to] == UNSEEN => {
                     depth[to] = 0;
-                    path.push((to, likely(to), 0));
+                    path.push((to, likely(block, to), 0));
                 }
                 Some(to) => *deepest = depth[to].max(*deepest),
                 None => {
                     let own = *deepest + 1;
-                    depth[*state] = own;
+                    depth[*row] = own;
                     path.pop();
-                    path.last_mut().into_iter().for_each(|parent| parent.2 = own.max(parent.2));
+                    if let Some((_, _, deepest)) = path.last_mut() {
+                        *deepest = own.max(*deepest);
+                    }
                 }
             }
         }
     }
-    Csr::grouped(states.len() + 1, (), states.iter().map(|&state| (depth[state as usize] as usize, state, ()))).columns
+    Csr::grouped(depth.len() + 1, (), (0..).zip(&depth).map(|(row, &depth)| (depth as usize, row, ()))).columns
 }
 
 #[cfg(test)]
@@ -111,60 +125,42 @@ mod tests {
     const SIDE: usize = 80;
     const SIZE: usize = SIDE * SIDE;
 
-    /// Each state has two moves, the second with the weight `second` to the first one's 1.
-    fn is_reordered(number: impl Fn(usize) -> usize, second: f64, mut onward: impl FnMut(usize) -> [usize; 2]) -> bool {
-        let moves = (0..SIZE).flat_map(|from| onward(from).into_iter().zip([1.0, second]).map(move |to| (from, to)));
-        let moves = moves.map(|(from, (to, weight))| (number(from), number(to % SIZE) as u32, weight));
-        let mut states = Vec::from_iter(0..SIZE as u32);
-        arrange(&Csr::grouped(SIZE, 0.0, Vec::from_iter(moves).into_iter()), &mut states);
-        !states.is_sorted()
-    }
-
     /// Keeps each `run` of states together, and scatters the runs.
     fn scattered(run: usize) -> impl Fn(usize) -> usize {
         move |state| state / run * 3_011 % (SIZE / run) * run + state % run
     }
 
+    /// The share of the flow that goes against the order which is chosen, if one is.
+    fn against<const K: usize>(
+        number: impl Fn(usize) -> usize,
+        mut onward: impl FnMut(usize) -> [(usize, f64); K],
+    ) -> Option<f64> {
+        let moves = (0..SIZE)
+            .flat_map(|from| onward(from).map(|(to, weight)| (number(from), number(to % SIZE) as u32, weight)));
+        let mut weights = Csr::grouped(SIZE, 0.0, Vec::from_iter(moves).into_iter());
+        weights.tidy();
+        Some(flow_against(&Reordered::if_better(&Block::whole(&weights))?.block(), &|row| row) / SIZE as f64)
+    }
+
     #[test]
     fn a_flow_is_reordered_only_if_its_numbers_do_not_follow_it() {
-        let onward = |from: usize| [from + 1, from + SIDE];
-        assert!(!is_reordered(|state| state, 0.3, onward) && !is_reordered(|state| SIZE - 1 - state, 0.3, onward));
-        assert!(is_reordered(scattered(1), 0.3, onward));
+        let onward = |from: usize| [(from + 1, 1.0), (from + SIDE, 0.2)];
+        assert_eq!([against(|state| state, onward), against(|state| SIZE - 1 - state, onward)], [None; 2]);
+        assert!(against(scattered(1), onward).unwrap() < 0.01);
     }
 
     #[test]
     fn a_broad_stream_is_ordered_layer_by_layer() {
-        let (number, width, mut random) = (scattered(1), 32, fastrand::Rng::with_seed(1));
-        let mut onward = |from: usize| (from / width * width + width + random.usize(..width)) % SIZE;
-        let moves = Vec::from_iter((0..4 * SIZE).map(|at| (number(at / 4), number(onward(at / 4)) as u32, 1.0)));
-        let weights = Csr::grouped(SIZE, 0.0, moves.iter().copied());
-        let place = places(SIZE, &along_the_flow(&weights, &Vec::from_iter(0..SIZE as u32)).unwrap());
-        let against = moves.iter().filter(|&&(from, to, _)| place[to as usize] > place[from]).count();
-        assert!(against < moves.len() / 20, "{against}");
+        let mut random = fastrand::Rng::with_seed(1);
+        let onward = |from: usize| [(); 4].map(|()| (from / 32 * 32 + 32 + random.usize(..32), 1.0));
+        assert!(against(scattered(1), onward).unwrap() < 0.05);
     }
 
     #[test]
     fn a_cycle_is_reordered_even_if_nearly_every_step_follows_the_numbers() {
         let mut random = fastrand::Rng::with_seed(1);
-        assert!(
-            [20, 200].iter().all(|&run| is_reordered(scattered(run), 1e-4, |from| [from + 1, random.usize(..SIZE)]))
-        );
-    }
-
-    #[test]
-    fn a_winding_path_is_reordered_though_all_else_fans_out() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut with_path = |length: usize| {
-            let mut jump = || random.usize(length..SIZE);
-            is_reordered(scattered(1), 1.0, |from| if from < length { [from + 1, from] } else { [jump(), jump()] })
-        };
-        assert!(with_path(SIZE / 8) && !with_path(20));
-    }
-
-    #[test]
-    fn a_flow_is_not_reordered_if_it_fans_out_by_likely_moves() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let found = [0.05, 0.3].map(|jump| is_reordered(scattered(1), jump, |from| [from + 1, random.usize(..SIZE)]));
-        assert_eq!(found, [true, false]);
+        for run in [20, 200] {
+            assert!(against(scattered(run), |from| [(from + 1, 1.0), (random.usize(..SIZE), 1e-4)]).unwrap() < 1e-3);
+        }
     }
 }

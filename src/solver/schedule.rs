@@ -2,33 +2,32 @@
 
 use std::ops::Range;
 
+use super::block::{counts_up, places};
 use super::component::Component;
-use super::order::arrange;
-use super::part::{counts_up, places};
-use super::shape::Shape;
-use super::tuning::TUNING;
 use crate::graph::Components;
 use crate::matrix::Csr;
-use crate::number::Scalar;
+
+/// A component of up to this many states is eliminated on the spot, with nothing kept.
+const TINY: usize = 16;
 
 pub enum Stage {
     /// States on no cycle but their own loop.
     Singles(Range<usize>),
     Tiny(Range<usize>),
-    /// Large parts that do not depend on each other.
+    /// Large blocks that do not depend on each other.
     Large(Vec<(Range<usize>, Component)>),
 }
 
 impl Stage {
     pub fn large(&mut self) -> Option<&mut Vec<(Range<usize>, Component)>> {
-        if let Self::Large(parts) = self { Some(parts) } else { None }
+        if let Self::Large(blocks) = self { Some(blocks) } else { None }
     }
 }
 
 #[derive(Default)]
 pub struct Schedule {
     pub order: Vec<u32>,
-    /// Each state's place in `order`, or `u32::MAX`. Empty where no part needs it.
+    /// Each state's place in `order`, or `u32::MAX`. Empty where no block needs it.
     pub place: Vec<u32>,
     pub stages: Vec<Stage>,
 }
@@ -43,27 +42,26 @@ struct Piece {
 
 impl Piece {
     fn is_large(&self) -> bool {
-        self.cyclic && self.range.len() > TUNING.tiny
+        self.cyclic && self.range.len() > TINY
     }
 }
 
 impl Schedule {
-    /// All the states as one part, for a method that is to run on the whole.
-    pub fn whole<W: Scalar>(graph: &Csr<W>, components: Components, arranged: bool) -> Self {
+    /// All the states as one block, for a method that is to run on the whole.
+    pub fn whole<W>(graph: &Csr<W>, components: Components, is_sorted: bool) -> Self {
         let Components { mut order, cyclic } = components;
         let connected = cyclic.first().is_some_and(|only| only.len() == order.len());
-        let (surveyed, shape) = (order.clone(), Shape::of(graph, &order));
-        if arranged {
-            cyclic.into_iter().for_each(|range| _ = arrange(graph, &mut order[range]));
+        for range in cyclic.into_iter().filter(|_| is_sorted) {
+            order[range].sort_unstable();
         }
-        let part = (0..order.len(), Component::new(shape, connected, surveyed));
-        let stages = Vec::from_iter((!order.is_empty()).then(|| Stage::Large(vec![part])));
+        let block = (0..order.len(), Component::new(connected));
+        let stages = Vec::from_iter((!order.is_empty()).then(|| Stage::Large(vec![block])));
         let place = if order.is_empty() || counts_up(&order) { Vec::new() } else { places(graph.rows(), &order) };
         Self { order, place, stages }
     }
 
     /// A stage for each component, the large ones side by side where they are independent.
-    pub fn by_component<W: Scalar>(graph: &Csr<W>, components: Components) -> Self {
+    pub fn by_component<W>(graph: &Csr<W>, components: Components) -> Self {
         let Components { mut order, cyclic } = components;
         let (mut pieces, mut next) = (Vec::new(), 0);
         let piece = |range, cyclic| Piece { range, cyclic, level: 0 };
@@ -83,24 +81,25 @@ impl Schedule {
                 stages.push(if piece.cyclic { Stage::Tiny(range) } else { Stage::Singles(range) });
                 continue;
             }
-            let surveyed = order[range.clone()].to_vec();
-            let part = (range.clone(), Component::new(arrange(graph, &mut order[range]), true, surveyed));
+            // Files tend to number neighbours closely, so their order keeps memory access close and bands narrow.
+            order[range.clone()].sort_unstable();
+            let block = (range, Component::new(true));
             match stages.last_mut() {
-                Some(Stage::Large(parts)) if last_level == Some(piece.level) => parts.push(part),
-                _ => stages.push(Stage::Large(vec![part])),
+                Some(Stage::Large(blocks)) if last_level == Some(piece.level) => blocks.push(block),
+                _ => stages.push(Stage::Large(vec![block])),
             }
             last_level = Some(piece.level);
         }
         let is_listed = |stage: &Stage| match stage {
             Stage::Singles(_) => false,
             Stage::Tiny(range) => !counts_up(&order[range.clone()]),
-            Stage::Large(parts) => parts.iter().any(|(range, _)| !counts_up(&order[range.clone()])),
+            Stage::Large(blocks) => blocks.iter().any(|(range, _)| !counts_up(&order[range.clone()])),
         };
         let place = if stages.iter().any(is_listed) { places(graph.rows(), &order) } else { Vec::new() };
         Self { order, place, stages }
     }
 
-    /// The large parts of each stage that has some.
+    /// The large blocks of each stage that has some.
     pub fn large(&mut self) -> impl Iterator<Item = &mut Vec<(Range<usize>, Component)>> {
         self.stages.iter_mut().filter_map(Stage::large)
     }

@@ -1,18 +1,23 @@
-//! Which method, when. A large component tries these routes in order until one is proven.
+//! Which method, when.
+//!
+//! Each method has a forecast of the work that it needs. The least goes first, with that much as its budget, and
+//! carries on from the estimate that the others have left. One that fails has its forecast raised fourfold or more, so
+//! a wrong choice costs a bounded factor. The way in which it failed is evidence, which brings other methods forward.
 
-use std::cell::OnceCell;
-
-use self::Route::*;
-use super::direct::Forecast;
-use super::iterative::Patience;
+use super::block::Block;
+use super::failure::Failure;
+use super::iterative::Budget;
 use super::iterative::Precision::{self, F32, F64};
-use super::part::Part;
-use super::reversible::detailed_balance;
-use super::shape::{Shape, is_a_deep_tree, is_planar, is_shallow, mean_reach};
-use super::tuning::TUNING;
+use super::method::Method;
+use super::reversible::is_nearly_symmetric;
+use super::work::Work;
 use crate::message::{Error, ErrorKind, Message, Setting, message};
-use crate::number::Number;
-use crate::solver::Method;
+
+/// Rows of this many entries mix in so few steps that setting up SSOR costs more than it saves.
+pub const LONG_ROW: usize = 40;
+/// A smaller block fits in the cache, so `f32` gains it little.
+pub const LEAST_SINGLE_ENTRIES: usize = 100_000;
+const GROWTH: f64 = 4.0;
 
 /// How a job is to be solved.
 #[derive(Clone, Copy, Debug)]
@@ -22,216 +27,237 @@ pub struct Job {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Route {
-    /// Elimination of one of many small components, with no plan made and nothing kept.
-    DenseElimination,
-    /// Elimination of a narrow band, of a tree or a small system with little fill, or of a plane that was cut.
-    QuickElimination,
-    /// BiCGSTAB on the rows as they are, for long rows that mix in a few steps.
-    Plain,
-    /// BiCGSTAB with sweeps, for as long as it is quick.
-    Bicgstab(Precision),
-    /// The same with lowered pivots, for diffusion that has not far to go.
-    Lowered(Precision),
-    /// BiCGSTAB with sweeps and a unit for each state, for values that span many decades.
-    Rescaled,
-    /// Conjugate gradients with multigrid, for a reversible chain.
-    Conjugate,
-    /// BiCGSTAB with multigrid.
-    Multigrid(Precision),
-    /// Conjugate gradients with levels that are rebuilt until they settle, for nearly reversible diffusion on several
-    /// scales of time.
-    Retuned,
-    /// Elimination of a modest or tree-like component with little fill.
-    CheapElimination,
-    /// Elimination in `f64` of a band that is some tens of rows wide. Multigrid is erratic on one that is not reversible.
-    StripElimination,
-    /// The chain is cut at the states where it spends its time.
-    Hubs,
-    PatientRescaled,
+pub enum Step {
     Elimination,
-    PatientBicgstab,
+    WideElimination,
+    /// Proves nothing, but numbers the states anew for the others.
+    Reordering,
+    /// BiCGSTAB with no preconditioner.
+    Plain,
+    Ssor(Precision),
+    Multigrid(Precision),
+    /// Conjugate gradients with multigrid, for a chain that is nearly reversible.
+    Conjugate,
+    /// SSOR after diagonal scaling, for values that span many decades.
+    Scaled,
+    /// By way of the chain censored to the few states where it spends its time.
+    Censored,
     GaussSeidel,
     Jacobi,
     Lu,
 }
 
-/// What is known of a component in one solve.
-pub struct Facts<'a> {
-    pub part: Part<'a>,
-    entries: usize,
-    shape: Shape,
-    pub is_connected: bool,
-    /// Whether b [`is_uneven`], or the system is transposed, so that x may span many decades.
-    pub is_uneven: bool,
-    /// Whether a route has found that it does.
-    pub has_wide_range: bool,
-    is_reversible: OnceCell<bool>,
-}
-
-impl<'a> Facts<'a> {
-    pub fn new(part: Part<'a>, shape: Shape, is_connected: bool, is_uneven: bool) -> Self {
-        let (entries, shape, is_reversible) = (part.entries(), shape.within(&part), OnceCell::new());
-        Self { part, entries, shape, is_connected, is_uneven, has_wide_range: false, is_reversible }
+impl Step {
+    /// Its name; and in passes over the block its set-up, one iteration, and a first forecast of one solve.
+    pub fn profile(self) -> (&'static str, [f64; 3]) {
+        match self {
+            Self::Elimination | Self::WideElimination => ("elimination", [0.0, 5.0, f64::INFINITY]),
+            Self::Reordering => ("reordering", [30.0, 0.0, 100.0]),
+            Self::Plain => ("plain bicgstab", [0.0, 1.0, 10.0]),
+            Self::Ssor(F32) => ("bicgstab with ssor in f32", [6.0, 1.2, 25.0]),
+            Self::Ssor(F64) => ("bicgstab with ssor", [6.0, 2.0, 40.0]),
+            Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 150.0]),
+            Self::Multigrid(F64) => ("bicgstab with multigrid", [100.0, 8.0, 500.0]),
+            Self::Conjugate => ("conjugate gradients with multigrid", [100.0, 5.0, 400.0]),
+            Self::Scaled => ("scaled bicgstab", [20.0, 3.0, 700.0]),
+            Self::Censored => ("censoring", [300.0, 0.0, 1_000.0]),
+            Self::GaussSeidel => ("gauss-seidel", [3.0, 1.5, 2_000.0]),
+            Self::Jacobi => ("jacobi", [3.0, 1.0, 2_000.0]),
+            Self::Lu => ("lu", [0.0, 1.0, 2_000.0]),
+        }
     }
 
-    fn is_reversible(&self) -> bool {
-        *self.is_reversible.get_or_init(|| detailed_balance(&self.part).is_some())
+    pub fn name(self) -> &'static str {
+        self.profile().0
+    }
+
+    fn is_elimination(self) -> bool {
+        matches!(self, Self::Elimination | Self::WideElimination)
     }
 }
 
-/// Whether b has zeros among other entries, or one that is very many decades from its first.
-pub fn is_uneven<N: Number>(b: &[N]) -> bool {
-    let (first, spread) = (&b[0], N::from_f64(TUNING.even_spread));
-    let most = first.times(&spread);
-    b.iter().fold(false, |any, entry| any | (*entry > most) | (entry.times(&spread) < *first))
-}
-
-/// A job, and what its system's components have in common.
+/// What is known of one solve before it starts.
 #[derive(Clone, Copy)]
-pub struct Strategy {
+pub struct Outset {
     pub job: Job,
-    /// The states of all the system's large components.
-    pub large_states: usize,
-    /// Whether this is what is left of a component without its hubs.
-    pub is_cut: bool,
-    /// The one route to take, whether or not it suits.
-    pub forced: Option<Route>,
+    /// Whether b has zeros or very small entries, or the system is transposed. The proof then takes three solves, and x
+    /// may span many decades.
+    pub is_uneven: bool,
+    /// Whether every state reaches every other.
+    pub is_connected: bool,
+    pub may_censor: bool,
+    /// Work that is too little to matter, within which elimination is worth its further digits.
+    pub trifle: Work,
+    /// The work for all that may fail.
+    pub most: Work,
+    /// The method that proved the last solve, and its work.
+    pub last: Option<(Step, Work)>,
 }
 
-impl Strategy {
-    pub fn new(job: Job) -> Self {
-        Self { job, large_states: 0, is_cut: false, forced: None }
-    }
+/// The methods that are left for one solve.
+pub struct Ladder {
+    outset: Outset,
+    pass: Work,
+    forecasts: Vec<(Step, Work)>,
+    spent: Work,
+    iterations: usize,
+    failures: Vec<(Step, Error)>,
+}
 
-    /// The routes, in their turn. Each is taken only if it [suits](Self::suits).
-    ///
-    /// `auto` ends with all that the named methods would try. Jacobi converges no sooner than Gauss–Seidel, and what
-    /// LU can hold is within elimination's limits.
-    pub fn routes(&self, facts: &Facts<'_>) -> Vec<Route> {
-        let (sweeps, lowered) = (&[Plain, Bicgstab(F32)][..], &[Lowered(F32), Lowered(F64)][..]);
-        let sturdy = &[Conjugate, StripElimination, Multigrid(F64), Rescaled][..];
-        let quick: &[Route] = &match facts.shape {
-            Shape::Diffusive => [lowered, &[Multigrid(F32)], sturdy, &[Bicgstab(F64)]].concat(),
-            Shape::Network => [sweeps, lowered, &[Bicgstab(F64), Multigrid(F32)], sturdy].concat(),
-            Shape::Drifting => [&[Bicgstab(F64)], sturdy].concat(),
-            Shape::Mixing => [sweeps, &[Bicgstab(F64)], sturdy].concat(),
+impl Ladder {
+    pub fn new(block: &Block<'_>, outset: Outset) -> Self {
+        use Step::*;
+        let (entries, pass, method) = (block.entries(), block.pass(), outset.job.method);
+        let is_large = entries >= LEAST_SINGLE_ENTRIES;
+        let iterations = [
+            (Plain, entries >= LONG_ROW * block.size()),
+            (Ssor(if is_large { F32 } else { F64 }), true),
+            (Reordering, true),
+            (Multigrid(F32), is_large),
+            (Conjugate, is_large && is_nearly_symmetric(block)),
+            (Multigrid(F64), true),
+            (Scaled, outset.is_uneven && outset.is_connected),
+        ];
+        let iterations = iterations.into_iter().filter(|(_, applies)| *applies).map(|(step, _)| step);
+        let steps = match method {
+            Method::GaussSeidel => vec![GaussSeidel],
+            Method::Jacobi => vec![Jacobi],
+            Method::Lu => vec![Lu],
+            Method::Elimination => vec![Elimination, WideElimination],
+            Method::Bicgstab => iterations.collect(),
+            _ => [Elimination, WideElimination, GaussSeidel]
+                .into_iter()
+                .chain(iterations)
+                .chain(outset.may_censor.then_some(Censored))
+                .collect(),
         };
-        let slow = [CheapElimination, Retuned, Hubs, PatientRescaled, Elimination, PatientBicgstab, GaussSeidel];
-        match (self.forced, self.job.method) {
-            (Some(route), _) => vec![route],
-            (_, Method::GaussSeidel) => vec![GaussSeidel],
-            (_, Method::Jacobi) => vec![Jacobi],
-            (_, Method::Lu) => vec![Lu],
-            (_, Method::Elimination) => vec![Elimination],
-            (_, Method::Bicgstab) => [quick, &[PatientRescaled, PatientBicgstab]].concat(),
-            _ => [&[DenseElimination, QuickElimination], quick, &slow].concat(),
-        }
-    }
-
-    /// Whether to take a route when its turn comes. A forecast of `elimination` is costly, so it is asked for last.
-    pub fn suits(&self, route: Route, facts: &Facts<'_>, elimination: &Forecast) -> bool {
-        let &Facts { ref part, entries, shape, .. } = facts;
-        let (states, is_auto) = (part.size(), self.job.method != Method::Bicgstab);
-        match route {
-            _ if self.forced.is_some() => true,
-            DenseElimination => states <= TUNING.small_component && self.large_states > TUNING.small_system,
-            QuickElimination => {
-                let is_dense_cheap = (states as f64).powi(3) <= 3.0 * TUNING.dense_speedup * TUNING.cheap_work;
-                let is_small =
-                    self.large_states <= TUNING.small_system && (is_dense_cheap || entries <= TUNING.long_row * states);
-                elimination.is_banded(part)
-                    || (is_small || is_a_deep_tree(part)) && elimination.is_cheap(part)
-                    // One factorisation serves all the solves of a cut, and drift toward a hub is hard on multigrid.
-                    || self.is_cut && is_planar(part) && elimination.cost(part) <= TUNING.planar_work
+        let forecast = |step: Step| {
+            let solves = if outset.is_uneven && step != Reordering { 2.5 } else { 1.0 };
+            let first = outset.trifle + solves * step.profile().1[2] * pass;
+            match outset.last {
+                Some((last, work)) if last == step => work,
+                Some((_, work)) => first.max(2.0 * work),
+                None => first,
             }
-            StripElimination => {
-                let is_nearly_one =
-                    || mean_reach(part) <= TUNING.strip_reach && elimination.cost(part) <= TUNING.planar_work;
-                is_auto && (elimination.is_a_strip(part) || is_nearly_one())
-            }
-            CheapElimination => {
-                let has_few_neighbours = shape.is_diffusion() && entries <= TUNING.few_neighbours * states;
-                (states <= TUNING.modest_component || has_few_neighbours) && elimination.is_cheap(part)
-            }
-            Plain => entries >= TUNING.least_plain_row * states,
-            Bicgstab(F32) | Multigrid(F32) => entries >= TUNING.least_single_entries,
-            Lowered(F32) => entries >= TUNING.least_lowered_single_entries && is_shallow(part),
-            Lowered(F64) => is_shallow(part),
-            Conjugate => is_auto && facts.is_reversible(),
-            Retuned => shape.is_diffusion() && !facts.is_reversible(),
-            // Units seldom hasten sweeps that are merely slow.
-            Rescaled => facts.is_uneven && facts.is_connected && facts.has_wide_range,
-            PatientRescaled => facts.is_uneven && facts.is_connected,
-            // What is left of a cut component has its whole's last resorts still to come.
-            Hubs | GaussSeidel => !self.is_cut,
-            // But a lesser piece of it may fill in little where the whole fills in all.
-            Elimination => !self.is_cut || 2 * states <= self.large_states,
-            Bicgstab(F64) | Multigrid(F64) | PatientBicgstab | Jacobi | Lu => true,
-        }
-    }
-
-    /// The routes that go ahead of their turn after one has failed.
-    pub fn hastened(&self, failed: Route, facts: &Facts<'_>, elimination: &Forecast) -> &[Route] {
-        let is_cut_quickly = || {
-            let is_possible = self.job.method == Method::Auto && !self.is_cut;
-            is_possible && is_planar(&facts.part) && elimination.cost(&facts.part) <= TUNING.planar_work
         };
-        match failed {
-            Bicgstab(F64) if facts.has_wide_range => &[Rescaled],
-            StripElimination if is_cut_quickly() => &[Hubs],
-            Multigrid(F64) if is_cut_quickly() => &[CheapElimination, Hubs],
-            _ => &[],
+        let forecasts = steps.into_iter().map(|step| (step, forecast(step))).collect();
+        Self { outset, pass, forecasts, spent: 0.0, iterations: 0, failures: Vec::new() }
+    }
+
+    /// A ladder of one method.
+    #[cfg(test)]
+    pub fn only(mut self, step: Step) -> Self {
+        self.forecasts = [step]
+            .into_iter()
+            .chain((step == Step::Elimination).then_some(Step::WideElimination))
+            .map(|step| (step, 0.0))
+            .collect();
+        self
+    }
+
+    /// Changes a method's forecast, unless it has been ruled out.
+    pub fn revise(&mut self, step: Step, change: impl FnOnce(Work) -> Work) {
+        if let Some((_, forecast)) = self.forecasts.iter_mut().find(|(own, _)| *own == step) {
+            *forecast = change(*forecast);
         }
     }
 
-    /// How long to bear with a route after `spent` iterations on other routes.
-    pub fn patience(&self, route: Route, facts: &Facts<'_>, spent: usize) -> Patience {
-        let states = facts.part.size();
-        let spent = if route == GaussSeidel { 0 } else { spent };
-        let allowed = self.job.max_iterations.map(|most| most.saturating_sub(spent));
-        let sweeps = (TUNING.patient_work / (facts.entries + 3 * states + 10)).max(2_000);
-        // Under drift the residual stays level until the iterations have crossed the chain, and then falls fast.
-        let across = states.isqrt().clamp(150, 1_200);
-        // Each round gains ten decades or so, and values can span 330.
-        let (total, each, grace, rounds) = match route {
-            Plain => (usize::MAX, 20, 6, if facts.is_uneven { 2 } else { 3 }),
-            // What looks like a network from one state may be a long tube, which sweeps cross slowly.
-            Bicgstab(_) if facts.shape == Shape::Network => (usize::MAX, 40, 10, 5),
-            Bicgstab(F32) => (usize::MAX, 20, 6, 5),
-            Multigrid(F32) => (usize::MAX, 20, 6, 8),
-            Lowered(F32) => (usize::MAX, 50, 12, 8),
-            Lowered(F64) => (usize::MAX, 120, 25, if facts.is_uneven { 40 } else { 5 }),
-            Bicgstab(F64) => (usize::MAX, across, across / 5, if facts.is_uneven { 2 } else { 3 }),
-            Rescaled => (usize::MAX, 2 * across, across, 8),
-            PatientRescaled => (usize::MAX, 8 * across, across, 20),
-            Conjugate | Retuned => (usize::MAX, 200, 30, 20),
-            Multigrid(F64) => (usize::MAX, 400, 30, 80),
-            PatientBicgstab => {
-                let total = sweeps / 3;
-                let each = total.min(200 + 10 * states);
-                (total, allowed.unwrap_or(each), each / 3, 80)
-            }
-            _ => (sweeps, usize::MAX, allowed.unwrap_or(sweeps).max(sweeps) / 8, 80),
+    pub fn has(&self, step: Step) -> bool {
+        self.forecasts.iter().any(|(own, _)| *own == step)
+    }
+
+    pub fn rule_out(&mut self, step: Step) {
+        self.forecasts.retain(|(own, _)| *own != step);
+    }
+
+    /// The method with the least forecast, and its budget.
+    pub fn next(&mut self) -> Option<(Step, Budget)> {
+        let allowed = self.outset.job.max_iterations.map(|most| most.saturating_sub(self.iterations));
+        let left = |step: Step| match allowed {
+            Some(iterations) if step != Step::Censored => iterations as f64 * step.profile().1[1] * self.pass,
+            _ => self.outset.most - self.spent,
         };
-        Patience { total: allowed.unwrap_or(total), each, grace, rounds }
+        // A method that has not been tried yet is tried with what is left. Elimination has a limit of its own.
+        let is_open = |&(step, forecast): &(Step, Work)| match step {
+            _ if step.is_elimination() => self.outset.may_censor || forecast <= self.outset.most,
+            _ if self.failures.iter().any(|(failed, _)| *failed == step) => forecast < 3.0 * left(step),
+            _ => left(step) > 0.0 || self.failures.is_empty(),
+        };
+        let mut open = Vec::from_iter(self.forecasts.iter().copied().filter(is_open));
+        open.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let (&(step, forecast), left) = (open.first()?, left(open.first()?.0));
+        let rival = open.get(1).map_or(f64::INFINITY, |rival| rival.1).min(3.0 * left);
+        let granted = if open.len() == 1 { forecast.max(left / 8.0) } else { forecast };
+        let most = if allowed.is_some() && open.len() == 1 { f64::INFINITY } else { GROWTH * granted.max(rival) };
+        let is_scaling_untried =
+            self.has(Step::Scaled) && self.failures.iter().all(|(failed, _)| *failed != Step::Scaled);
+        let budget = Budget {
+            granted,
+            rival,
+            most: if allowed.is_some() && step != Step::Censored { most } else { most.min(left) },
+            each: step.profile().1[1] * self.pass,
+            iterations: allowed.unwrap_or(usize::MAX),
+            rounds: match step {
+                Step::Plain | Step::Ssor(F64) if is_scaling_untried => 3,
+                Step::Ssor(F32) | Step::Multigrid(F32) => 8,
+                _ => 80,
+            },
+        };
+        Some((
+            step,
+            if step.is_elimination() {
+                Budget { most: f64::INFINITY, iterations: usize::MAX, ..budget }
+            } else {
+                budget
+            },
+        ))
     }
 
-    /// One error from those of all the routes, with what to try next.
-    pub fn refusal(&self, states: usize, mut failures: Vec<(Route, Error)>) -> Error {
-        if failures.len() > 1 {
-            failures.retain(|(route, _)| {
-                !matches!(route, Plain | Bicgstab(_) | Lowered(_) | Conjugate | Multigrid(_) | Retuned | Rescaled)
-                    && *route != StripElimination
-            });
-        }
-        let is_limit = failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);
-        let told = failures.iter().map(|(_, error)| error.message()).reduce(|all, next| message![all, "; ", next]);
-        let (told, auto): (Message, _) = (told.unwrap_or_default(), Setting::Method.to("auto"));
-        match self.job.method {
-            _ if self.is_cut => {
-                Error::unproven(format!("cutting it at its hubs left {states} states that no method could prove"))
+    pub fn charge(&mut self, work: Work, iterations: usize) {
+        self.spent += work;
+        self.iterations += iterations;
+    }
+
+    /// Takes in how a method failed after so much work.
+    pub fn learn(&mut self, step: Step, failure: Failure, work: Work, error: Error) {
+        self.failures.retain(|(failed, _)| *failed != step);
+        self.failures.push((step, error));
+        match failure {
+            Failure::Slow(needed) => {
+                self.revise(step, |old| needed.min(GROWTH * GROWTH * work).max(GROWTH * old.max(work / 2.0)))
             }
+            Failure::Spread if !step.is_elimination() => self.revise(step, |old| GROWTH * old.max(work)),
+            _ if step == Step::Ssor(F32) => {}
+            _ => self.rule_out(step),
+        }
+        // What has failed in `f32`, or without a preconditioner, is not given more time as it is.
+        match self.forecasts.iter_mut().find(|(own, _)| *own == step) {
+            Some((own @ Step::Ssor(F32), _)) => *own = Step::Ssor(F64),
+            Some((Step::Plain | Step::Multigrid(F32), _)) => self.rule_out(step),
+            _ => {}
+        }
+        match (failure, step) {
+            (_, Step::Plain | Step::Ssor(F32) | Step::Multigrid(F32) | Step::Scaled) => {}
+            (Failure::Spread | Failure::Range, _) => self.revise(Step::Scaled, |old| old.min(2.0 * work)),
+            (Failure::Stiff, Step::Multigrid(F64) | Step::Elimination) => self.revise(Step::Censored, |old| old / 2.0),
+            _ => {}
+        }
+    }
+
+    /// In a new order SSOR starts afresh.
+    pub fn note_new_order(&mut self) {
+        self.forecasts.retain(|(step, _)| !matches!(step, Step::Ssor(_)));
+        self.forecasts.push((Step::Ssor(F64), Step::Ssor(F64).profile().1[2] * self.pass));
+    }
+
+    /// One error from those of the last methods, with what to try next.
+    pub fn refusal(self, states: usize) -> Error {
+        let is_limit = self.failures.iter().all(|(_, error)| error.kind() == ErrorKind::Limit);
+        let mut last = Vec::from_iter(self.failures.iter().rev().take(4).rev().map(|(_, error)| error.message()));
+        last.dedup();
+        let told: Message = last.into_iter().reduce(|all, next| message![all, "; ", next]).unwrap_or_default();
+        let auto = Setting::Method.to("auto");
+        match self.outset.job.method {
             Method::Auto => Error::unproven(message![
                 format!("no method could prove a component of {states} states: "),
                 told,
@@ -244,34 +270,6 @@ impl Strategy {
             ]),
             _ if is_limit => Error::limit(message![told, ". Try ", auto]),
             _ => Error::unproven(message![told, ". Try ", auto, ", or a looser ", Setting::Tolerance]),
-        }
-    }
-}
-
-impl Route {
-    /// Whether its iterations leave fewer for later routes. Not so for conjugate gradients, which only `auto` runs: it
-    /// would have fewer left for BiCGSTAB than the named method.
-    pub fn counts_against_others(self) -> bool {
-        !matches!(self, Conjugate | Retuned)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            DenseElimination | StripElimination | QuickElimination | CheapElimination | Elimination => "elimination",
-            Plain => "plain bicgstab",
-            Bicgstab(F32) => "bicgstab with sweeps in f32",
-            Bicgstab(F64) | PatientBicgstab => "bicgstab with sweeps",
-            Lowered(F32) => "bicgstab with lowered pivots in f32",
-            Lowered(F64) => "bicgstab with lowered pivots",
-            Rescaled | PatientRescaled => "rescaled bicgstab",
-            Conjugate => "conjugate gradients with multigrid",
-            Retuned => "conjugate gradients with retuned multigrid",
-            Multigrid(F32) => "bicgstab with multigrid in f32",
-            Multigrid(F64) => "bicgstab with multigrid",
-            Hubs => "cutting at hubs",
-            GaussSeidel => "gauss-seidel",
-            Jacobi => "jacobi",
-            Lu => "lu",
         }
     }
 }

@@ -4,38 +4,39 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::component::Component;
-use super::direct::{Dense, Effort};
-use super::iterative::Trace;
-use super::part::Part;
-use super::proof::propagation::{
-    SoleExit, inheriting, pass_through, record, record_before, right_hand_side, sole_exit, substitute,
-};
+use super::block::Block;
+use super::component::{Component, Setting, is_uneven};
+use super::direct::Front;
+use super::exact::Effort;
+use super::method::Method;
+use super::proof::propagation::{SoleExit, Unknowns, inheriting, sole_exit};
 use super::proof::{Demand, Form, RightSide};
 use super::schedule::{Schedule, Stage};
-use super::strategy::{Strategy, is_uneven};
-use super::tuning::TUNING;
+use super::work::Trace;
 use crate::graph::Components;
 use crate::matrix::Csr;
-use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Scalar};
-use crate::parallel::{CHUNK, on_the_pool, side_by_side};
-use crate::solver::Method;
+use crate::message::{self, Error, Result, message};
+use crate::number::{Number, Scalar};
+use crate::parallel::{CHUNK, on_the_pool, pool, side_by_side};
+
+/// Components go side by side from this many states in all.
+const THREADED_STATES: usize = 8_000;
+/// The limit for dense LU.
+const MOST_LU_STATES: usize = 2_000;
 
 /// (D − W) x = b on states that all lead out of the set, so that it is never singular.
 pub struct System {
     schedule: Schedule,
     /// The components, until a first solve has them scheduled. Many a system is never solved.
     unscheduled: Option<Components>,
-    strategy: Strategy,
-    effort: Effort,
+    pub setting: Setting,
     /// The passes made so far, where each is a Gauss–Seidel sweep.
     lone_sweeps: Option<usize>,
 }
 
 impl System {
-    pub fn new(components: Components, strategy: Strategy) -> Self {
-        let (states, cyclic, job) = (components.order.len(), components.cyclic.len(), strategy.job);
+    pub fn new(components: Components, setting: Setting) -> Self {
+        let (states, cyclic, job) = (components.order.len(), components.cyclic.len(), setting.job);
         if states > 0 {
             let singles = states - components.cyclic.iter().map(Range::len).sum::<usize>();
             log::info!("states to solve: {states}; on no cycle: {singles}; components with cycles: {cyclic}");
@@ -43,18 +44,22 @@ impl System {
         // Without cycles the first sweep is substitution, and leaves no residual but its own rounding.
         let is_one_sweep =
             job.method == Method::GaussSeidel && states > 0 && cyclic == 0 && job.max_iterations != Some(0);
-        let (schedule, effort) = (Schedule::default(), Effort::default());
-        Self { schedule, unscheduled: Some(components), strategy, effort, lone_sweeps: is_one_sweep.then_some(0) }
+        Self {
+            schedule: Schedule::default(),
+            unscheduled: Some(components),
+            setting,
+            lone_sweeps: is_one_sweep.then_some(0),
+        }
     }
 
     fn make_schedule<W: Scalar>(&mut self, weights: &Csr<W>) {
         let Some(components) = self.unscheduled.take() else { return };
-        self.schedule = match self.strategy.job.method {
+        self.schedule = match self.setting.job.method {
             Method::Auto | Method::Elimination => Schedule::by_component(weights, components),
             _ if self.lone_sweeps.is_some() => Schedule::by_component(weights, components),
             method => Schedule::whole(weights, components, method == Method::Bicgstab),
         };
-        self.strategy.large_states = self.schedule.large().flatten().map(|(range, _)| range.len()).sum();
+        self.setting.large_states = self.schedule.large().flatten().map(|(range, _)| range.len()).sum();
     }
 
     /// The states, successors first.
@@ -62,21 +67,26 @@ impl System {
         self.unscheduled.as_ref().map_or(&self.schedule.order, |components| &components.order)
     }
 
-    pub fn components(&mut self) -> impl Iterator<Item = &mut Component> {
+    fn components(&mut self) -> impl Iterator<Item = &mut Component> {
         self.schedule.large().flatten().map(|(_, component)| component)
     }
 
-    /// Hands over what the iterative methods have done since the last call.
-    pub fn take_trace(&mut self, into: &mut Trace) {
-        into.iterations += self.lone_sweeps.as_mut().map_or(0, std::mem::take);
-        self.components().for_each(|component| into.append(std::mem::take(&mut component.trace)));
+    pub fn forget_weights(&mut self) {
+        self.components().for_each(Component::forget_weights);
+    }
+
+    /// Hands over what has been done since the last call.
+    pub fn take_trace(&mut self) -> Trace {
+        let mut trace = Trace { iterations: self.lone_sweeps.as_mut().map_or(0, std::mem::take), ..Trace::default() };
+        self.components().for_each(|component| trace.append(std::mem::take(&mut component.trace)));
+        trace
     }
 
     /// Fills in `x` on this system's states. The large components together add at most `tolerance` to the log error.
     pub fn solve<W: Scalar, N: Number>(
         &mut self,
         weights: &Csr<W>,
-        x: &mut [Bounded<N>],
+        x: &mut Unknowns<N>,
         form: Form<'_, N>,
         tolerance: f64,
         floored: bool,
@@ -85,47 +95,52 @@ impl System {
         self.make_schedule(weights);
         self.begin()?;
         let mut demand = Demand { tolerance: 0.5 * tolerance, transposed: matches!(form, Form::Transposed), floored };
-        let early = if let Form::Direct(b) = form { self.solve_early(weights, b, demand) } else { Vec::new() };
+        let early =
+            if let Form::Direct(b) = form { self.solve_early(weights, b, x.values.width, demand) } else { Vec::new() };
         // A path meets at most one component of each stage, and those solved early count as one.
         let left = if early.iter().any(Option::is_some) { 0.5 * tolerance } else { tolerance };
         demand.tolerance = left / self.schedule.large().count().max(1) as f64;
-        let Self { schedule: Schedule { order, place, stages }, strategy, effort, .. } = self;
-        let (part, mut tiny) = (|range: &Range<usize>| Part::new(weights, order, place, range), Dense::default());
+        let Self { schedule: Schedule { order, place, stages }, setting, .. } = self;
+        let effort = &mut Effort::default();
+        let (block, mut tiny) = (|range: &Range<usize>| Block::new(weights, order, place, range), Front::default());
         let (mut stages, mut early) = (stages.iter_mut(), early.into_iter());
         while let Some(stage) = if demand.transposed { stages.next_back() } else { stages.next() } {
-            crate::parallel::pool::check()?;
+            pool::check()?;
             match stage {
                 Stage::Singles(range) => solve_singles(weights, &order[range.clone()], x, &form, effort)?,
                 Stage::Tiny(range) => {
-                    let part = part(range);
-                    let solution = inheriting(right_hand_side(&part, x, &form), |mut values| {
-                        tiny.load(&part);
-                        tiny.solve_once(&mut values, demand.transposed, effort).map(|error| (values, error))
+                    let block = block(range);
+                    let solution = inheriting(x.right_hand_side(&block, &form), |mut b| {
+                        if N::EXACT {
+                            return Component::new(true).solve(&block, b, demand, setting, effort);
+                        }
+                        tiny.load(&block);
+                        tiny.solve_once(&mut b, demand.transposed).map(|error| (b, error))
                     });
-                    record(&part, solution?, x, demand.transposed);
+                    x.record(&block, solution?, demand.transposed);
                 }
                 Stage::Large(all) => {
-                    let mut parts = Vec::new();
+                    let mut blocks = Vec::new();
                     for large in all {
                         match early.next().flatten() {
-                            Some((exit, own)) => record_before(&order[large.0.clone()], own, exit, x),
-                            None => parts.push(large),
+                            Some((exit, own)) => x.record_before(&order[large.0.clone()], own, exit),
+                            None => blocks.push(large),
                         }
                     }
                     let solve = |(range, component): &mut (Range<usize>, Component), effort: &mut Effort| {
-                        let part = part(range);
-                        let own = |values| component.solve(&part, values, demand, strategy, effort);
-                        Ok((part, on_the_pool(part.size(), || inheriting(right_hand_side(&part, x, &form), own))?))
+                        let block = block(range);
+                        let own = |values| component.solve(&block, values, demand, setting, effort);
+                        Ok((block, on_the_pool(block.size(), || inheriting(x.right_hand_side(&block, &form), own))?))
                     };
                     let solved: Vec<Result<_>> = if N::EXACT {
-                        parts.into_iter().map(|part| solve(part, effort).map(Ok)).collect::<Result<_>>()?
+                        blocks.into_iter().map(|block| solve(block, effort).map(Ok)).collect::<Result<_>>()?
                     } else {
-                        let states = parts.iter().map(|part| part.0.len()).sum::<usize>();
-                        let is_worthwhile = parts.len() > 1 && states > TUNING.threaded_components;
-                        side_by_side(is_worthwhile, parts.into_iter(), |_, part| solve(part, &mut Effort::default()))
+                        let states = blocks.iter().map(|block| block.0.len()).sum::<usize>();
+                        let is_worthwhile = blocks.len() > 1 && states > THREADED_STATES;
+                        side_by_side(is_worthwhile, blocks.into_iter(), |_, block| solve(block, &mut Effort::default()))
                     };
                     for solved in solved {
-                        solved.map(|(part, solution)| record(&part, solution, x, demand.transposed))?;
+                        solved.map(|(block, solution)| x.record(&block, solution, demand.transposed))?;
                     }
                 }
             }
@@ -139,29 +154,31 @@ impl System {
         &mut self,
         weights: &Csr<W>,
         b: &RightSide<'_, N>,
+        width: usize,
         demand: Demand,
     ) -> Vec<Option<SoleExit<N>>> {
         if N::EXACT || self.schedule.large().count() < 2 {
             return Vec::new();
         }
-        let (Self { schedule: Schedule { order, place, stages }, strategy, .. }, failure) = (self, OnceLock::new());
-        let parts = stages.iter_mut().filter_map(Stage::large).flatten();
-        side_by_side(strategy.large_states > TUNING.threaded_components, parts, |_, (range, component)| {
-            let part = Part::new(weights, order, place, range);
-            // With an uneven b, the part's own total could span far more decades than x does.
-            let (exit, b) = sole_exit(&part, b).filter(|(_, (b, _))| !is_uneven(b) && failure.get().is_none())?;
-            let solve = |b| component.solve(&part, b, demand, strategy, &mut Effort::default());
-            let own = crate::parallel::pool::check().and_then(|()| inheriting(b, solve));
+        let (Self { schedule: Schedule { order, place, stages }, setting, .. }, failure) = (self, OnceLock::new());
+        let blocks = stages.iter_mut().filter_map(Stage::large).flatten();
+        side_by_side(setting.large_states > THREADED_STATES, blocks, |_, (range, component)| {
+            let block = Block::new(weights, order, place, range);
+            // With an uneven b, the block's own total could span far more decades than x does.
+            let (exit, b) =
+                sole_exit(&block, b, width).filter(|(_, (b, _))| !is_uneven(&b.cells) && failure.get().is_none())?;
+            let solve = |b| component.solve(&block, b, demand, setting, &mut Effort::default());
+            let own = pool::check().and_then(|()| inheriting(b, solve));
             Some((exit, own.map_err(|_| failure.set(())).ok()?))
         })
     }
 
     fn begin(&mut self) -> Result<()> {
         self.lone_sweeps = self.lone_sweeps.map(|count| count + 1);
-        let (states, most) = (self.states().len(), TUNING.most_lu_states);
-        if self.strategy.job.method == Method::Lu && states > most {
+        let (states, most) = (self.states().len(), MOST_LU_STATES);
+        if self.setting.job.method == Method::Lu && states > most {
             let said = format!("{states} states is past the dense limit of {most} for lu. Try ");
-            return Err(Error::limit(message![said, Setting::Method.to("auto")]));
+            return Err(Error::limit(message![said, message::Setting::Method.to("auto")]));
         }
         Ok(())
     }
@@ -170,24 +187,41 @@ impl System {
 fn solve_singles<W: Scalar, N: Number>(
     weights: &Csr<W>,
     states: &[u32],
-    x: &mut [Bounded<N>],
+    x: &mut Unknowns<N>,
     form: &Form<'_, N>,
     effort: &mut Effort,
 ) -> Result<()> {
     let mut chunks = states.chunks(CHUNK);
     while let Some(chunk) = if let Form::Transposed = form { chunks.next_back() } else { chunks.next() } {
-        crate::parallel::pool::check()?;
-        let states = chunk.iter().map(|&state| state as usize);
-        if let Form::Direct(b) = form {
-            for state in states {
-                x[state] = substitute(weights, state, b, x);
-                effort.charge(&x[state].value, weights.span(state).len() + 1, 0.0)?;
-            }
-        } else {
-            for state in states.rev() {
-                pass_through(weights, state, x);
-                effort.charge(&x[state].value, weights.span(state).len() + 1, 0.0)?;
-            }
+        pool::check()?;
+        // The first copy of the loop is compiled for one column.
+        match x.values.width {
+            1 => substitute(weights, chunk, x, form, &mut [N::zero()], effort)?,
+            width => substitute(weights, chunk, x, form, &mut vec![N::zero(); width], effort)?,
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn substitute<W: Scalar, N: Number>(
+    weights: &Csr<W>,
+    states: &[u32],
+    x: &mut Unknowns<N>,
+    form: &Form<'_, N>,
+    row: &mut [N],
+    effort: &mut Effort,
+) -> Result<()> {
+    let states = states.iter().map(|&state| state as usize);
+    if let Form::Direct(b) = form {
+        for state in states {
+            x.substitute(weights, state, b, row);
+            effort.charge(&row[0], row.len() * (weights.span(state).len() + 1))?;
+        }
+    } else {
+        for state in states.rev() {
+            x.pass_through(weights, state, row);
+            effort.charge(&row[0], row.len() * (weights.span(state).len() + 1))?;
         }
     }
     Ok(())

@@ -71,7 +71,12 @@ impl Chain {
                 }
                 _ => {
                     let report = self.solve(&question, &options)?;
-                    ((report.expected.unwrap_or_default(), report.error_bound), report.iterations, report.history)
+                    let values = report
+                        .arrays()
+                        .iter()
+                        .flat_map(|times| (0..states.len()).map(|row| times.value(row, 0)))
+                        .collect();
+                    ((values, report.error_bound), report.trace.iterations, report.trace.history)
                 }
             };
             let (expected, seconds) = (values[0].clone(), began.elapsed().as_secs_f64());

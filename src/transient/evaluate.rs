@@ -1,239 +1,173 @@
 //! Picks the way to some times from a forecast of the work: stepping or squaring, forward or backward, and the digits.
 
-use super::horizon::Horizon;
-use super::powers::{self, Powers, converted};
+use super::horizon::Stopping;
+use super::runs::{Arrangement, Courses, Runs};
+use super::series::terms_for;
+use super::squaring::{LONG_WORK, WIDE_WORK};
 use super::stepper::{Stepper, check_time};
-use super::vectors::{Course, Vectors, Wanted};
+use super::vectors::{Vectors, Wanted};
 use super::walk::{Track, Walk};
 use crate::chain::Time;
-use crate::matrix::Csr;
 use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Long, Number, Weight, Wide};
-use crate::parallel::on_the_pool;
+use crate::number::{Long, Number, Weight, Wide};
+use crate::parallel::{larger, on_the_pool};
 
 /// Work is counted in entries of one step in floats, each about a third of a nanosecond on two cores.
 const MOST_WORK: f64 = 1e12;
 /// A job past that limit gets this much, some seconds, to show that it can stop early.
 const TRIAL_WORK: f64 = 6e9;
-/// The work of a multiply-add in wide arithmetic, and in long.
-pub const WIDE_WORK: f64 = 10.0;
-pub const LONG_WORK: f64 = 600.0;
-/// Squaring is taken without a second thought up to this much work, and refused past the other.
-const LITTLE_WORK: f64 = 1e6;
+/// Squaring is refused past this much work.
 const MOST_SQUARING: f64 = 2e11;
-const MOST_VALUES: usize = 50_000_000;
-
-/// The course of each value, from each start, at each time.
-pub struct Table<N> {
-    /// By input, time and probe.
-    courses: Vec<Vec<Vec<Course<N>>>>,
-    is_forward: bool,
-}
-
-impl<N> Table<N> {
-    pub fn get(&self, start: usize, value: usize, time: usize) -> &Course<N> {
-        if self.is_forward { &self.courses[start][time][value] } else { &self.courses[value][time][start] }
-    }
-}
-
-/// One run for each input, which serves every probe and time.
-struct Runs<'a, N> {
-    inputs: Csr<N>,
-    probes: Csr<N>,
-    is_forward: bool,
-    times: &'a [f64],
-    wanted: &'a [Wanted],
-    tolerance: f64,
-}
-
-type Courses<N> = Vec<Vec<Vec<Course<N>>>>;
+/// Laying a chain out for stepping, and each reading that is entered, take about as long as this many entries.
+const WIDE_ENTRY: f64 = 100.0;
+/// The terms of the series in floats: enough for readings above about 1e-13, and then for all above the floor.
+const FLOAT_TERMS: [usize; 2] = [25, 100];
+/// Squaring in floats needs every weight of a vector, the rate and the times to be within this factor of 1.
+const FLOAT_RANGE: f64 = 1e50;
 
 impl<W: Weight> Stepper<'_, W> {
     /// The course of each of `values` from each of `starts` at each of `times`, which ascend. `wanted` has an entry for
-    /// each value. `N` is [`Wide`], or the fractions of an exact chain.
+    /// each value.
     ///
-    /// Each result carries its own log error. It is within `tolerance`, beside that of the vectors, if any way can do so.
-    pub fn evaluate<N: Number>(
+    /// The error is within `tolerance`, beside that of the vectors, if any way can do so.
+    pub fn evaluate(
         &self,
-        starts: &Vectors<N>,
-        values: &Vectors<N>,
+        starts: &Vectors<W::Fine>,
+        values: &Vectors<W::Fine>,
         wanted: &[Wanted],
         times: &[f64],
         tolerance: f64,
-    ) -> Result<Table<N>> {
-        let kind = if self.least_pace.is_some() { Time::Continuous } else { Time::Discrete };
+    ) -> Result<Courses<W>> {
+        let kind = if self.least_rate.is_some() { Time::Continuous } else { Time::Discrete };
         times.iter().try_for_each(|&time| check_time(time, kind))?;
-        if N::EXACT && kind == Time::Continuous {
+        if W::EXACT && kind == Time::Continuous {
             let why = " cannot serve a time limit on a chain with rates, whose answer is no fraction";
             return Err(Error::input(message![Setting::Exact, why]));
         }
-        let count = starts.len().saturating_mul(values.len()).saturating_mul(times.len());
-        if count > MOST_VALUES {
-            let limit = format!(
-                "{count} values is past the limit of {MOST_VALUES}; ask for fewer times, or report fewer states with "
-            );
-            return Err(Error::limit(message![limit, Setting::From]));
-        }
-        let work = |inputs: &Vectors<N>, probes: &Vectors<N>| {
+        let work = |inputs: &Vectors<_>, probes: &Vectors<_>| {
             inputs.len() as f64 * Track::work(self, probes.len(), probes.rows.entries(), false)
         };
         // A distribution's shape tends to settle sooner than a value's, but it needs the transpose.
-        let is_forward = work(starts, values) < work(values, starts);
+        let is_forward =
+            work(starts, values) < work(values, starts) || self.is_full::<f64>() && starts.len() <= values.len();
         let (inputs, probes) = if is_forward { (starts, values) } else { (values, starts) };
-        let (inputs, probes) = (self.placed(&inputs.rows), self.placed(&probes.rows));
-        let mut courses = if N::EXACT {
-            let runs = Runs { inputs, probes, is_forward, times, wanted, tolerance };
-            self.by_powers(&runs, self.squaring(&runs).0)?
-        } else {
-            let [inputs, probes] = [inputs, probes].map(|rows| rows.map(|value| value.to_wide()));
-            let courses = self.in_floats(&Runs { inputs, probes, is_forward, times, wanted, tolerance })?;
-            convert(courses, |Bounded { value, error }| {
-                if value.is_zero() {
-                    Bounded { value: N::zero(), error }
-                } else {
-                    Bounded::positive(N::from_wide(value), error + N::UNIT)
-                }
-            })
-        };
-        for part in courses.iter_mut().flatten().flatten().flat_map(|course| [&mut course.now, &mut course.total]) {
-            part.error += if part.value.is_zero() && (starts.error + values.error).is_finite() {
-                0.0
-            } else {
-                starts.error + values.error
-            };
+        let mut columns = vec![0];
+        wanted.iter().for_each(|wanted| columns.push(columns[columns.len() - 1] + wanted.count()));
+        let layout = Arrangement { is_forward, starts: starts.len(), times, wanted, columns, tolerance };
+        if starts.len() * values.len() * times.len() == 0 {
+            return Ok(layout.blank());
         }
-        Ok(Table { courses, is_forward })
+        let runs = Runs { inputs: self.placed(&inputs.rows), probes: self.placed(&probes.rows), layout: &layout };
+        if W::EXACT {
+            return self.by_squaring(&runs, self.plan::<W>(&runs, 1, 1.0));
+        }
+        let courses = self.in_floats(&runs.converted())?;
+        Ok(Courses { error: courses.error + starts.error + values.error + f64::UNIT, ..courses })
     }
 
-    fn in_floats(&self, runs: &Runs<'_, Wide>) -> Result<Courses<Wide>> {
-        let last = runs.times.last().copied().unwrap_or(0.0);
-        let ticks = last * powers::pace(self).unwrap_or(1.0);
-        let is_enough = |unit: f64| (ticks + 4.0) * powers::tick_error(self, unit) <= 0.5 * runs.tolerance;
-        let ((levels, operations), is_long) = (self.squaring(runs), !is_enough(Wide::UNIT) && is_enough(Long::UNIT));
-        let is_possible =
-            is_long || is_enough(Wide::UNIT) || (ticks + 4.0) * powers::tick_error(self, Wide::UNIT) < 1e-3;
-        let squaring =
-            if is_possible { operations * if is_long { LONG_WORK } else { WIDE_WORK } } else { f64::INFINITY };
-        let stepped = if squaring > LITTLE_WORK { self.by_stepping(runs, squaring)? } else { None };
-        if let Some(courses) = stepped.filter(|courses| runs.are_met(courses) || squaring > MOST_SQUARING) {
-            return Ok(courses);
+    fn in_floats(&self, runs: &Runs<'_, Wide>) -> Result<Courses<W>> {
+        let (size, tolerance) = (self.live().len(), runs.layout.tolerance);
+        let is_met = |courses: &Courses<W>| courses.error <= tolerance;
+        let tries = if !self.suits_floats(runs) { 0 } else { 1 + usize::from(self.least_rate.is_some()) };
+        for terms in FLOAT_TERMS.into_iter().take(tries) {
+            let plan = self.plan::<f64>(runs, terms, 1.0);
+            if plan.error > 0.9 * tolerance || plan.work > MOST_SQUARING {
+                break;
+            }
+            if let Some(courses) = self.by_stepping(runs, plan.work)?.filter(is_met) {
+                return Ok(courses);
+            }
+            let courses = self.by_squaring(&runs.converted::<f64>(), plan)?;
+            if is_met(&courses) {
+                return Ok(courses);
+            }
         }
-        if squaring > MOST_SQUARING {
-            return Err(Error::limit(format!(
-                "a time of {last:e} takes about {:.0e} steps of {} states, which is past the limit of work, and the chain \
-                 does not settle soon enough to stop early; ask for an earlier time",
-                self.steps_in(last).nearest_f64(),
-                self.live().len()
-            )));
+        let wide = self.plan::<Wide>(runs, terms_for(size + 1, Wide::UNIT), WIDE_WORK);
+        let long = self.plan::<Long>(runs, terms_for(size + 1, Long::UNIT), LONG_WORK);
+        let is_long = wide.error > 0.5 * tolerance && long.error <= 0.5 * tolerance;
+        let plan = if is_long { long } else { wide };
+        let squaring = if is_long || plan.error < 1e-3 { plan.work } else { f64::INFINITY };
+        match self.by_stepping(runs, squaring)? {
+            Some(courses) if is_met(&courses) || squaring > MOST_SQUARING => Ok(courses),
+            None if squaring > MOST_SQUARING => Err(self.too_far(runs.layout.last_time())),
+            _ if is_long => self.by_squaring(&runs.converted::<Long>(), plan),
+            _ => self.by_squaring(runs, plan),
         }
-        log::info!(
-            "{} states: {levels} squarings in {} arithmetic",
-            self.live().len(),
-            if is_long { "long" } else { "wide" }
-        );
-        if !is_long {
-            return self.by_powers(runs, levels);
-        }
-        let Runs { is_forward, times, wanted, tolerance, .. } = *runs;
-        let long = Runs::<Long> {
-            inputs: converted(&runs.inputs),
-            probes: converted(&runs.probes),
-            is_forward,
-            times,
-            wanted,
-            tolerance,
-        };
-        let narrowed = |part: Bounded<Long>| Bounded {
-            value: part.value.to_wide(),
-            error: part.error + if part.is_zero() { 0.0 } else { Wide::UNIT },
-        };
-        Ok(convert(self.by_powers(&long, levels)?, narrowed))
     }
 
-    /// The number of squarings that makes the least work, and the multiply-adds with it.
-    fn squaring<N>(&self, runs: &Runs<'_, N>) -> (usize, f64) {
-        let (size, entries, inputs) =
-            (self.live().len() as f64, (self.entries + self.live().len()) as f64, runs.inputs.rows() as f64);
-        let (ticks, times) =
-            (runs.times.last().map_or(0.0, |time| time * powers::pace(self).unwrap_or(1.0)), runs.times.len() as f64);
-        let series = self
-            .least_pace
-            .map_or(0.0, |_| powers::terms(self.live().len(), Wide::UNIT) as f64 * (entries + 3.0 * size));
-        let operations = |levels: usize| {
-            let stride = if levels == 0 && self.least_pace.is_none() { entries } else { size * size };
-            let strides =
-                ticks / 2f64.powi(levels as i32) + 0.5 * times * (ticks / times + 1.0).log2().min(levels as f64);
-            size * (series + levels as f64 * size * size)
-                + inputs * (2.0 * strides * (stride + 20.0) + times * (series + runs.probes.entries() as f64))
-        };
-        (0..=ticks.log2().clamp(0.0, 1000.0) as usize)
-            .map(|levels| (levels, operations(levels)))
-            .fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    fn suits_floats(&self, runs: &Runs<'_, Wide>) -> bool {
+        let weights = runs.inputs.values.iter().chain(&runs.probes.values).map(Wide::nearest_f64);
+        let times = runs.layout.times.iter().copied().filter(|&time| time > 0.0);
+        weights.chain(times).chain(self.least_rate).all(|number| (1.0 / FLOAT_RANGE..FLOAT_RANGE).contains(&number))
     }
 
-    fn by_powers<N: Number>(&self, runs: &Runs<'_, N>, levels: usize) -> Result<Courses<N>> {
-        let mut powers = Powers::<N>::new(self, runs.is_forward, None)?;
-        (0..levels).rev().try_for_each(|more| powers.square(more))?;
-        (0..runs.inputs.rows())
-            .map(|input| powers.courses(powers.dense(runs.inputs.row(input)), &runs.probes, runs.times))
-            .collect()
+    fn too_far(&self, time: f64) -> Error {
+        Error::limit(format!(
+            "a time of {time:e} takes about {:.0e} steps of {} states, which is past the limit of work, and the chain \
+             does not settle soon enough to stop early; ask for an earlier time",
+            self.steps_in(time).nearest_f64(),
+            self.live().len()
+        ))
     }
 
     /// `None` where stepping cannot get there, or would take more than the `rival` way's work.
-    fn by_stepping(&self, runs: &Runs<'_, Wide>, rival: f64) -> Result<Option<Courses<Wide>>> {
-        let steps: Vec<Wide> = runs.times.iter().map(|&time| self.steps_in(time)).collect();
-        let last = steps.last().map_or(0.0, Wide::nearest_f64);
-        let needed = if self.least_pace.is_some() { last + 10.0 * last.sqrt() + 30.0 } else { last };
-        let Some(mut track) = Track::new(self, &runs.probes, runs.is_forward, false).filter(|_| last < 1e290) else {
+    fn by_stepping(&self, runs: &Runs<'_, Wide>, rival: f64) -> Result<Option<Courses<W>>> {
+        let Arrangement { is_forward, times, tolerance, .. } = *runs.layout;
+        let (size, inputs) = (self.live().len(), runs.inputs.rows());
+        let last = self.steps_in(runs.layout.last_time()).nearest_f64();
+        let needed = if self.least_rate.is_some() { last + 10.0 * last.sqrt() + 30.0 } else { last };
+        let each = Track::work(self, runs.probes.rows(), runs.probes.entries(), false);
+        let fixed = WIDE_ENTRY * (self.entries + 100 + inputs * runs.probes.rows() * times.len()) as f64;
+        if rival <= MOST_SQUARING && fixed + needed.min(100.0) * inputs as f64 * each > rival || last >= 1e290 {
             return Ok(None);
-        };
-        if (needed + 64.0) * track.step_error > 0.3 * runs.tolerance {
-            track = Track::new(self, &runs.probes, runs.is_forward, true).unwrap_or(track);
         }
+        let Some(mut track) = Track::new(self, &runs.probes, is_forward, false) else { return Ok(None) };
+        if (needed + 64.0) * track.step_error > 0.3 * tolerance {
+            track = Track::new(self, &runs.probes, is_forward, true).unwrap_or(track);
+        }
+        let steps = Vec::from_iter(times.iter().map(|&time| self.steps_in(time)));
         // Each time weights every reading for a while.
         let weighting = self
-            .least_pace
+            .least_rate
             .map_or(0.0, |_| steps.iter().map(|time| 55.0 * time.nearest_f64().sqrt() + 30.0).sum::<f64>());
-        let work = runs.inputs.rows() as f64
-            * (track.work + (weighting / needed.max(1.0)) * (100 + 8 * track.probes()) as f64);
+        let work = inputs as f64 * (track.work + (weighting / needed.max(1.0)) * (100 + 8 * track.probes()) as f64);
         let (trial_steps, most_steps) = match needed * work {
             all if all <= rival.min(MOST_WORK) => (f64::INFINITY, f64::INFINITY),
             _ if rival <= MOST_SQUARING => (0.25 * rival / work, rival / work),
             _ => (TRIAL_WORK / work, MOST_WORK / work),
         };
-        let (size, digits) = (self.live().len(), if track.kernel.is_double() { "double-double" } else { "floats" });
-        let way = if runs.is_forward { "forward" } else { "backward" };
-        log::info!("{size} states: {} runs of up to {needed:.0} steps {way}, in {digits}", runs.inputs.rows());
+        let digits = if track.kernel.is_double() { "double-double" } else { "floats" };
+        let way = if is_forward { "forward" } else { "backward" };
+        log::info!("{size} states: {inputs} runs of up to {needed:.0} steps {way}, in {digits}");
         on_the_pool(size, || {
-            let run = |input: usize| {
-                let wanted = |probe: usize| runs.wanted[if runs.is_forward { probe } else { input }];
-                let horizon = Horizon {
+            let mut courses = runs.layout.blank::<W>();
+            for input in 0..inputs {
+                let wanted = |probe: usize| runs.layout.place(input, probe, 0).0;
+                let horizon = Stopping {
                     steps: &steps,
-                    pace: self.least_pace,
+                    rate: self.least_rate,
                     wanted: &wanted,
-                    tolerance: 0.45 * runs.tolerance,
+                    tolerance: 0.45 * tolerance,
                     trial_steps,
                     most_steps,
                 };
-                horizon.reach(Walk::new(&track, size, &runs.inputs, input)).transpose()
-            };
-            (0..runs.inputs.rows()).map(run).collect::<Option<Result<_>>>().transpose()
+                let walk = Walk::new(&track, size, &runs.inputs, input);
+                let is_done = horizon.reach(walk, &mut |time, readings| {
+                    let mut readings = readings.iter();
+                    for probe in 0..runs.probes.rows() {
+                        let (wanted, first) = runs.layout.place(input, probe, time);
+                        for (place, reading) in (first..first + wanted.count()).zip(&mut readings) {
+                            courses.error = larger(courses.error, reading.error);
+                            courses.set(place, reading.value)?;
+                        }
+                    }
+                    Ok(())
+                })?;
+                if !is_done {
+                    return Ok(None);
+                }
+            }
+            Ok(Some(courses))
         })
     }
-}
-
-impl Runs<'_, Wide> {
-    fn are_met(&self, courses: &Courses<Wide>) -> bool {
-        courses.iter().enumerate().all(|(input, by_time)| {
-            by_time.iter().flat_map(|by_probe| by_probe.iter().enumerate()).all(|(probe, course)| {
-                let [now, total] = self.wanted[if self.is_forward { probe } else { input }].parts();
-                (!now || course.now.error <= self.tolerance) && (!total || course.total.error <= self.tolerance)
-            })
-        })
-    }
-}
-
-fn convert<A, B>(courses: Courses<A>, part: impl Fn(Bounded<A>) -> Bounded<B>) -> Courses<B> {
-    let by_probe = |courses: Vec<Course<A>>| courses.into_iter().map(|course| course.map(&part)).collect();
-    courses.into_iter().map(|by_time| by_time.into_iter().map(by_probe).collect()).collect()
 }

@@ -1,10 +1,10 @@
-//! How far a chance of having stopped is above a level, at any time.
+//! How far a probability of having stopped is above a level, at any time.
 
 use super::trend::{Decayed, Trend};
 use super::walk::{TOP, Walk};
 use crate::number::{Double, Number, Wide};
 
-/// Bounds on how far one start's chance is above a level: from the steps so far, and from the trend beyond them. A
+/// Bounds on how far one start's probability is above a level: from the steps so far, and from the trend beyond them. A
 /// `side` of 1 gives the upper bound, and −1 the lower.
 pub struct Margin<'a> {
     pub walk: &'a Walk<'a>,
@@ -47,7 +47,7 @@ impl Margin<'_> {
                 (trend.least_decay * steps > -1e-3).then(|| reading.now.high * total(trend.least_decay) + stray);
             by_decay.unwrap_or(f64::INFINITY).min(trend.ceiling * total(0.0) + stray)
         };
-        // No chance is above 1, and that keeps the sums below in range.
+        // No probability is above 1, and that keeps the sums below in range.
         self.margin(reading.total, more.min(1e300), side)
     }
 
@@ -61,14 +61,15 @@ impl Margin<'_> {
             };
             return self.beyond(2.0 * mean, side, &decayed) + side * 1e-100 * self.walk.readings[self.start].total.high;
         }
-        // The chances are in proportion to that of the mode, which does not change the sign.
+        // The probabilities are in proportion to that of the mode, which does not change the sign.
         let (mode, mut sum, mut size, mut terms) = (mean.floor(), 0.0, 0.0, 0.0);
         for step in [1.0, -1.0] {
-            let (mut count, mut chance) = if step > 0.0 { (mode, 1e-10) } else { (mode - 1.0, 1e-10 * mode / mean) };
-            while count >= 0.0 && chance > 1e-60 {
-                let term = chance * self.margin_at(count, side);
+            let (mut count, mut probability) =
+                if step > 0.0 { (mode, 1e-10) } else { (mode - 1.0, 1e-10 * mode / mean) };
+            while count >= 0.0 && probability > 1e-60 {
+                let term = probability * self.margin_at(count, side);
                 (sum, size, terms) = (sum + term, size + term.abs(), terms + 1.0);
-                chance *= if step > 0.0 { mean / (count + 1.0) } else { count / mean };
+                probability *= if step > 0.0 { mean / (count + 1.0) } else { count / mean };
                 count += step;
             }
         }

@@ -3,204 +3,194 @@
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
+use super::matrix::{Matrix, PACKING_GAIN, raise, raised};
+use super::rounding::Rounding;
+use super::series::{Coefficients, Polynomials};
 use super::stepper::Stepper;
-use super::vectors::Course;
-use crate::matrix::Csr;
+use crate::matrix::{Csr, Dense, add_multiple};
 use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Weight, Wide};
-use crate::parallel::{on_each, pool};
+use crate::number::{Number, Weight};
 
 /// The work allowed on fractions, in about nanoseconds.
 const MOST_EFFORT: f64 = 2e10;
 
 /// The matrix for 1, 2, 4 and so on ticks. A tick is a step, or with rates the time that one step takes on average.
 pub struct Powers<N> {
-    /// Vectors are rows, and are multiplied from the left.
-    step: Csr<N>,
-    /// With rates, the ticks in a unit of time: a power of two, so that a time splits into ticks exactly.
-    pub pace: Option<f64>,
-    pub levels: Vec<Csr<N>>,
-    /// The log error that each tick adds, its share of the squarings included.
-    pub tick_error: f64,
+    /// With rates, the ticks in a unit of time, and the series within a tick.
+    pub uniformised: Option<(f64, Polynomials<N>)>,
+    pub levels: Vec<Matrix<N>>,
+    pub rounding: Rounding,
     effort: f64,
 }
 
-/// A vector at some time, and its total over the ticks before.
-struct Progress<N> {
-    now: Vec<N>,
-    total: Vec<N>,
+/// Some vectors at one time, and their totals over the ticks before if those are wanted.
+#[derive(Clone)]
+pub struct Progress<N> {
+    pub now: Dense<N>,
+    pub total: Option<Dense<N>>,
 }
 
-pub fn pace<W: Weight>(stepper: &Stepper<'_, W>) -> Option<f64> {
-    stepper.least_pace.map(|least| f64::from_bits((least.min(f64::MAX / 2.0).to_bits() + (1 << 52) - 1) >> 52 << 52))
-}
+impl<W: Weight> Stepper<'_, W> {
+    /// With rates, the uniformisation rate for squaring: a power of two, so that a time splits into ticks exactly.
+    pub(super) fn binary_rate(&self) -> Option<f64> {
+        let rounded_up = |rate: f64| f64::from_bits((rate.to_bits() + (1 << 52) - 1) >> 52 << 52);
+        self.least_rate.map(|least| rounded_up(least.min(f64::MAX / 2.0)))
+    }
 
-/// The terms of the exponential's series that leave out less than `unit` of each entry: a path has at most `size`
-/// steps that are not part of a loop, and loops weigh at most 1.
-pub fn terms(size: usize, unit: f64) -> usize {
-    let factorials = (1..).scan(1.0, |product, count| Some(std::mem::replace(product, *product * f64::from(count))));
-    size + 2 + factorials.take_while(|factorial| factorial * unit < 8.0).count()
-}
+    /// Whether one step is quicker as a full matrix.
+    pub(super) fn is_full<N: Number>(&self) -> bool {
+        self.entries * if N::NARROW { PACKING_GAIN } else { 2 } >= self.live().len().pow(2)
+    }
 
-/// About [`Powers::tick_error`], before any work.
-pub fn tick_error<W: Weight>(stepper: &Stepper<'_, W>, unit: f64) -> f64 {
-    let size = stepper.live().len() + 1;
-    let step = 2.0 * stepper.chance_error(unit) + (size + 2) as f64 * unit;
-    let series = if stepper.least_pace.is_some() { terms(size, unit) as f64 } else { 1.0 };
-    series * (step + 8.0 * unit) + 4.0 * (size + 2) as f64 * unit
+    /// Forward, vectors are distributions. With `ends`, one more state stands for the stopped ones that it picks, and absorbs.
+    fn matrix<N: Number>(&self, is_forward: bool, ends: Option<&dyn Fn(usize) -> bool>) -> Matrix<N> {
+        let live = self.live().len();
+        let size = live + usize::from(ends.is_some());
+        let is_full = self.is_full::<N>();
+        let mut full = Dense::<N>::zeros(if is_full { size } else { 0 }, size);
+        let mut entries = Vec::new();
+        let mut enter = |from: usize, to: usize, entry: N| {
+            let (row, column) = if is_forward { (from, to) } else { (to, from) };
+            if is_full {
+                let cell = &mut full.cells[row * size + column];
+                *cell = cell.plus(&entry);
+            } else {
+                entries.push((row, column as u32, entry));
+            }
+        };
+        self.each_entry::<N>(self.binary_rate(), |from, to, entry| match self.place(to) {
+            Some(to) => enter(from, to, raised(entry)),
+            None if ends.is_some_and(|is_end| is_end(to)) => enter(from, live, raised(entry)),
+            None => {}
+        });
+        if ends.is_some() {
+            enter(live, live, N::one());
+        }
+        if is_full {
+            return Matrix::Full(full);
+        }
+        let mut sparse = Csr::grouped(size, N::zero(), entries.into_iter());
+        sparse.tidy();
+        Matrix::Sparse(sparse)
+    }
 }
 
 impl<N: Number> Powers<N> {
-    /// Forward, vectors are distributions. With `ends`, one more state stands for the stopped ones that it picks, and absorbs.
+    /// With rates, the series for a tick has so many `terms`.
     pub fn new<W: Weight>(
         stepper: &Stepper<'_, W>,
         is_forward: bool,
         ends: Option<&dyn Fn(usize) -> bool>,
+        terms: usize,
     ) -> Result<Self> {
-        let (live, pace, mut entries) = (stepper.live().len(), pace(stepper), Vec::new());
-        stepper.each_chance::<N>(pace, &mut |from, to, chance| {
-            let end = || ends.is_some_and(|is_end| is_end(to)).then_some(live);
-            entries.extend(stepper.place(to).or_else(end).map(|to| (from, to as u32, chance)));
-        });
-        entries.extend(ends.map(|_| (live, live as u32, N::one())));
-        let mut step = Csr::grouped(live + usize::from(ends.is_some()), N::zero(), entries.into_iter());
-        step.tidy();
-        let step = if is_forward { step } else { step.transposed() };
-        let mut powers = Self { step, pace, levels: Vec::new(), tick_error: tick_error(stepper, N::UNIT), effort: 0.0 };
-        let first = match pace {
-            Some(_) => powers.by_rows(&|row| powers.within_a_tick(&powers.dense([(row, &N::one())]), &N::one()).now)?,
-            None => powers.step.clone(),
+        let step = stepper.matrix(is_forward, ends);
+        let (uniformised, first) = match stepper.binary_rate() {
+            Some(rate) => {
+                let (series, exponential) = Polynomials::new(step, terms)?;
+                (Some((rate, series)), Matrix::Full(exponential))
+            }
+            None => (None, step),
         };
-        powers.levels.push(first);
-        Ok(powers)
+        Ok(Self { uniformised, levels: vec![first], rounding: Rounding::of::<W, N>(stepper, terms), effort: 0.0 })
     }
 
     pub fn size(&self) -> usize {
-        self.step.rows()
+        self.levels[0].size()
     }
 
-    pub fn dense<'a>(&self, entries: impl IntoIterator<Item = (usize, &'a N)>) -> Vec<N> {
-        let mut row = vec![N::zero(); self.size()];
-        entries.into_iter().for_each(|(at, value)| row[at] = row[at].plus(value));
-        row
-    }
-
-    fn by_rows(&self, row: &(dyn Fn(usize) -> Vec<N> + Sync)) -> Result<Csr<N>> {
-        let (size, mut matrix) = (self.size(), Csr::with_capacity(self.size(), 0));
-        for values in on_each(size.saturating_pow(3) / 4, 0..size, |_, index| pool::check().map(|()| row(index))) {
-            (0..).zip(values?).filter(|(_, value)| !value.is_zero()).for_each(|(to, value)| matrix.push(to, value));
-            matrix.end_row();
-        }
-        Ok(matrix)
+    pub fn rate(&self) -> Option<f64> {
+        self.uniformised.as_ref().map(|(rate, _)| *rate)
     }
 
     /// Adds the next level, with `more` to follow.
     pub fn square(&mut self, more: usize) -> Result<()> {
-        let last = self.levels.len() - 1;
-        let level = &self.levels[last];
-        // Fractions that have begun to grow double their digits with each squaring, and so take four times the work.
-        let work = 4.0 * (level.entries() * self.size()) as f64;
-        let is_growing = level.values.iter().any(|value| value.words() > 400);
-        self.effort =
-            charged(self.effort, &level.values, work, if is_growing { work * 4f64.powi(more as i32) } else { 0.0 })?;
-        log::trace!("squaring {}", last + 1);
-        let squared = self.by_rows(&|row| product(&self.dense(level.row(row)), level))?;
-        self.levels.push(squared);
+        let level = &self.levels[self.levels.len() - 1];
+        if N::EXACT {
+            // Fractions that have begun to grow double their digits with each squaring, and so take four times the work.
+            let work = 4.0 * (level.entries().iter().filter(|entry| !entry.is_zero()).count() * self.size()) as f64;
+            let is_growing = level.entries().iter().any(|value| value.words() > 400);
+            let to_come = if is_growing { work * 4f64.powi(more as i32) } else { 0.0 };
+            self.effort = charged(self.effort, level.entries(), work, to_come)?;
+        }
+        log::trace!("squaring {}", self.levels.len());
+        self.levels.push(level.squared()?);
         Ok(())
     }
 
-    /// A vector after 0, 1, 2 and so on steps of the uniformised chain, for as long as that matters within a tick.
-    pub fn series(&self, start: &[N]) -> impl Iterator<Item = Vec<N>> {
-        let next = |x: &Vec<N>| Some(product(x, &self.step));
-        std::iter::successors(Some(start.to_vec()), next).take(terms(self.size(), N::UNIT))
+    /// With rates, where some vectors are after this share of a tick more.
+    fn within_a_tick(series: &Polynomials<N>, from: &Progress<N>, share: &N) -> Result<Progress<N>> {
+        let coefficients = Coefficients::of(share, series.terms);
+        let first_steps = series.first_steps(from.now.clone())?;
+        let further = |before| Ok(sum(series.evaluate(&first_steps, &coefficients.total)?, before));
+        let total: Result<_> = from.total.as_ref().map(further).transpose();
+        Ok(Progress { now: series.evaluate(&first_steps, &coefficients.now)?, total: total? })
     }
 
-    /// With rates, where a vector is after this share of a tick.
-    fn within_a_tick(&self, start: &[N], share: &N) -> Progress<N> {
-        let zeros = || vec![N::zero(); start.len()];
-        let (mut sums, mut before, mut weight, mut all) =
-            (Progress { now: zeros(), total: zeros() }, zeros(), N::one(), N::zero());
-        for (count, x) in (1..).zip(self.series(start)) {
-            for state in
-                (0..x.len()).filter(|&state| !x[state].is_zero() || !before[state].is_zero()).collect::<Vec<_>>()
-            {
-                sums.now[state].add_product(&weight, &x[state]);
-                sums.total[state].add_product(&weight, &before[state]);
-                before[state] = before[state].plus(&x[state]);
-            }
-            (all, weight) = (all.plus(&weight), weight.times(share).over(&N::from_f64(f64::from(count))));
+    /// Some vectors' totals over the ticks of each level.
+    fn totals_by_level(&self, starts: &Dense<N>) -> Result<Vec<Dense<N>>> {
+        let mut totals = vec![match &self.uniformised {
+            Some((_, series)) => series
+                .evaluate(&series.first_steps(starts.clone())?, &Coefficients::of(&N::one(), series.terms).total)?,
+            None => starts.clone(),
+        }];
+        for (below, level) in self.levels[..self.levels.len() - 1].iter().enumerate() {
+            totals.push(sum(level.applied_to(&totals[below])?, &totals[below]));
         }
-        sums.now.iter_mut().chain(&mut sums.total).for_each(|sum| *sum = sum.over(&all));
-        sums
+        Ok(totals)
     }
 
-    /// The course of each probe at each of `times`, which ascend, from one vector.
-    pub fn courses(&mut self, start: Vec<N>, probes: &Csr<N>, times: &[f64]) -> Result<Vec<Vec<Course<N>>>> {
-        // The total over the ticks of each level.
-        let mut totals =
-            vec![if self.pace.is_some() { self.within_a_tick(&start, &N::one()).total } else { start.clone() }];
-        for level in &self.levels[..self.levels.len() - 1] {
-            totals.push(sum(&totals[totals.len() - 1], &product(&totals[totals.len() - 1], level)));
-        }
-        let (pace, top) = (self.pace.unwrap_or(1.0), self.levels.len() - 1);
-        let last = times.last().map_or(0.0, |time| time * pace / 2f64.powi(top as i32));
-        let mut at = Progress { total: vec![N::zero(); start.len()], now: start };
-        let (mut ticks, mut strides, mut courses) = (UBig::ZERO, 0.0, Vec::with_capacity(times.len()));
-        for &time in times {
-            let whole = (time * pace).floor();
+    /// Shows `read` where some vectors are at each of `times`, which ascend.
+    pub fn run(
+        &mut self,
+        starts: Dense<N>,
+        with_totals: bool,
+        times: &[f64],
+        read: &mut dyn FnMut(usize, &Progress<N>) -> Result<()>,
+    ) -> Result<()> {
+        let totals = if with_totals { self.totals_by_level(&starts)? } else { Vec::new() };
+        let rate = self.rate().unwrap_or(1.0);
+        let top = self.levels.len() - 1;
+        let mut strides_left = times.last().map_or(0.0, |time| time * rate / 2f64.powi(top as i32));
+        let mut at = Progress { total: with_totals.then(|| Dense::zeros(starts.rows, starts.width)), now: starts };
+        let mut ticks = UBig::ZERO;
+        for (number, &time) in times.iter().enumerate() {
+            let whole = (time * rate).floor();
             let due = UBig::try_from(whole).expect("times are checked to be within reach");
             while ticks < due {
                 let level = ((&due - &ticks).bit_len() - 1).min(top);
                 let matrix = &self.levels[level];
-                strides += f64::from(level == top);
-                let reached = (0..matrix.rows()).filter(|&state| N::EXACT && !at.total[state].is_zero());
-                let work = reached.map(|state| 2 * matrix.span(state).len()).sum::<usize>() as f64
-                    + 0.1 * matrix.rows() as f64;
-                self.effort = charged(self.effort, &at.total, work, work * (last - strides).max(0.0))?;
-                at =
-                    Progress { now: product(&at.now, matrix), total: sum(&totals[level], &product(&at.total, matrix)) };
+                strides_left -= f64::from(level == top);
+                if N::EXACT {
+                    let rows = at.total.as_ref().unwrap_or(&at.now);
+                    let reached = rows.cells.iter().filter(|cell| !cell.is_zero()).count();
+                    let work =
+                        (2 * reached * matrix.entries().len() / self.size().max(1) + rows.cells.len() / 10) as f64;
+                    self.effort = charged(self.effort, &rows.cells, work, work * strides_left.max(0.0))?;
+                }
+                at.now = matrix.applied_to(&at.now)?;
+                if let Some(total) = &mut at.total {
+                    *total = sum(matrix.applied_to(total)?, &totals[level]);
+                }
                 ticks += UBig::ONE << level;
-                pool::check()?;
             }
-            let share = N::from_f64(time).times(&N::from_f64(pace)).minus(&N::from_f64(whole));
-            let rest = (!share.is_zero()).then(|| self.within_a_tick(&at.now, &share));
-            let total = rest.as_ref().map(|rest| sum(&at.total, &rest.total));
-            let (now, total) = (rest.as_ref().map_or(&at.now, |rest| &rest.now), total.as_ref().unwrap_or(&at.total));
-            let read = |probe: usize, x: &[N], unit: f64| {
-                let value =
-                    probes.row(probe).fold(N::zero(), |sum, (state, weight)| sum.plus(&weight.times(&x[state])));
-                let error = if value.is_zero() { 0.0 } else { (whole + 4.0) * self.tick_error };
-                Bounded { value: value.over(&N::from_f64(unit)), error }
-            };
-            courses.push(
-                (0..probes.rows())
-                    .map(|probe| Course { now: read(probe, now, 1.0), total: read(probe, total, pace) })
-                    .collect(),
-            );
-            pool::check()?;
+            let share = || N::from_f64(time).times(&N::from_f64(rate)).minus(&N::from_f64(whole));
+            match &self.uniformised {
+                Some((_, series)) if !share().is_zero() => read(number, &Self::within_a_tick(series, &at, &share())?)?,
+                _ => read(number, &at)?,
+            }
         }
-        Ok(courses)
+        Ok(())
     }
 }
 
-/// A row times a matrix.
-pub fn product<N: Number>(row: &[N], matrix: &Csr<N>) -> Vec<N> {
-    let mut product = vec![N::zero(); row.len()];
-    for (from, weight) in row.iter().enumerate().filter(|(_, weight)| !weight.is_zero()) {
-        matrix.row(from).for_each(|(to, chance)| product[to].add_product(weight, chance));
-    }
-    product
-}
-
-fn sum<N: Number>(a: &[N], b: &[N]) -> Vec<N> {
-    a.iter().zip(b).map(|(a, b)| a.plus(b)).collect()
+fn sum<N: Number>(mut first: Dense<N>, second: &Dense<N>) -> Dense<N> {
+    add_multiple(&mut first.cells, &N::one(), &second.cells);
+    raise(&mut first.cells);
+    first
 }
 
 /// Counts operations on fractions as long as `values`, and refuses if those and the ones `to_come` pass the limit.
 fn charged<N: Number>(effort: f64, values: &[N], operations: f64, to_come: f64) -> Result<f64> {
-    if !N::EXACT {
-        return Ok(0.0);
-    }
     let words = values.iter().map(N::words).max().unwrap_or(0) as f64;
     let each = 120.0 + 250.0 * words + 1.5 * words * words;
     if effort + (operations + to_come) * each <= MOST_EFFORT {
@@ -211,9 +201,4 @@ fn charged<N: Number>(effort: f64, values: &[N], operations: f64, to_come: f64) 
         19.0 * (words + 1.0)
     );
     Err(Error::limit(message!["this time is past the limit of work for ", Setting::Exact, digits]))
-}
-
-/// A vector of wide numbers in another arithmetic.
-pub fn converted<N: Number>(rows: &Csr<Wide>) -> Csr<N> {
-    rows.clone().map(N::from_wide)
 }

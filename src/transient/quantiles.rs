@@ -1,28 +1,29 @@
-//! When the chance of having stopped passes a level. A quantile is enclosed between the times at which an upper and a
-//! lower bound on that chance pass it.
+//! When the probability of having stopped passes a level. A quantile is enclosed between the times at which an upper and a
+//! lower bound on that probability pass it.
 
-use super::evaluate::{LONG_WORK, WIDE_WORK};
 use super::margin::Margin;
-use super::powers::{Powers, product};
+use super::matrix::in_full;
+use super::powers::Powers;
+use super::series::terms_for;
+use super::squaring::{LONG_WORK, WIDE_WORK};
 use super::stepper::Stepper;
 use super::trend::Trend;
 use super::vectors::Vectors;
 use super::walk::{Track, Walk};
-use crate::matrix::Csr;
+use crate::matrix::{Csr, Dense};
 use crate::message::Result;
 use crate::number::{Long, Number, Weight, Wide, relative_error};
-use crate::parallel::{on_the_pool, pool};
+use crate::parallel::on_the_pool;
+use crate::parallel::pool;
 
-/// In discrete time, a chance this close under a level reaches it, so that ties fall the same way on every machine.
-pub const TIE: f64 = 1e-12;
 /// The work allowed to each way of searching: some seconds.
 const MOST_WORK: f64 = 1e10;
-/// With rates, every start's chance is kept for every step.
+/// With rates, every start's probability is kept for every step.
 const MOST_KEPT: usize = 30_000_000;
 /// Past 2^53, a float no longer holds every whole number.
 const MOST_STEPS: f64 = 9e15;
 
-/// A quantile to find: the least time at which the chance of having stopped since one start is at least `level`.
+/// A quantile to find: the least time at which the probability of having stopped since one start is at least `level`.
 pub struct Quantile {
     /// The start's number.
     pub start: usize,
@@ -37,38 +38,31 @@ struct Search<'a> {
     starts: Csr<Wide>,
     stopped: Vec<Wide>,
     error: f64,
-    pace: Option<f64>,
+    rate: Option<f64>,
     tolerance: f64,
     quantiles: &'a mut [Quantile],
 }
 
 impl<W: Weight> Stepper<'_, W> {
     /// Finds those of `quantiles` that some seconds' work can prove: exactly in steps, and to `tolerance` with rates.
-    /// Only the stopped states that `counts` picks are ends.
-    pub fn quantiles(
-        &self,
-        starts: &Vectors<Wide>,
-        counts: &dyn Fn(usize) -> bool,
-        quantiles: &mut [Quantile],
-        tolerance: f64,
-    ) -> Result<()> {
-        if self.least_pace == Some(f64::INFINITY) {
+    pub fn quantiles(&self, starts: &Vectors<Wide>, quantiles: &mut [Quantile], tolerance: f64) -> Result<()> {
+        if self.least_rate == Some(f64::INFINITY) {
             return Ok(());
         }
         let at_once = |start| {
-            let ends = starts.rows.row(start).filter(|(state, _)| self.place(*state).is_none() && counts(*state));
+            let ends = starts.rows.row(start).filter(|(state, _)| self.place(*state).is_none());
             ends.fold(Wide::zero(), |sum, (_, weight)| sum.plus(weight))
         };
         let (stopped, error) =
             ((0..starts.len()).map(at_once).collect(), starts.error + starts.rows.entries() as f64 * Wide::UNIT);
         let mut search =
-            Search { starts: self.placed(&starts.rows), stopped, error, pace: self.least_pace, tolerance, quantiles };
+            Search { starts: self.placed(&starts.rows), stopped, error, rate: self.least_rate, tolerance, quantiles };
         let size = self.live().len() as f64 + 1.0;
         let squaring = 60.0 * size * size * (size + 2.0 * search.quantiles.len() as f64);
         let can_square = squaring * WIDE_WORK <= 3.0 * MOST_WORK;
         let work = if can_square { 0.2 * squaring * WIDE_WORK } else { MOST_WORK };
         let mut flow = Vectors::default();
-        flow.push(self.inflow::<Wide>(counts));
+        flow.push(self.inflow());
         for is_double in [false, true] {
             let Some(track) = Track::new(self, &search.starts, false, is_double).filter(|_| search.is_open()) else {
                 break;
@@ -78,11 +72,18 @@ impl<W: Weight> Stepper<'_, W> {
                 break;
             }
         }
+        let terms = |unit| terms_for(self.live().len() + 1, unit);
         if search.is_open() && can_square {
-            search.by_squaring(Powers::<Wide>::new(self, true, Some(counts))?, 3.0 * MOST_WORK / WIDE_WORK)?;
+            search.by_squaring(
+                Powers::<Wide>::new(self, true, Some(&|_| true), terms(Wide::UNIT))?,
+                3.0 * MOST_WORK / WIDE_WORK,
+            )?;
         }
         if search.is_open() && squaring * LONG_WORK <= 3.0 * MOST_WORK {
-            search.by_squaring(Powers::<Long>::new(self, true, Some(counts))?, 6.0 * MOST_WORK / LONG_WORK)?;
+            search.by_squaring(
+                Powers::<Long>::new(self, true, Some(&|_| true), terms(Long::UNIT))?,
+                6.0 * MOST_WORK / LONG_WORK,
+            )?;
         }
         Ok(())
     }
@@ -94,20 +95,21 @@ impl Search<'_> {
     }
 
     /// The quantile, if the steps or ticks that enclose it are close enough.
-    fn settle(&self, [early, late]: [f64; 2], pace: Option<f64>) -> Option<(f64, f64)> {
-        let Some(pace) = pace else { return (early == late && late < MOST_STEPS).then_some((late, 0.0)) };
-        let (time, error) = (0.5 * (early + late) / pace, 0.51 * (late - early).abs() / early + 256.0 * f64::UNIT);
+    fn settle(&self, [early, late]: [f64; 2], rate: Option<f64>) -> Option<(f64, f64)> {
+        let Some(rate) = rate else { return (early == late && late < MOST_STEPS).then_some((late, 0.0)) };
+        let (time, error) = (0.5 * (early + late) / rate, 0.51 * (late - early).abs() / early + 256.0 * f64::UNIT);
         (error <= self.tolerance && time.is_normal()).then_some((time, error))
     }
 
     /// Says whether more digits might find more.
     fn by_stepping(&mut self, mut walk: Walk<'_>, flow_error: f64, most_steps: f64) -> Result<bool> {
         let starts = walk.readings.len();
-        let mut most_steps = if self.pace.is_some() { most_steps.min((MOST_KEPT / starts) as f64) } else { most_steps };
+        let mut most_steps = if self.rate.is_some() { most_steps.min((MOST_KEPT / starts) as f64) } else { most_steps };
         // Each level in the walk's own scale, less what has stopped from the first; and that level's own doubt.
         let aim = |quantile: &Quantile| {
-            let unit = walk.unit(quantile.start).over(&Wide::from_f64(self.pace.unwrap_or(1.0)));
-            let [level, stopped] = [quantile.level, self.stopped[quantile.start]].map(|chance| chance.over(&unit));
+            let unit = walk.unit(quantile.start).over(&Wide::from_f64(self.rate.unwrap_or(1.0)));
+            let [level, stopped] =
+                [quantile.level, self.stopped[quantile.start]].map(|probability| probability.over(&unit));
             (level.minus(&stopped).in_units_of(0), 2.0 * (self.error + Wide::UNIT) * level.nearest_f64())
         };
         let mut open: Vec<_> = (0..self.quantiles.len())
@@ -118,7 +120,7 @@ impl Search<'_> {
         while !open.is_empty() && (walk.steps as f64) < most_steps {
             let (error, raised) =
                 (relative_error(walk.error() + flow_error + self.error), walk.raised() * walk.steps as f64);
-            if self.pace.is_some() {
+            if self.rate.is_some() {
                 kept.extend(walk.readings.iter().map(|reading| reading.total));
             } else {
                 open.retain(|&(at, (level, doubt))| {
@@ -141,23 +143,23 @@ impl Search<'_> {
                     let start = self.quantiles[at].start;
                     let curve =
                         Margin { walk: &walk, trend: &trend, kept: &kept, start, level, error, doubt: doubt + raised };
-                    let has_passed = self.pace.is_some()
+                    let has_passed = self.rate.is_some()
                         && curve.margin_at(walk.steps as f64 - 4.0 * (walk.steps as f64).sqrt(), -1.0) > 0.0;
                     if has_passed || is_settled || is_sharpest {
                         // A search with rates sums some thousand Poisson terms, a hundred times over.
-                        most_steps -= self.pace.map_or(0.0, |_| 1e4 * (walk.steps as f64).sqrt() / walk.track.work);
+                        most_steps -= self.rate.map_or(0.0, |_| 1e4 * (walk.steps as f64).sqrt() / walk.track.work);
                         if most_steps < 0.0 {
                             return Ok(false);
                         }
 
                         let passing = |side| {
-                            if self.pace.is_some() {
+                            if self.rate.is_some() {
                                 first_time(1e290, &|time| curve.margin_by(time, side) >= 0.0)
                             } else {
                                 first_time(MOST_STEPS, &|steps| curve.margin_at(steps, side) >= 0.0).floor()
                             }
                         };
-                        self.quantiles[at].found = self.settle([passing(1.0), passing(-1.0)], self.pace);
+                        self.quantiles[at].found = self.settle([passing(1.0), passing(-1.0)], self.rate);
                         pool::check()?;
                     }
                     let is_hopeless = has_passed && curve.margin_at(0.25 * walk.steps as f64 - 100.0, -1.0) > 0.0
@@ -175,22 +177,22 @@ impl Search<'_> {
     /// Squares until the level is passed, and then finds the time bit by bit.
     fn by_squaring<N: Number>(&mut self, mut powers: Powers<N>, most_operations: f64) -> Result<()> {
         let end = powers.size() - 1;
-        let most_levels = (most_operations / (powers.size() as f64).powi(3)).min((1e-4 / powers.tick_error).log2());
+        let most_levels =
+            (most_operations / (powers.size() as f64).powi(3)).min((4e-4 / powers.rounding.error(0.0)).log2());
         for at in (0..self.quantiles.len()).filter(|&at| self.quantiles[at].found.is_none()).collect::<Vec<_>>() {
             let Quantile { start, level, .. } = self.quantiles[at];
-            let weights: Vec<(usize, N)> = self
-                .starts
-                .row(start)
-                .chain([(end, &self.stopped[start])])
-                .map(|(state, weight)| (state, N::from_wide(*weight)))
-                .collect();
-            let first = powers.dense(weights.iter().map(|(state, weight)| (*state, weight)));
+            let mut first = in_full(&self.starts, start..start + 1, end + 1);
+            first.cells[end] = self.stopped[start];
+            let first =
+                Dense { rows: 1, width: end + 1, cells: Vec::from_iter(first.cells.into_iter().map(N::from_wide)) };
             let level = |powers: &Powers<N>, top: usize, side: f64| {
-                let doubt = 2.0 * (self.error + Wide::UNIT + (2f64.powi(top as i32) + 4.0) * powers.tick_error);
+                let doubt = 2.0 * (self.error + Wide::UNIT + powers.rounding.error(2f64.powi(top as i32)));
                 N::from_wide(level).times(&N::one().plus(&N::from_f64(side * doubt)))
             };
             let mut top = 0;
-            while top as f64 <= most_levels && product(&first, &powers.levels[top])[end] < level(&powers, top, 1.0) {
+            while top as f64 <= most_levels
+                && powers.levels[top].applied_to(&first)?.cells[end] < level(&powers, top, 1.0)
+            {
                 top += 1;
                 if top == powers.levels.len() {
                     powers.square(0)?;
@@ -198,7 +200,7 @@ impl Search<'_> {
             }
             if top as f64 <= most_levels {
                 let passing = |side| passing(&powers, &first, top, &level(&powers, top, side));
-                self.quantiles[at].found = self.settle([passing(-1.0), passing(1.0)], powers.pace);
+                self.quantiles[at].found = self.settle([passing(-1.0)?, passing(1.0)?], powers.rate());
             }
             pool::check()?;
         }
@@ -207,26 +209,28 @@ impl Search<'_> {
 }
 
 /// The ticks until the last state holds `level`, which it does after 2^top.
-fn passing<N: Number>(powers: &Powers<N>, first: &[N], top: usize, level: &N) -> f64 {
-    let (mut row, mut ticks, end) = (first.to_vec(), 0.0, first.len() - 1);
+fn passing<N: Number>(powers: &Powers<N>, first: &Dense<N>, top: usize, level: &N) -> Result<f64> {
+    let (mut row, mut ticks, end) = (first.clone(), 0.0, first.width - 1);
     for (bit, matrix) in powers.levels[..top].iter().enumerate().rev() {
-        let further = product(&row, matrix);
-        if further[end] < *level {
+        let further = matrix.applied_to(&row)?;
+        if further.cells[end] < *level {
             (row, ticks) = (further, ticks + 2f64.powi(bit as i32));
         }
     }
-    if powers.pace.is_none() {
-        return ticks + f64::from(row[end] < *level);
+    let Some((_, series)) = &powers.uniformised else { return Ok(ticks + f64::from(row.cells[end] < *level)) };
+    let mut margins = Vec::new();
+    for _ in 0..series.terms {
+        margins.push(row.cells[end].minus(level).to_wide());
+        row = series.step().applied_to(&row)?;
     }
-    let margins: Vec<Wide> = powers.series(&row).map(|row| row[end].minus(level).to_wide()).collect();
-    // The Poisson chances' common factor does not change the sign.
+    // The Poisson probabilities' common factor does not change the sign.
     let mean = |share: f64| {
         let term = |sum: Wide, (count, margin): (usize, &Wide)| {
             margin.plus(&sum.times(&Wide::from_f64(share)).over(&Wide::from_f64((count + 1) as f64)))
         };
         margins.iter().enumerate().rev().fold(Wide::zero(), term)
     };
-    ticks + first_time(1.0, &|share| mean(share) >= Wide::zero()).min(1.0)
+    Ok(ticks + first_time(1.0, &|share| mean(share) >= Wide::zero()).min(1.0))
 }
 
 /// The least float up to `most` at which a rising test holds, or infinity.

@@ -1,13 +1,13 @@
-//! One step's chances among the states that a walk can reach without being stopped.
+//! One step's probabilities among the states that a walk can reach without being stopped.
 
 use crate::chain::{Chain, Time};
 use crate::matrix::Csr;
 use crate::message::words::figure;
 use crate::message::{Error, Result};
-use crate::number::{Bounded, Number, Weight, Wide};
+use crate::number::{Bounded, Double, Number, Weight, Wide};
 
 const MOST_STEPS: f64 = 1e15;
-/// Uniformisation's pace is at least this times the fastest state's rate. Every state then keeps a chance of staying,
+/// The uniformisation rate is at least this times the fastest state's rate. Every state then keeps a probability of staying,
 /// which loses at most two digits to its subtraction.
 const HEADROOM: f64 = 1.02;
 const STOPPED: u32 = u32::MAX;
@@ -27,7 +27,7 @@ pub fn check_time(time: f64, kind: Time) -> Result<()> {
 
 /// A chain made ready to be run through time.
 pub struct Stepper<'a, W> {
-    chain: &'a Chain<W>,
+    pub(super) chain: &'a Chain<W>,
     discount: Option<W>,
     /// The states that are stepped, ascending.
     live: Vec<usize>,
@@ -37,7 +37,7 @@ pub struct Stepper<'a, W> {
     pub(super) entries: usize,
     widest: usize,
     /// With rates, the fewest steps that a unit of time may take.
-    pub(super) least_pace: Option<f64>,
+    pub(super) least_rate: Option<f64>,
 }
 
 impl<'a, W: Weight> Stepper<'a, W> {
@@ -48,13 +48,16 @@ impl<'a, W: Weight> Stepper<'a, W> {
         let (weights, mut place) = (&chain.weights, vec![STOPPED; chain.state_count()]);
         let mut is_new = |state: &usize| !is_stopped(*state) && std::mem::replace(&mut place[*state], 0) == STOPPED;
         let mut pending: Vec<usize> = roots.iter().copied().filter(&mut is_new).collect();
+        if pending.len() == (0..chain.state_count()).filter(|&state| !is_stopped(state)).count() {
+            pending.clear();
+        }
         while let Some(state) = pending.pop() {
             pending.extend(weights.columns_of(state).iter().map(|&to| to as usize).filter(&mut is_new));
         }
         let live: Vec<usize> = (0..place.len()).filter(|&state| place[state] != STOPPED).collect();
         (0..).zip(&live).for_each(|(at, &state)| place[state] = at);
         let lengths = live.iter().map(|&state| weights.span(state).len());
-        let least_pace = (chain.time == Time::Continuous).then(|| {
+        let least_rate = (chain.time == Time::Continuous).then(|| {
             let leaving = |&state: &usize| {
                 weights.row(state).filter(|(to, _)| *to != state).map(|(_, rate)| rate.nearest_f64()).sum::<f64>()
             };
@@ -62,7 +65,7 @@ impl<'a, W: Weight> Stepper<'a, W> {
             HEADROOM * fastest.max(1e-300)
         });
         let (entries, widest) = (lengths.clone().sum(), lengths.max().unwrap_or(0));
-        Self { chain, discount, live, place, entries, widest, least_pace }
+        Self { chain, discount, live, place, entries, widest, least_rate }
     }
 
     /// The states that are stepped, ascending.
@@ -70,53 +73,68 @@ impl<'a, W: Weight> Stepper<'a, W> {
         &self.live
     }
 
-    /// For each live state, its chance in one step, or its rate, of entering a stopped state that `counts`.
-    pub fn inflow<N: Number>(&self, counts: &dyn Fn(usize) -> bool) -> Vec<(usize, Bounded<N>)> {
+    /// For each live state, its probability in one step, or its rate, of entering a stopped state.
+    pub(super) fn inflow(&self) -> Vec<(usize, Bounded<Wide>)> {
         let from = |&state: &usize| {
-            let entering = self.chain.weights.row(state).filter(|(to, _)| self.place[*to] == STOPPED && counts(*to));
-            let flow = Bounded::<N>::sum(entering.map(|(_, weight)| weight.lift()));
-            (!flow.is_zero()).then(|| (state, self.per_time(state, &flow)))
+            let entering = self.chain.weights.row(state).filter(|(to, _)| self.place[*to] == STOPPED);
+            let flow = Bounded::<Wide>::sum(entering.map(|(_, weight)| weight.lift()));
+            (!flow.is_zero()).then(|| (state, self.chain.per_time(flow, self.chain.clock(state))))
         };
         self.live.iter().filter_map(from).collect()
     }
 
-    /// What a total of weights from `state` comes to in one step, or one unit of time.
-    pub fn per_time<N: Number>(&self, state: usize, weight: &Bounded<N>) -> Bounded<N> {
-        let Bounded { value, error } = weight.over(&self.chain.clock(state));
-        Bounded { value, error: error + if weight.is_zero() { 0.0 } else { 2.0 * self.chain.weight_error } }
-    }
-
     /// A state's place among the live ones.
-    pub(super) fn place(&self, state: usize) -> Option<usize> {
+    #[inline]
+    pub fn place(&self, state: usize) -> Option<usize> {
         Some(self.place[state]).filter(|&place| place != STOPPED).map(|place| place as usize)
     }
 
-    /// Gives each positive entry of M, row by row: (the place it is from, the state it goes to, its chance). With rates, a
-    /// unit of time takes `pace` steps.
-    pub(super) fn each_chance<N: Number>(&self, pace: Option<f64>, take: &mut dyn FnMut(usize, usize, N)) {
-        let discount = self.discount.as_ref().map_or_else(N::zero, W::lift);
+    /// Gives each positive entry of M, row by row: (the place it is from, the state it goes to, its probability). With
+    /// rates, a unit of time takes `rate` steps.
+    pub(super) fn each_entry<N: Number>(&self, rate: Option<f64>, mut take: impl FnMut(usize, usize, N)) {
         for (from, &state) in self.live.iter().enumerate() {
-            let moves = self.chain.weights.row(state).filter(|(to, _)| pace.is_none() || *to != state);
-            let total = moves.clone().fold(N::zero(), |sum, (_, weight)| sum.plus(&weight.lift()));
-            let share = match pace {
-                Some(pace) => N::one().over(&N::from_f64(pace)),
-                None if total.is_zero() => {
-                    take(from, state, N::one().over(&N::one().plus(&discount)));
-                    continue;
-                }
-                None => N::one().over(&total.times(&N::one().plus(&discount))),
+            let moves = self.chain.weights.row(state).filter(|(to, _)| rate.is_none() || *to != state);
+            let weights = moves.clone().map(|(_, weight)| weight);
+            // Floats get what a row has in common from wide arithmetic, so their error does not grow with its length.
+            let (share, stay) = if N::NARROW {
+                let (share, stay) = self.shares(Wide::new(Double::sum(weights.map(W::nearest_f64)), 0), rate);
+                (share.nearest_f64().is_normal().then(|| N::from_wide(share)).ok_or(share), stay.map(N::from_wide))
+            } else {
+                let (share, stay) = self.shares(weights.fold(N::zero(), |sum, weight| sum.plus(&weight.lift())), rate);
+                (Ok(share), stay)
             };
-            moves.for_each(|(to, weight)| take(from, to, weight.lift::<N>().times(&share)));
-            if pace.is_some() {
-                take(from, state, N::one().minus(&total.plus(&discount).times(&share)));
+            match share {
+                Ok(share) => moves.for_each(|(to, weight)| take(from, to, weight.lift::<N>().times(&share))),
+                Err(share) => moves.for_each(|(to, weight)| take(from, to, N::from_wide(weight.to_wide() * share))),
+            }
+            if let Some(stay) = stay {
+                take(from, state, stay);
             }
         }
     }
 
-    /// The log error of what [`Stepper::each_chance`] gives in an arithmetic with this unit.
-    pub(super) fn chance_error(&self, unit: f64) -> f64 {
-        let error = (self.widest + 6) as f64 * unit + 2.0 * self.chain.weight_error;
-        if self.least_pace.is_some() { error * 1.1 / (HEADROOM - 1.0) } else { error }
+    /// For a row of this total weight: what turns a weight into its entry of M, and an entry to add on the diagonal.
+    fn shares<N: Number>(&self, total: N, rate: Option<f64>) -> (N, Option<N>) {
+        let discount = self.discount.as_ref().map_or_else(N::zero, W::lift);
+        let growth = N::one().plus(&discount);
+        match rate {
+            Some(rate) => {
+                let share = N::one().over(&N::from_f64(rate));
+                let stay = N::one().minus(&total.plus(&discount).times(&share));
+                (share, Some(stay))
+            }
+            None if total.is_zero() => (N::one(), Some(N::one().over(&growth))),
+            None => (N::one().over(&total.times(&growth)), None),
+        }
+    }
+
+    /// The log error of what [`Stepper::each_entry`] gives.
+    pub(super) fn entry_error<N: Number>(&self) -> f64 {
+        let terms = (self.widest + 6) as f64;
+        // A compensated sum is within (terms × u)² of the truth.
+        let of_row = if N::NARROW { terms * (Wide::UNIT + terms * f64::UNIT * f64::UNIT) } else { terms * N::UNIT };
+        let loss = if self.least_rate.is_some() { 1.1 / (HEADROOM - 1.0) } else { 1.0 };
+        (of_row + 2.0 * self.chain.weight_error) * loss + if N::NARROW { 3.0 * N::UNIT } else { 0.0 }
     }
 
     /// The entries of `vectors` at the live states, by their places.
@@ -130,8 +148,8 @@ impl<'a, W: Weight> Stepper<'a, W> {
         rows
     }
 
-    /// The steps, or their mean, that a time takes at the least pace.
+    /// The steps, or their mean, that a time takes at the least rate.
     pub(super) fn steps_in(&self, time: f64) -> Wide {
-        Wide::from_f64(time).times(&Wide::from_f64(self.least_pace.unwrap_or(1.0)))
+        Wide::from_f64(time).times(&Wide::from_f64(self.least_rate.unwrap_or(1.0)))
     }
 }

@@ -3,7 +3,7 @@
 //! M has no negative entry, so a x ≤ M x ≤ b x gives aʲ x ≤ Mʲ x ≤ bʲ x for every j (Collatz and Wielandt). Ratios are
 //! held as *decays*, 1 − a and 1 − b, because they can be very near 1.
 
-use super::kernel::Column;
+use super::kernel::Iterate;
 use super::walk::Walk;
 use crate::number::{Number, Wide};
 
@@ -51,7 +51,9 @@ impl Trend {
             let (mut kept, most) = (x.clone(), least + slack(least) + 4.0 * doubt(least));
             for state in (0..size).filter(|&state| x.high[state] > dust && decay(x, &y, state) > most) {
                 kept.high[state] = 0.0;
-                kept.low.get_mut(state).into_iter().for_each(|low| *low = 0.0);
+                if let Some(low) = kept.low.get_mut(state) {
+                    *low = 0.0;
+                }
             }
             track.kernel.step(&kept, &mut y, 0.0);
             let decays = (0..size).filter(|&state| kept.high[state] > dust).map(|state| decay(&kept, &y, state));
@@ -77,7 +79,7 @@ impl Trend {
 }
 
 /// 1 − y / x at one state, within four units of itself and one of double-double.
-fn decay(x: &Column, y: &Column, state: usize) -> f64 {
+fn decay(x: &Iterate, y: &Iterate, state: usize) -> f64 {
     let lows = x.low.get(state).map_or(0.0, |low| low - y.low[state]);
     (x.high[state] - y.high[state] + lows) / x.high[state]
 }

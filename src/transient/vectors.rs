@@ -1,4 +1,4 @@
-//! What goes into a run through time, and what comes out.
+//! What goes into a run through time.
 
 use crate::matrix::Csr;
 use crate::number::{Bounded, Number};
@@ -17,13 +17,6 @@ impl<N: Number> Default for Vectors<N> {
 }
 
 impl<N: Number> Vectors<N> {
-    /// For each of `states`, the vector that is 1 there and 0 elsewhere.
-    pub fn units(states: &[usize]) -> Self {
-        let mut units = Self::default();
-        states.iter().for_each(|&state| _ = units.push([(state, Bounded::exact(N::one()))]));
-        units
-    }
-
     /// Adds a vector, in which no state comes twice, and gives its number.
     pub fn push(&mut self, entries: impl IntoIterator<Item = (usize, Bounded<N>)>) -> usize {
         for (state, Bounded { value, error }) in entries {
@@ -41,7 +34,8 @@ impl<N: Number> Vectors<N> {
     }
 }
 
-/// Which parts of a [`Course`] must be proven. The other may come back with any error.
+/// Which parts of a value's course are wanted: its mean at a time, its total before then, or both in that order. A
+/// stopped state's value is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wanted {
     Now,
@@ -50,25 +44,16 @@ pub enum Wanted {
 }
 
 impl Wanted {
-    /// Whether each of `now` and `total` is.
-    pub(super) fn parts(self) -> [bool; 2] {
-        [self != Self::Total, self != Self::Now]
+    /// For each of those parts, whether it is the total.
+    pub(super) fn parts(self) -> &'static [bool] {
+        match self {
+            Self::Now => &[false],
+            Self::Total => &[true],
+            Self::Both => &[false, true],
+        }
     }
-}
 
-/// The mean of a value at one time. A stopped state's value is 0.
-///
-/// A result of 0 is exact. A number under 1e-320, 0 included, may come back as any positive number that small.
-#[derive(Clone, Debug)]
-pub struct Course<N> {
-    /// At that time.
-    pub now: Bounded<N>,
-    /// Summed over the steps before it, or integrated up to it.
-    pub total: Bounded<N>,
-}
-
-impl<N> Course<N> {
-    pub(super) fn map<M>(self, convert: impl Fn(Bounded<N>) -> Bounded<M>) -> Course<M> {
-        Course { now: convert(self.now), total: convert(self.total) }
+    pub fn count(self) -> usize {
+        self.parts().len()
     }
 }

@@ -1,14 +1,14 @@
 //! A vector on its way through the steps, and what some probes read from it.
 
-use super::kernel::{Column, Kernel};
+use super::kernel::{Iterate, Kernel};
 use super::stepper::Stepper;
 use crate::matrix::Csr;
 use crate::number::{Double, Number, Weight, Wide};
 use crate::parallel::in_chunks;
 
-/// A walk's first vector is scaled to sum to this, which leaves room for totals above and for tiny chances below.
+/// A walk's first vector is scaled to sum to this, which leaves room for totals above and for tiny probabilities below.
 pub const TOP: f64 = 1e270;
-/// A smaller chance or probe weight would leave too little of that room.
+/// A smaller probability or probe weight would leave too little of that room.
 const LEAST_FACTOR: f64 = 1e-200;
 /// A longer probe is summed in floats, this many terms at a time.
 const BLOCK: usize = 32;
@@ -32,7 +32,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// `None` where a chance or a probe's weight is too small for floats.
+    /// `None` where a probability or a probe's weight is too small for floats.
     pub fn new<W: Weight>(
         stepper: &Stepper<'_, W>,
         probes: &Csr<Wide>,
@@ -43,17 +43,19 @@ impl Track {
         let lows = |count: usize| if is_double { count } else { 0 };
         let (mut high, mut low) =
             (Csr::with_capacity(size, stepper.entries), Vec::with_capacity(lows(stepper.entries)));
-        let mut stay = Column { high: vec![0.0; size], low: vec![0.0; lows(size)] };
-        stepper.each_chance::<Wide>(stepper.least_pace, &mut |from, to, chance| {
-            let (Some(to), chance) = (stepper.place(to), chance.in_units_of(0)) else { return };
-            least = least.min(chance.high);
+        let mut stay = Iterate { high: vec![0.0; size], low: vec![0.0; lows(size)] };
+        stepper.each_entry::<Wide>(stepper.least_rate, |from, to, probability| {
+            let (Some(to), probability) = (stepper.place(to), probability.in_units_of(0)) else { return };
+            least = least.min(probability.high);
             if to == from {
-                stay.high[from] = chance.high;
-                stay.low.get_mut(from).into_iter().for_each(|low| *low = chance.low);
+                stay.high[from] = probability.high;
+                if is_double {
+                    stay.low[from] = probability.low;
+                }
             } else {
                 (high.rows()..from).for_each(|_| high.end_row());
-                high.push(to as u32, chance.high);
-                low.extend(is_double.then_some(chance.low));
+                high.push(to as u32, probability.high);
+                low.extend(is_double.then_some(probability.low));
             }
         });
         (high.rows()..size).for_each(|_| high.end_row());
@@ -66,7 +68,7 @@ impl Track {
         let longest_probe = (0..probes.rows()).map(|probe| probes.span(probe).len()).max().unwrap_or(0);
         (least >= LEAST_FACTOR).then(|| Self {
             floor: 1e-270 / least,
-            step_error: kernel.error() + stepper.chance_error(Wide::UNIT),
+            step_error: kernel.error() + stepper.entry_error::<Wide>(),
             probe_error: (BLOCK + 4) as f64 * if longest_probe > BLOCK { f64::UNIT } else { Wide::UNIT },
             work: Self::work(stepper, probes.rows(), probes.entries(), is_double),
             kernel,
@@ -89,7 +91,7 @@ impl Track {
     }
 
     #[inline]
-    pub fn read(&self, probe: usize, x: &Column) -> Double {
+    pub fn read(&self, probe: usize, x: &Iterate) -> Double {
         let (states, weights) = (self.probes.columns_of(probe), self.probes.values_of(probe));
         let entry = |state: u32| Double {
             high: x.high[state as usize],
@@ -135,33 +137,34 @@ fn normalised(rows: &Csr<Wide>) -> (Csr<Double>, Vec<Wide>) {
 
 /// What a probe reads after some steps, and the total of what it read before, in the walk's own scale.
 #[derive(Clone, Copy, Default)]
-pub struct Reading {
+pub struct Gauge {
     pub now: Double,
     pub total: Double,
 }
 
 pub struct Walk<'a> {
     pub track: &'a Track,
-    pub x: Column,
-    spare: Column,
+    pub x: Iterate,
+    spare: Iterate,
     /// What the entries of x stand for.
     scale: Wide,
     pub steps: u64,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Gauge>,
 }
 
 impl<'a> Walk<'a> {
     /// Starts from one row of `inputs`.
     pub fn new(track: &'a Track, size: usize, inputs: &Csr<Wide>, input: usize) -> Self {
         let scale = Wide::total(inputs.values_of(input).iter()).0.over(&Wide::from_f64(TOP));
-        let mut x = Column { high: vec![0.0; size], low: vec![0.0; if track.kernel.is_double() { size } else { 0 }] };
+        let mut x = Iterate { high: vec![0.0; size], low: vec![0.0; if track.kernel.is_double() { size } else { 0 }] };
         for (state, value) in inputs.row(input) {
             let Double { high, low } = value.over(&scale).in_units_of(0);
             x.high[state] = high.max(track.floor);
-            x.low.get_mut(state).into_iter().for_each(|slot| *slot = low);
+            if let Some(slot) = x.low.get_mut(state) {
+                *slot = low;
+            }
         }
-        let readings =
-            (0..track.probes()).map(|probe| Reading { now: track.read(probe, &x), total: Double::default() });
+        let readings = (0..track.probes()).map(|probe| Gauge { now: track.read(probe, &x), total: Double::default() });
         Self { track, readings: readings.collect(), spare: x.clone(), x, scale, steps: 0 }
     }
 
@@ -172,7 +175,7 @@ impl<'a> Walk<'a> {
         let (track, x) = (self.track, &self.x);
         in_chunks(&mut self.readings, |first, readings| {
             for (probe, reading) in (first..).zip(readings) {
-                *reading = Reading { now: track.read(probe, x), total: reading.total + reading.now };
+                *reading = Gauge { now: track.read(probe, x), total: reading.total + reading.now };
             }
         });
     }

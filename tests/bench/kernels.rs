@@ -2,7 +2,7 @@
 
 use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
-use kumquat::{Chain, Format, Game, Measure, Method, Options, Query, Question, ReadOptions, Start, Time};
+use kumquat::{Chain, Format, Game, Measure, Method, Options, Query, Question, ReadOptions, Time};
 
 fn main() {
     divan::main();
@@ -30,7 +30,7 @@ fn kumquat_o() -> Game {
 
 fn expected_from_first() -> Question {
     let mut question = Question::measuring(&[Measure::Expected]);
-    question.from = Start::States(vec![0]);
+    question = question.from_states([0]);
     question
 }
 

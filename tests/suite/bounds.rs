@@ -4,13 +4,10 @@ use dashu_base::Abs;
 use dashu_ratio::RBig;
 use fastrand::Rng;
 use itertools::Itertools;
-use kumquat::{
-    ByState, Chain, Costs, ErrorKind, Fraction, Measure, Method, Options, Question, Report, Start, Time, Value,
-};
+use kumquat::{Chain, Costs, ErrorKind, Fraction, Measure, Method, Options, Payoffs, Question, Report, Time, Value};
 
-use crate::hard::journal;
 use crate::oracle::{Oracle, exact};
-use crate::support::{Edges, question};
+use crate::support::{Edges, entry, question};
 
 const MEASURES: &[Measure] = &[
     Measure::Expected,
@@ -55,8 +52,10 @@ impl Case {
     }
 
     fn solve(&self, from: &[usize], method: Method, tolerance: f64) -> kumquat::Result<Report> {
-        let (mut question, mut options) = (question(MEASURES, from), Options::using(method));
-        (question.targets, question.costs) = (Some(self.targets.clone()), Some(Costs::new(self.costs.clone())));
+        let question = question(MEASURES, from)
+            .until(self.targets.clone())
+            .paying(Payoffs::named("cost", Costs::new(self.costs.clone())));
+        let mut options = Options::using(method);
         (options.tolerance, options.max_iterations) = (tolerance, (method != Method::Auto).then_some(2_000));
         Chain::from_transitions(self.size, self.edges.clone(), self.time())?.solve(&question, &options)
     }
@@ -64,24 +63,21 @@ impl Case {
     /// Each reported value beside its true one and the scale of its bound. `None` is infinite or undefined.
     fn truths(&self, report: &Report) -> Vec<(Value, Option<(RBig, RBig)>)> {
         let (oracle, mut truths) = (&self.oracle, Vec::new());
-        for (row, &from) in report.states.iter().enumerate() {
-            let cell = |column: &Option<Vec<Value>>| column.as_ref().unwrap()[row].clone();
-            let entry = |column: &Option<Vec<ByState>>, state: usize| {
-                let found = column.as_ref().unwrap()[row].iter().find(|entry| entry.0 == state);
-                found.map_or(Value::Float(0.0), |entry| entry.1.clone())
-            };
+        for (row, &from) in report.states().iter().enumerate() {
+            let cell = |measure| report.value(from, measure).unwrap();
+            let entry = |measure, state: usize| entry(report.array(measure).unwrap(), row, state);
             let mut add = |value, truth: Option<RBig>| truths.push((value, truth.map(|truth| (truth.clone(), truth))));
-            add(cell(&report.expected), oracle.expected(from));
-            add(cell(&report.probability), Some(oracle.probability(from)));
-            add(cell(&report.conditional), oracle.conditional(from));
+            add(cell(Measure::Expected), oracle.expected(from));
+            add(cell(Measure::Probability), Some(oracle.probability(from)));
+            add(cell(Measure::Conditional), oracle.conditional(from));
             for &target in &self.targets {
-                add(entry(&report.absorption, target), Some(oracle.absorption(from, target)));
+                add(entry(Measure::Absorption, target), Some(oracle.absorption(from, target)));
             }
             for (state, visits) in (0..self.size).filter_map(|state| Some((state, oracle.visits(from, state)?))) {
-                add(entry(&report.visits, state), Some(visits));
+                add(entry(Measure::Visits, state), Some(visits));
             }
             let gross = oracle.cost(from, |state| self.costs[state].abs());
-            truths.push((cell(&report.cost), oracle.cost(from, |state| self.costs[state]).zip(gross)));
+            truths.push((cell(Measure::Cost), oracle.cost(from, |state| self.costs[state]).zip(gross)));
         }
         truths
     }
@@ -109,13 +105,13 @@ impl Case {
     }
 
     fn check_spread(&self, report: &Report, tolerance: f64) {
-        for (value, &from) in report.std_dev.iter().flatten().zip(&report.states) {
-            match (value, self.oracle.variance(from, self.has_rates)) {
+        for &from in report.states() {
+            match (&report.value(from, Measure::StdDev).unwrap(), self.oracle.variance(from, self.has_rates)) {
                 (Value::Float(value), Some(variance)) => {
                     let square = |share: f64| (exact(*value) / exact(1.0 + share * tolerance.max(1e-6))).sqr();
                     assert!((square(1.0)..=square(-1.0)).contains(&variance), "{value} for {:?}", self.edges);
                 }
-                (Value::Undefined, Some(_)) => assert!(!report.warnings.is_empty()),
+                (Value::Undefined, Some(_)) => assert!(!report.warnings().is_empty()),
                 (value, variance) => assert_eq!((value, variance), (&Value::Infinite, None)),
             }
         }
@@ -163,20 +159,16 @@ fn over_sixty_decades_no_bound_is_false_and_auto_never_refuses() {
 
 #[test]
 fn nor_is_one_false_on_a_band_or_a_sparse_pattern() {
-    journal::open();
-    for (seed, size, how) in [(3, 21, "as a band"), (4, 31, "in their own order")] {
+    for (seed, size) in [(3, 21), (4, 31)] {
         let (mild, stiff) =
             (try_all_methods(seed, 4, size..size + 1, 2.0), try_all_methods(seed, 2, size..size + 1, 60.0));
         assert!(mild.iter().all(|&count| count > 0) && mild[0] == 4 && stiff[0] == 2, "{mild:?} {stiff:?}");
-        assert!(journal::said(size).iter().any(|line| line.contains(how)));
     }
 }
 
 #[test]
-fn nor_in_a_fill_reducing_order() {
-    journal::open();
+fn nor_on_a_larger_sparse_pattern() {
     assert_eq!(try_all_methods(7, 1, 73..74, 0.0)[0], 1);
-    assert!(journal::said(73).iter().any(|line| line.contains("fill-reducing")));
 }
 
 #[test]
@@ -195,9 +187,11 @@ fn fractions_are_the_oracles_own() {
         let case = Case::new(&mut random, live, 1.0, live > 5);
         let fraction = |value: f64| exact(value).to_string().parse::<Fraction>().unwrap();
         let edges = case.edges.iter().map(|&(from, to, weight)| (from, to, fraction(weight)));
-        let mut question = Question::measuring(MEASURES);
-        (question.targets, question.from) = (Some(case.targets.clone()), Start::States(vec![0]));
-        question.costs = Some(Costs::new(case.costs.iter().map(|&cost| fraction(cost)).collect()));
+        let costs = Costs::new(case.costs.iter().map(|&cost| fraction(cost)).collect());
+        let question = Question::measuring(MEASURES)
+            .until(case.targets.clone())
+            .from_states([0])
+            .paying(Payoffs::named("cost", costs));
         let chain = Chain::from_transitions(case.size, edges, case.time()).unwrap();
         let report = chain.solve(&question, &Options::default()).unwrap();
         assert_eq!((case.holds(&report), report.error_bound), (Ok(()), 0.0));

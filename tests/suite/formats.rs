@@ -114,10 +114,21 @@ fn mangled_input_gives_an_answer_or_an_error() {
             continue;
         };
         let mut question = kumquat::Question::measuring(&[Measure::Expected]);
-        question.from = kumquat::Start::States(vec![0]);
-        let truth = exact.unwrap().chain.solve(&question, &Options::default()).unwrap().expected.unwrap()[0].to_f64();
+        question = question.from_states([0]);
+        let truth = exact
+            .unwrap()
+            .chain
+            .solve(&question, &Options::default())
+            .unwrap()
+            .value(0, kumquat::Measure::Expected)
+            .unwrap()
+            .to_f64();
         // The decimals' own rounding comes on top of the bound.
-        assert_within(report.expected.unwrap()[0].to_f64(), truth, report.error_bound + 1e-15);
+        assert_within(
+            crate::support::floats(&report, kumquat::Measure::Expected)[0],
+            truth,
+            report.error_bound + 1e-15,
+        );
         answered += 1;
     }
     assert!(answered > 100);

@@ -81,5 +81,5 @@ fn the_dump_is_stochastic_and_reads_back() {
     assert_all_within(&sums, vec![1.0; 40_004], 0.0);
     let chain = Chain::from_transitions(sums.len(), entries, kumquat::Time::Discrete).unwrap();
     let report = solve(&chain, &[Measure::Expected], &[names.lines().position(|name| name == "3-8-4-7/3").unwrap()]);
-    assert_within(report.expected.unwrap()[0].to_f64(), SAMPLE, report.error_bound);
+    assert_within(crate::support::floats(&report, kumquat::Measure::Expected)[0], SAMPLE, report.error_bound);
 }

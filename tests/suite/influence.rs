@@ -4,11 +4,11 @@ use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use kumquat::Measure::{Absorption, Cost, Expected, Probability, Removal};
 use kumquat::{
-    Chain, Costs, Format, Measure, Options, Payoffs, Question, ReadOptions, Report, Time, Values, WarningKind,
+    Chain, Costs, Format, Measure, Options, Part, Payoffs, Question, ReadOptions, Report, Time, Values, WarningKind,
 };
 
 use crate::oracle::Oracle;
-use crate::support::{Edges, Folder, assert_within, chain};
+use crate::support::{Edges, Folder, assert_within, chain, first_line};
 
 fn ask(chain: &Chain, question: &Question) -> Report {
     chain.solve(question, &Options::default()).unwrap()
@@ -39,10 +39,10 @@ fn a_removal_effect_is_the_share_lost_when_its_state_leads_nowhere() {
             Oracle::new(live + 2, &edges.iter().copied().filter(|edge| edge.0 != cut).collect_vec(), &[live], false)
                 .probability(0)
         };
-        let (whole, effects) = (chance(usize::MAX), &report.removal.unwrap()[0]);
-        assert_eq!(effects.iter().map(|entry| entry.0).collect_vec(), (1..live).collect_vec());
-        for (state, effect) in effects.iter().take(8) {
-            assert_within(effect.to_f64(), ((&whole - chance(*state)) / &whole).to_f64().value(), report.error_bound);
+        let (whole, effects) = (chance(usize::MAX), report.array(Removal).unwrap());
+        assert_eq!(effects.parts(), (1..live).map(Part::State).collect_vec());
+        for (state, &effect) in (1..9).zip(effects.line(0).iter()) {
+            assert_within(effect, ((&whole - chance(state)) / &whole).to_f64().value(), report.error_bound);
         }
     }
 }
@@ -53,20 +53,22 @@ fn removal_effects_keep_their_digits_on_large_and_on_stiff_chains() {
     for (size, back) in [(400, 1.0), (60, 3.0), (300, 0.5)] {
         let walk = chain((1..size).flat_map(|at| [(at, at - 1, back), (at, at + 1, 1.0), (at, at, 1e9)]));
         let report = ask(&walk, &Question::measuring(&[Removal]).from_states([1]).until([size]));
-        assert_eq!(report.removal.as_ref().unwrap()[0].len(), size - 2);
-        report.removal.unwrap()[0]
-            .iter()
-            .for_each(|(_, effect)| assert_within(effect.to_f64(), 1.0, report.error_bound));
+        crate::support::assert_all_within(&first_line(&report, Removal), vec![1.0; size - 2], report.error_bound);
     }
 }
 
 #[test]
 fn an_elasticity_is_what_a_small_change_of_its_weight_does() {
-    for (seed, time, measure, half_cycle) in
-        iproduct!(0..3, [Time::Discrete, Time::Continuous], [Expected, Probability, Cost], [false, true])
-    {
+    for (seed, time, measure, half_cycle, by) in iproduct!(
+        0..3,
+        [Time::Discrete, Time::Continuous],
+        [Expected, Probability, Cost],
+        [false, true],
+        [None, Some(6.0)]
+    ) {
         let (random, live) = (&mut Rng::with_seed(seed), 4);
-        let edges = random_edges(random, live, 10);
+        let mut edges = random_edges(random, live, 10);
+        edges.iter_mut().for_each(|edge| edge.2 /= 256.0);
         let answer = |edges: &Edges| {
             let chain = Chain::from_transitions(live + 2, edges.clone(), time).unwrap();
             let costs = Costs::new(vec![3.0, -1.0, 4.0, 1.0, 0.0, 0.0])
@@ -76,18 +78,23 @@ fn an_elasticity_is_what_a_small_change_of_its_weight_does() {
                 .from_states([0])
                 .paying(Payoffs::named("cost", costs))
                 .discounted(0.1 * seed as f64);
-            question.targets = (measure == Probability).then(|| vec![live]);
-            (question.sensitivity, question.top, question.half_cycle) =
-                (Some(measure), 0, half_cycle && time == Time::Discrete);
+            question = question.at(by).with_sensitivity(measure, 0);
+            question = if measure == Probability { question.until([live]) } else { question };
+            question = if half_cycle && time == Time::Discrete { question.with_half_cycle() } else { question };
             ask(&chain, &question)
         };
-        let found = answer(&edges).sensitivity.unwrap().elasticities;
+        let found = answer(&edges).sensitivity().unwrap().elasticities.clone();
         assert!(found.is_sorted_by(|a, b| a.elasticity.abs() >= b.elasticity.abs()));
         for (at, edge) in edges.iter().enumerate() {
-            let moved = |by: f64| {
+            let moved = |change: f64| {
                 let mut edges = edges.clone();
-                edges[at].2 *= by.exp();
-                answer(&edges).value(0, measure).unwrap().to_f64().abs().ln()
+                edges[at].2 *= change.exp();
+                let report = answer(&edges);
+                by.map_or(report.value(0, measure), |time| report.value_at(0, measure, time))
+                    .unwrap()
+                    .to_f64()
+                    .abs()
+                    .ln()
             };
             let own = found.iter().find(|one| (one.from, one.to) == (edge.0, edge.1)).unwrap();
             assert!(
@@ -102,9 +109,8 @@ fn an_elasticity_is_what_a_small_change_of_its_weight_does() {
 fn elasticities_survive_the_cancellation_of_a_stiff_chain() {
     // The mean time is (2 + e) / e with a way out of e: it halves with e, and hardly moves with the other two.
     let stiff = Chain::from_transitions(3, [(0, 1, 1.0), (1, 0, 1.0), (1, 2, 1e-14)], Time::Continuous).unwrap();
-    let mut question = Question::measuring(&[]).from_states([0]);
-    question.sensitivity = Some(Expected);
-    let found = ask(&stiff, &question).sensitivity.unwrap().elasticities;
+    let question = Question::measuring(&[]).from_states([0]).with_sensitivity(Expected, 0);
+    let found = ask(&stiff, &question).sensitivity().unwrap().elasticities.clone();
     let of = |from, to| found.iter().find(|one| (one.from, one.to) == (from, to)).unwrap().elasticity;
     [(of(1, 2), -1.0), (of(0, 1), -0.5), (of(1, 0), 0.5)]
         .into_iter()
@@ -113,15 +119,18 @@ fn elasticities_survive_the_cancellation_of_a_stiff_chain() {
 
 #[test]
 fn one_row_of_counts_has_the_binomial_standard_error_and_few_of_them_a_warning() {
-    let mut question = Question::measuring(&[Absorption]);
-    question.standard_errors = true;
-    let report = ask(&counted(&[(0, 1, 2.0), (0, 2, 6.0)]), &question);
-    assert_within(
-        report.standard_errors.unwrap().absorption.unwrap()[0][0].1.to_f64(),
-        (0.25f64 * 0.75 / 8.0).sqrt(),
-        1e-9,
+    let report = ask(
+        &counted(&[(0, 1, 2.0), (0, 2, 6.0)]),
+        &Question::measuring(&[Absorption]).with_standard_errors().at([0.0, 1.0]),
     );
-    assert_eq!(report.cautions[0].kind, WarningKind::FewObservations);
+    let [ever, by_time] = [report.array(Absorption), report.array_by_time(Absorption)]
+        .map(|array| report.standard_errors(array.unwrap()).unwrap());
+    for (error, truth) in
+        [(ever.float(0, 0), 0.25f64 * 0.75 / 8.0), (by_time.float(1, 1), 0.25 * 0.75 / 8.0), (by_time.float(0, 0), 0.0)]
+    {
+        assert_within(error, truth.sqrt(), 1e-9);
+    }
+    assert_eq!(report.warnings()[0].kind, WarningKind::FewObservations);
 }
 
 #[test]
@@ -140,22 +149,16 @@ fn about_95_per_cent_of_the_intervals_hold_the_truth() {
         (2, 4, 2.0),
     ];
     let estimates = |edges: &Edges| {
-        let (chain, mut question) = (counted(edges), Question::measuring(&[Expected]));
+        let chain = counted(edges);
         let state = |name| chain.select(name).unwrap()[0];
-        question.standard_errors = true;
-        let time = ask(&chain, &question.clone().from_states([state("s0")]));
-        question.measures = Some(vec![Probability, Removal]);
-        let chance = ask(&chain, &question.from_states([state("s0")]).until([state("s3")]));
-        let (of_time, of_chance) = (time.standard_errors.as_ref().unwrap(), chance.standard_errors.as_ref().unwrap());
-        let scalar = |report: &Report, measure: Measure, errors: &Option<Vec<kumquat::Value>>| {
-            (report.column(measure).unwrap()[0].to_f64(), errors.as_ref().unwrap()[0].to_f64())
-        };
-        let [effect, error] = [&chance.removal, &of_chance.removal].map(|rows| rows.as_ref().unwrap()[0][0].1.to_f64());
-        [
-            scalar(&time, Expected, &of_time.expected),
-            scalar(&chance, Probability, &of_chance.probability),
-            (effect, error),
-        ]
+        let question =
+            |measures: &[Measure]| Question::measuring(measures).from_states([state("s0")]).with_standard_errors();
+        let time = ask(&chain, &question(&[Expected]));
+        let chance = ask(&chain, &question(&[Probability, Removal]).until([state("s3")]));
+        [(&time, Expected), (&chance, Probability), (&chance, Removal)].map(|(report, measure)| {
+            let array = report.array(measure).unwrap();
+            (array.float(0, 0), report.standard_errors(array).unwrap().float(0, 0))
+        })
     };
     let (random, true_values, mut held) = (&mut Rng::with_seed(7), estimates(&truth), [0; 3]);
     for _ in 0..600 {

@@ -24,7 +24,7 @@ impl Model for Collector {
 fn a_model_is_enumerated_up_to_its_limit() {
     let chain = enumerate(&Collector(6), 64).unwrap();
     let report = solve(&chain, &[Measure::Expected], &chain.initial_states());
-    assert_within(floats(&report.expected)[0], 14.7, report.error_bound);
+    assert_within(floats(&report, Measure::Expected)[0], 14.7, report.error_bound);
     assert_eq!(enumerate(&Collector(6), 63).unwrap_err().kind(), ErrorKind::Limit);
 }
 
@@ -59,7 +59,7 @@ fn a_model_brings_its_labels_and_payoffs() {
 fn a_generator_matrix_goes_in_as_it_is() {
     let chain = Chain::from_dense(&dmatrix![-3.0, 1.0, 2.0; 0.0, -4.0, 4.0; 0.0, 0.0, 0.0], Time::Continuous).unwrap();
     let report = solve(&chain, &[Measure::Expected], &[0]);
-    assert_within(floats(&report.expected)[0], 5.0 / 12.0, report.error_bound);
+    assert_within(floats(&report, Measure::Expected)[0], 5.0 / 12.0, report.error_bound);
 }
 
 #[test]

@@ -139,7 +139,6 @@ fn a_chance_that_underflows_is_not_taken_for_zero() {
     for method in [Method::Auto, Method::Dp, Method::Race] {
         let ask = |rules: &str| Game::read(rules.as_bytes())?.query(&Query::default(), &Options::using(method));
         let outlook = ask(rules).unwrap();
-        assert!(outlook.warnings.iter().any(|warning| warning.contains("underflow")), "{method}");
         assert!(outlook.cautions.iter().any(|warning| warning.kind == WarningKind::Underflow), "{method}");
         assert_ne!(outlook.std_dev, Value::Float(0.0), "{method}");
         assert_eq!(ask(fixed).unwrap().std_dev, Value::Float(0.0), "{method}");
@@ -177,7 +176,7 @@ fn the_bound_covers_the_rounding_of_decimal_weights() {
             .unwrap()
             .solve(&Question::measuring(&[Measure::Expected]), &Options::default())
             .unwrap();
-        assert_within(report.expected.unwrap()[0].to_f64(), truth, report.error_bound);
+        assert_within(crate::support::floats(&report, kumquat::Measure::Expected)[0], truth, report.error_bound);
     }
 }
 
@@ -190,7 +189,11 @@ fn the_bound_covers_the_rounding_of_folded_respins() {
             Game::read(format!("players = 1\nstart = 0\ngoal = {goal}\nrespin_counts = false\n{spinner}").as_bytes());
         let chain = game.unwrap().chain::<f64>().unwrap();
         let report = chain.solve(&Question::measuring(&[Measure::Expected]), &Options::default()).unwrap();
-        assert_within(report.expected.unwrap()[0].to_f64(), uphill(goal, &"7/3".parse().unwrap()), report.error_bound);
+        assert_within(
+            crate::support::floats(&report, kumquat::Measure::Expected)[0],
+            uphill(goal, &"7/3".parse().unwrap()),
+            report.error_bound,
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
-use kumquat::{Chain, Format, Measure, Options, Question, ReadOptions, Report, Start, Time, Value};
+use kumquat::{Array, Chain, Format, Measure, Options, Part, Question, ReadOptions, Report, Time, Value};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
@@ -83,9 +83,8 @@ pub fn read(text: &str, format: Format) -> kumquat::Result<Chain> {
 }
 
 pub fn question(measures: &[Measure], from: &[usize]) -> Question {
-    let mut question = Question::measuring(measures);
-    question.from = if from.is_empty() { Start::All } else { Start::States(from.to_vec()) };
-    question
+    let question = Question::measuring(measures);
+    if from.is_empty() { question.from_all() } else { question.from_states(from.to_vec()) }
 }
 
 /// Solves by default from these states, or from all if none is given.
@@ -96,8 +95,24 @@ pub fn solve(chain: &Chain, measures: &[Measure], from: &[usize]) -> Report {
     report
 }
 
-pub fn floats(column: &Option<Vec<Value>>) -> Vec<f64> {
-    column.as_ref().unwrap().iter().map(Value::to_f64).collect()
+/// Each row's value of a measure that is one number.
+pub fn floats(report: &Report, measure: Measure) -> Vec<f64> {
+    (0..report.rows()).map(|row| report.array(measure).unwrap().float(row, 0)).collect()
+}
+
+/// The first row's, by each time.
+pub fn floats_by_time(report: &Report, measure: Measure) -> Vec<f64> {
+    (0..report.times().len()).map(|time| report.array_by_time(measure).unwrap().float(time, 0)).collect()
+}
+
+/// The first row's values of a measure that has several.
+pub fn first_line(report: &Report, measure: Measure) -> Vec<f64> {
+    report.array(measure).unwrap().line(0).to_vec()
+}
+
+/// One state's value in a line.
+pub fn entry(array: &Array, line: usize, state: usize) -> Value {
+    array.parts().binary_search(&Part::State(state)).map_or(Value::Float(0.0), |column| array.value(line, column))
 }
 
 /// `truth` may itself be a few roundings off.

@@ -10,18 +10,22 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 pub use self::args::SolveArgs;
+use crate::analysis::{MOST_TIMES, Start};
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{self, Source};
 use crate::render::{View, show};
-use crate::{Chain, Mix, Payoffs, Question, Start, Weight};
+use crate::{Chain, Groups, Mix, Payoffs, Question, Weight};
 
-/// A terminal gets only the first rows of a long table.
+/// The rows of a long table that a terminal gets, and that a pipe or a file does.
 const TERMINAL_ROWS: usize = 100;
-const ALL_ROWS: &str = ": see them all with -o FILE, --json or a pipe, or pick with --from";
+const PIPED_ROWS: usize = 5_000;
+const ALL_ROWS: &str = ": -o FILE and --json have them all";
 
 pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
-    let mut files = Files::reading(args.payoffs.cost.iter().chain(&args.start).map(Path::new).chain([&*args.source]));
+    let mut files = Files::reading(
+        args.payoffs.cost.iter().chain(&args.start).chain(&args.group).map(Path::new).chain([&*args.source]),
+    );
     let picture = files.plot(args.common.plot.as_deref())?;
     let table = files.open_any(args.output.as_deref(), &["csv"])?;
     let (began, mut reading) = (Instant::now(), args.input.options()?);
@@ -32,42 +36,46 @@ pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
     let read = began.elapsed();
     let (question, options) = (question(args, &source)?, args.common.options());
     progress::stage("solving");
-    let mut report = source.chain.solve(&question, &options)?;
+    let report = source.chain.solve(&question, &options)?;
     let seconds = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
-    report.warnings.splice(..0, source.warnings.iter().cloned());
     let mut view = View::new(&source.chain, &report);
     (view.title, view.unit) = (source.title.clone(), source.unit());
+    view.reading.clone_from(&source.notes);
+    view.warnings.splice(..0, source.warnings.iter().cloned());
     if let Some(levels) = &args.wanted.quantiles {
         view.levels = levels.iter().map(|level| level.typed.clone()).collect();
     }
     let picture = picture.map(|file| file.fill_with(&view.picture(&source.chain, &question, &options)?)).transpose()?;
     let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
-    progress::warn(&report.warnings);
+    progress::warn(&view.warnings);
     output::print(|out| {
         if args.common.json {
             return Ok(view.write_json(out, seconds)?);
         }
         writeln!(out, "{}", source.summary())?;
-        if !report.costs.is_empty() {
+        if !args.payoffs.cost.is_empty() {
             writeln!(out, "Payoffs: {}", payoff_notes(args, &question))?;
         }
-        Ok(view.write_text(out, if io::stdout().is_terminal() { TERMINAL_ROWS } else { usize::MAX }, ALL_ROWS)?)
+        Ok(view.write_text(out, if io::stdout().is_terminal() { TERMINAL_ROWS } else { PIPED_ROWS }, ALL_ROWS)?)
     })?;
     output::commit([picture, table])
 }
 
 fn question<W: Weight>(args: &SolveArgs, source: &Source<W>) -> Result<Question<W>> {
-    let (wanted, chain, mut question) = (&args.wanted, &source.chain, source.question(&args.ends)?);
+    let (wanted, chain) = (&args.wanted, &source.chain);
+    let groups = (!args.group.is_empty()).then(|| Groups::read(&args.group, chain, &args.input.file.options()));
+    let mut question = source.question(&args.ends, groups.transpose().context("--group")?)?;
     match args.start.as_deref() {
-        Some(mix) => question.mix = Some(Mix::read(mix, chain, &args.input.file.options()).context("--start")?),
+        Some(mix) => question.from = Start::Mix(Mix::read(mix, chain, &args.input.file.options()).context("--start")?),
         None if args.all => question.from = Start::All,
         None => {}
     }
     question.measures.clone_from(&wanted.measures);
     question.levels = wanted.quantiles.as_ref().map(|levels| levels.iter().map(|level| level.value).collect());
-    question.at = wanted.at.iter().flat_map(|times| &times.0).copied().collect();
-    (question.sensitivity, question.top, question.standard_errors) =
-        (wanted.sensitivity, wanted.top, wanted.standard_errors);
+    // One more than the limit is enough to be refused.
+    question.at = wanted.at.iter().flat_map(|times| times.each()).take(MOST_TIMES + 1).collect();
+    question.sensitivity = wanted.sensitivity.map(|measure| (measure, wanted.top));
+    question.standard_errors = wanted.standard_errors;
     (question.discount, question.half_cycle) =
         (args.payoffs.discount.as_ref().map(W::from_fraction), args.payoffs.half_cycle);
     if let Some(twice) = args.payoffs.cost.iter().duplicates().next() {

@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 
-use crate::analysis::{Measure, Question, Report, Start};
+use crate::analysis::{Measure, Question, Report};
 use crate::chain::{Chain, Time};
 use crate::engine::Options;
 use crate::game::rules::{Outcome, Rules};
 use crate::game::turns::Turns;
-use crate::graph::Fate;
+use crate::graph::Reach;
 use crate::message::{ErrorKind, Result};
-use crate::number::Value;
 
 /// The plays in a sample, from each start, and the most spins in all of them: about a tenth of a second.
 const PLAYS: usize = 40;
@@ -17,10 +16,14 @@ const SAMPLED_SPINS: usize = 2_000_000;
 
 /// An upper bound on the spins that a player expects to need, from any square that `squares` lead to.
 pub fn longest_mean(rules: &Rules, squares: &[usize]) -> Result<f64> {
-    let reached = rules.survey(squares).fate.iter().positions(|&fate| fate == Fate::Sure).collect();
-    let means = solve(rules, reached, &[Measure::Expected])?.expected;
+    let reached = rules.decomposition(squares).reach.iter().positions(|&reach| reach == Reach::One).collect();
+    let report = solve(rules, reached, &[Measure::Expected])?;
     // The tenth covers the solve's tolerance and the weights' rounding.
-    Ok(1.1 * means.iter().flatten().map(Value::to_f64).fold(0.0, f64::max))
+    Ok(1.1 * each_row(&report, Measure::Expected).fold(0.0, f64::max))
+}
+
+fn each_row(report: &Report, measure: Measure) -> impl Iterator<Item = f64> {
+    report.array(measure).into_iter().flat_map(|array| (0..report.rows()).map(|row| array.float(row, 0)))
 }
 
 fn solve(rules: &Rules, from: Vec<usize>, measures: &[Measure]) -> Result<Report> {
@@ -28,7 +31,7 @@ fn solve(rules: &Rules, from: Vec<usize>, measures: &[Measure]) -> Result<Report
     let spins = (0..goal).flat_map(|from| {
         turns.from(from).map(move |(outcome, &weight)| (from, outcome.square().unwrap_or(goal), weight))
     });
-    let question = Question { targets: Some(vec![goal]), from: Start::States(from), ..Question::measuring(measures) };
+    let question = Question::measuring(measures).from_states(from).until([goal]);
     Chain::from_transitions(goal + 1, spins, Time::Discrete)?
         .solve(&question, &Options { tolerance: 0.01, ..Options::default() })
 }
@@ -47,8 +50,8 @@ pub fn solved(rules: &Rules, starts: &[usize]) -> Result<Vec<Moments>> {
         Err(error) if error.kind() == ErrorKind::Unproven => return Ok(vec![Moments { mean: f64::MAX, spread: 0.0 }]),
         report => report?,
     };
-    let columns = report.expected.iter().flatten().zip(report.std_dev.iter().flatten());
-    Ok(columns.map(|(mean, spread)| Moments { mean: mean.to_f64(), spread: spread.to_f64() }).collect())
+    let columns = each_row(&report, Measure::Expected).zip(each_row(&report, Measure::StdDev));
+    Ok(columns.map(|(mean, spread)| Moments { mean, spread }).collect())
 }
 
 pub struct Sample {

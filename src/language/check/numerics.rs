@@ -3,14 +3,12 @@
 use std::marker::PhantomData;
 
 use crate::chain::{Chain, Time};
-use crate::expr::terms::{Interval, Known, Query, Term, Until};
-use crate::graph::Fate;
+use crate::engine::{self, Job, Observable, Reward, Starts, Stops, Want};
+use crate::expr::terms::{Interval, Known, Query, Term};
 use crate::message::{Error, Result, Setting, message};
-use crate::number::{Bounded, Number, Value, Weight, relative_error};
-use crate::solver::{Ends, Job, Problem, Rhs, RightSide};
-use crate::transient::{Stepper, Table, Vectors, Wanted};
+use crate::number::{Bounded, Number, Proven, Value, Weight, relative_error};
 
-/// The solvers prove of a value under 1e-320 only that it is so small, and floats are coarse just above that.
+/// The engine proves of a smaller value only that it is so small.
 const UNSEEN: f64 = 1e-306;
 
 /// A query, and what it is wanted for.
@@ -83,18 +81,23 @@ impl<W: Weight, N: Number> Numerics for Engine<'_, W, N> {
         let chances = match request.query {
             Query::Next(goal) => {
                 let goal = request.truth(goal);
-                vec![request.states.iter().map(|&state| self.next(state, &|to| unit(goal[to]))).collect()]
+                vec![
+                    request
+                        .states
+                        .iter()
+                        .map(|&state| engine::next(self.chain, state, &|to| Bounded::indicator(goal[to])))
+                        .collect(),
+                ]
             }
             Query::Until(until) => self.until(until, request)?,
             Query::Share(states) => {
                 let counts = request.truth(states);
-                let (rough, fine) = (|state| unit(counts[state]), |state| unit(counts[state]));
-                vec![self.long_run(request, (&rough, &fine))?]
+                vec![self.long_run(request, Reward::TimeIn(&|state| counts[state]))?]
             }
             Query::Reward(_, horizon) => return self.reward(horizon, request),
             Query::Label(_) | Query::Filter { .. } => unreachable!("the checker answers these itself"),
         };
-        let at_most_one = |chance: Bounded<N>| match self.known(chance, request) {
+        let at_most_one = |chance: Bounded<N>| match known(chance) {
             Known::Near(Interval { value, low, high }) => {
                 Known::Near(Interval { value: value.min(1.0), low, high: high.min(1.0) })
             }
@@ -104,11 +107,7 @@ impl<W: Weight, N: Number> Numerics for Engine<'_, W, N> {
     }
 }
 
-pub fn unit<N: Number>(holds: bool) -> Bounded<N> {
-    Bounded::exact(if holds { N::one() } else { N::zero() })
-}
-
-fn known<N: Number>(number: Bounded<N>) -> Known {
+pub fn known<N: Number>(number: Bounded<N>) -> Known {
     let (value, is_zero) = (number.value.nearest_f64(), number.is_zero());
     if N::EXACT
         && let Value::Exact(exact) = number.value.clone().into_value()
@@ -125,127 +124,37 @@ fn known<N: Number>(number: Bounded<N>) -> Known {
     })
 }
 
-/// One function in floats, and in the finest arithmetic.
-pub type Both<'a, N> = (Rhs<'a, f64>, Rhs<'a, N>);
-
-/// Evaluates `$values` with `$each` as the functions in floats, and again as the finer ones if that was not enough.
-macro_rules! in_floats_first {
-    ($tolerance:expr, |$($each:ident),*| $values:expr) => {{
-        let rough = if W::EXACT { None } else { $(let $each = $each.0;)* Some($values?) };
-        match rough.filter(|values: &Vec<Bounded<f64>>| values.iter().all(|value| value.error <= $tolerance)) {
-            Some(values) => Ok(values.into_iter().map(|Bounded { value, error }| Bounded { value: N::from_f64(value), error }).collect()),
-            None => { $(let $each = $each.1;)* $values }
-        }
-    }};
-}
-
 impl<'a, W: Weight, N: Number> Engine<'a, W, N> {
-    /// A result, with what rounded weights may have done to it. The stepper counts that for its own part.
-    pub fn known(&self, mut number: Bounded<N>, request: Request<'_>) -> Known {
-        let is_stepped =
-            !request.times.is_empty() && !matches!(request.query, Query::Until(Until { length: None, .. }));
-        if number.error > 0.0 && !number.is_zero() && self.chain.weight_error > 0.0 {
-            let weights =
-                if is_stepped || matches!(request.query, Query::Next(_)) { 1 } else { self.chain.state_count() };
-            number.error += 2.0 * weights as f64 * self.chain.weight_error;
-        }
-        known(number)
-    }
-
-    /// The walk stops at the states that are `targets` or `avoided`.
-    pub fn problem(&self, targets: &[bool], avoided: &dyn Fn(usize) -> bool, roots: &[usize]) -> Problem<'a, W> {
-        let weights = &self.chain.weights;
-
-        let avoided: Vec<usize> = (0..weights.rows()).filter(|&state| avoided(state)).collect();
-        let targets: Vec<usize> = (0..targets.len()).filter(|&state| targets[state]).collect();
-        Problem::new(weights, Ends { targets: &targets, avoided: &avoided }, roots, self.job)
-    }
-
-    /// The solution at the request's states. `boundary` is that of the states of other fates.
-    pub fn solve(
+    /// From the request's states. A walk stops at the `targets`, and at the states that are `avoided`.
+    pub fn stopped(
         &self,
-        problem: &mut Problem<'_, W>,
-        fate: Fate,
-        (boundary, b): (Both<'_, N>, Both<'_, N>),
+        targets: &dyn Fn(usize) -> bool,
+        avoided: &dyn Fn(usize) -> bool,
         request: Request<'_>,
-    ) -> Result<Vec<Bounded<N>>> {
-        if request.states.iter().all(|&state| problem.fate()[state] != fate) {
-            return Ok(request.states.iter().map(|&state| boundary.1(state)).collect());
-        }
-        in_floats_first!(request.tolerance, |boundary, b| solved(
-            problem,
-            fate,
-            (boundary, b),
-            self.chain.state_count(),
-            request
-        ))
+    ) -> engine::Engine<'a, W> {
+        let [targets, avoided] =
+            [targets, avoided].map(|holds| (0..self.chain.state_count()).filter(|&state| holds(state)).collect());
+        engine::Engine::new(self.chain, Starts::at(request.states.to_vec()), Stops { targets, avoided }, self.job)
     }
 
-    /// The long-run average of what each state earns in a step, or a unit of time.
-    pub fn long_run(&self, request: Request<'_>, rate: Both<'_, N>) -> Result<Vec<Bounded<N>>> {
-        let mut problem = self.problem(&[], &|_| false, request.states);
-        let classes = problem.closed_classes();
-        in_floats_first!(request.tolerance, |rate| self.averaged(&mut problem, &classes, rate, request))
+    /// The long-run average of a reward.
+    pub fn long_run(&self, request: Request<'_>, reward: Reward<'_, W>) -> Result<Vec<Bounded<N>>> {
+        let averages =
+            self.stopped(&|_| false, &|_| false, request).average(&[reward], Want::at_starts(request.tolerance))?;
+        Ok((0..request.states.len()).map(|row| averages.at(row, 0)).collect())
     }
 
-    fn averaged<M: Number>(
-        &self,
-        problem: &mut Problem<'_, W>,
-        classes: &[Vec<u32>],
-        rate: Rhs<'_, M>,
-        request: Request<'_>,
-    ) -> Result<Vec<Bounded<M>>> {
-        // A class in which all states earn the same needs no solving.
-        let level = |class: &Vec<u32>| {
-            let first = rate(class[0] as usize);
-            let is_same = |&state: &u32| matches!(rate(state as usize), own if own.value == first.value && own.error <= first.error);
-            class.iter().all(is_same).then_some(first)
-        };
-        let levels: Vec<_> = classes.iter().map(level).collect();
-        let uneven: Vec<Vec<u32>> =
-            classes.iter().zip(&levels).filter(|(_, level)| level.is_none()).map(|(class, _)| class.clone()).collect();
-        let (earned, clock) = (|state| rate(state).times(&self.chain.clock(state)), |state| self.chain.clock(state));
-        let share = request.tolerance * if classes.len() == 1 { 0.95 } else { 0.5 };
-        let mut found =
-            if uneven.is_empty() { Vec::new() } else { problem.averages(&uneven, &earned, &clock, share)? }.into_iter();
-        let averages: Vec<Bounded<M>> = levels.into_iter().filter_map(|level| level.or_else(|| found.next())).collect();
-        if let [only] = &averages[..] {
-            return Ok(vec![only.clone(); request.states.len()]);
-        }
-        let mut x = problem.zeros();
-        for (class, average) in classes.iter().zip(averages) {
-            class.iter().for_each(|&state| x[state as usize] = average.clone());
-        }
-        problem.solve(Fate::Doomed, &mut x, &RightSide::Zeros, 0.45 * request.tolerance, false)?;
-        Ok(request.states.iter().map(|&state| x[state].clone()).collect())
-    }
-
-    /// The courses of some values from each of the request's states, at its times.
+    /// Some observables, from each of the request's states and at each of its times.
     pub fn run(
         &self,
-        stepper: &Stepper<'_, W>,
-        values: &Vectors<N>,
-        wanted: &[Wanted],
+        engine: &engine::Engine<'_, W>,
+        observables: &[Observable<'_, W>],
         request: Request<'_>,
-    ) -> Result<Table<N>> {
+    ) -> Result<Vec<Proven>> {
         if W::EXACT && self.chain.time() == Time::Continuous {
             let why = " cannot serve a time bound on a chain with rates, whose answer is no fraction";
             return Err(Error::unproven(message![Setting::Exact, why]));
         }
-        stepper.evaluate(&Vectors::units(request.states), values, wanted, request.times, request.tolerance)
+        engine.transient(observables, request.times, request.tolerance)
     }
-}
-
-fn solved<W: Weight, M: Number>(
-    problem: &mut Problem<'_, W>,
-    fate: Fate,
-    (boundary, b): (Rhs<'_, M>, Rhs<'_, M>),
-    count: usize,
-    request: Request<'_>,
-) -> Result<Vec<Bounded<M>>> {
-    let mut x = problem.zeros();
-    x.iter_mut().take(count).enumerate().for_each(|(state, value)| *value = boundary(state));
-    let is_chance = matches!(request.query, Query::Until(_));
-    problem.solve(fate, &mut x, &RightSide::Each(b), 0.95 * request.tolerance, is_chance)?;
-    Ok(request.states.iter().map(|&state| x[state].clone()).collect())
 }

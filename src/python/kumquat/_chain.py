@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import _columns, _edges, _frames, _matrices, _native, _question
+from . import _columns, _edges, _frames, _groups, _matrices, _native, _question
 from ._errors import InputError, is_a, threads_of, warn, whole, whole_or_none
-from ._numbers import floats, one_float, text
+from ._numbers import Array, floats, one_float, text
 from ._recipes import Path, Recipe, Source, given
 from ._report import Report
 from ._states import States
@@ -245,8 +245,10 @@ class Chain:
         states: Any = None,
         all: bool = False,
         start: Any = None,
+        group: Any = None,
         measures: str | Iterable[str] | None = None,
         cost: Any = None,
+        reward: Any = None,
         at: float | Iterable[float] | None = None,
         discount: Any = None,
         half_cycle: bool = False,
@@ -264,21 +266,26 @@ class Chain:
 
         Args:
             target: Where to stop: a state, a label, a list of them, a mask, or a function that is true of them. A tuple
-                is one state. By default, every absorbing state.
+                is one state. {name: states} makes them groups. By default, every absorbing state.
             states: The states to report on, given in the same way. By default those that the chain starts from (in a
                 game, a model or `explore`), and otherwise all that are not targets.
             all: Report on every state that is not a target.
             start: Report on one mix of states instead: {state: weight}, a vector, or "observed" for histories.
+            group: Sum results by group: {name: states}, a function from a state to its group or None, or a group for
+                each state. A group's name then serves in `target=` and `states=`.
             measures: By default expected, std_dev, probability and absorption. The others are conditional, cost,
-                visits, quantiles, distribution, occupancy, long_run, average_cost and removal.
+                visits, quantiles, distribution, occupancy, long_run, average_cost, removal, passage and return_time.
+                hitting_time and mttf stand for expected, fundamental for visits, and stationary and steady_state for
+                long_run.
             cost: What each step (or unit of time) in a state pays: {state: x}, a Series, a vector, a function, a
                 DataFrame with a column for each payoff, the name of one of the chain's rewards, a file, or a list of
                 these. A key (from, to) pays on that jump, and a "from" of "*" is any other state.
+            reward: Another name for `cost`.
             at: Also report what has happened by these times.
             discount: The rate at which payoffs are discounted, for each step or unit of time: 0.035 or "3.5%".
             half_cycle: Count the first and the last step's payoffs by half.
             quantiles: Add the quantiles of the time at these levels, such as [0.5, 0.95].
-            sensitivity: Which transitions move this measure most, from one start.
+            sensitivity: Which transitions move this measure most, from one start; with `at=`, by the last time.
             top: How many of those to list; 0 for all.
             standard_errors: Add the sampling error of a chain that was counted.
             method: auto, gauss-seidel, jacobi, bicgstab, elimination or lu.
@@ -294,11 +301,16 @@ class Chain:
         """
         if (states is not None) + (start is not None) + bool(all) > 1:
             raise InputError("states=, start= and all=True each say what to report on; give one")
-        known = self._states
+        if reward is not None and cost is not None:
+            raise InputError("reward= is another name for cost=; give one")
+        known, cost = self._states, reward if cost is None else cost
+        groups, targets = ({}, None) if group is None and target is None else _groups.with_targets(known, group, target)
         asked = _question.Asked(
-            known.picked("target", target),
-            known.picked("states", states),
+            targets,
+            _groups.picked(known, groups, "states", states) if groups else known.picked("states", states),
             bool(all),
+            _groups.named(groups) if groups else None,
+            list(groups),
             None if start is None else _question.mix(known, start),
             None if measures is None else _question.names("measures", measures),
             [] if cost is None else _question.payoffs(known, cost),
@@ -317,6 +329,31 @@ class Chain:
         answer = self._form(exact).solve(asked)
         warn(answer.warnings)
         return Report(self, asked, exact, answer)
+
+    def stationary(self, *, exact: bool = False, tolerance: float = 1e-9) -> Array:
+        """The stationary distribution, in the order of `states`. The chain must have one closed class.
+
+        >>> Chain([[0.5, 0.5], [1, 0]]).stationary().round(3)
+        array([0.667, 0.333])
+        """
+        native = self._form(exact)
+        if native.closed_class_count() != 1:
+            raise InputError(
+                "this chain has several closed classes, so its long run depends on where it starts; "
+                'see classes(), and solve(measures="long_run")'
+            )
+        asked = _question.Asked(target=[], states=[0], groups=[], measures=["long_run"], tolerance=tolerance)
+        answer = native.solve(asked)
+        warn(answer.warnings)
+        return Report(self, asked, exact, answer).long_run[0]  # type: ignore[no-any-return]
+
+    def passage_times(self, *, exact: bool = False, tolerance: float = 1e-9) -> Array:
+        """The mean first passage time from each state to each, in the order of `states`.
+
+        It is 0 from a state to itself, and infinite where the other may never be reached.
+        """
+        asked = _question.Asked(target=[], all=True, measures=["passage"], tolerance=tolerance)
+        return Report(self, asked, exact, self._form(exact).solve(asked)).passage
 
     def to_scipy(self) -> Any:
         """The stochastic matrix, in which an absorbing state has a loop of 1, or with rates the generator, as a

@@ -17,7 +17,7 @@ from ._errors import InputError, is_a, limited
 
 Array = NDArray[Any]
 Numbers = Array | list[str]
-Column = bytearray | list[str | float]
+Column = Array | list[str | float]
 
 # Past this, a float does not hold every whole number.
 _WHOLE = 2**53
@@ -81,6 +81,10 @@ def text(number: Any, what: str) -> str:
 
 def floats(values: Any, keyword: str) -> list[float]:
     """One number, or several."""
+    if type(values) in (int, float) and abs(values) < _WHOLE:
+        return [float(values)]
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iuf" and len(values) <= _MOST_TIMES:
+        return values.astype(float).tolist()  # type: ignore[no-any-return]
     is_one = isinstance(values, str) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
     values = [values] if is_one else limited(keyword, values, _MOST_TIMES)
     try:
@@ -108,9 +112,9 @@ def value(given: Any) -> Any:
 
 
 def column(packed: Column) -> Array:
-    if isinstance(packed, list):
-        return np.array([value(item) for item in packed], dtype=object)
-    return np.frombuffer(packed, np.float64)
+    if not isinstance(packed, list):
+        return packed
+    return np.array([value(item) for item in packed], dtype=object if str in map(type, packed) else float)
 
 
 class Quantiles(dict[str, Any]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _columns
@@ -14,23 +14,26 @@ from ._states import States, is_missing, listed, name_of
 
 
 class Asked(NamedTuple):
-    target: list[int] | None
-    states: list[int] | None
-    all: bool
-    start: str | tuple[list[int], Numbers] | None
-    measures: list[str] | None
-    cost: list[Any]
-    at: list[float]
-    discount: str | None
-    half_cycle: bool
-    quantiles: list[float] | None
-    sensitivity: str | None
-    top: int
-    standard_errors: bool
-    method: str
-    tolerance: float
-    max_iterations: int | None
-    threads: int | None
+    target: list[int] | None = None
+    states: list[int] | None = None
+    all: bool = False
+    groups: list[tuple[str, list[int]]] | None = None
+    # What the user called those groups.
+    group_keys: list[Any] | None = None
+    start: str | tuple[list[int], Numbers] | None = None
+    measures: list[str] | None = None
+    cost: Sequence[Any] = ()
+    at: Sequence[float] = ()
+    discount: str | None = None
+    half_cycle: bool = False
+    quantiles: list[float] | None = None
+    sensitivity: str | None = None
+    top: int = 100
+    standard_errors: bool = False
+    method: str = "auto"
+    tolerance: float = 1e-9
+    max_iterations: int | None = None
+    threads: int | None = None
 
 
 class Effort(NamedTuple):
@@ -50,6 +53,8 @@ class Effort(NamedTuple):
 
 def names(keyword: str, given: Any) -> list[str]:
     """One name, or several."""
+    if type(given) is str and given.isidentifier():
+        return [given]
     found = given.split(",") if isinstance(given, str) else list(given) if isinstance(given, Iterable) else [given]
     if not found or not all(isinstance(name, str) for name in found):
         raise InputError(f"{keyword}= is a name or a list of names, not {given!r}")

@@ -13,7 +13,7 @@ from . import _native, _show
 from ._errors import InputError
 from ._numbers import Array, by_key, column, quantiles, value
 from ._question import Asked
-from ._sent import COLUMNS, SHOWN, Sent
+from ._sent import SHOWN, Sent
 from ._show import Picture
 
 if TYPE_CHECKING:
@@ -21,36 +21,64 @@ if TYPE_CHECKING:
 
     from ._chain import Chain
 
-# The row for a mix of starting states.
-_MIX = "start mix"
-_BY_STATE = {"absorption", "visits", "long_run", "removal", "occupancy"}
+_BY_STATE = {"absorption", "visits", "long_run", "removal", "occupancy", "passage"}
 
 
-def _measure(name: str, doc: str) -> Any:
-    def values(report: Report) -> Array:
-        packed = report._answer.column(name)
-        if packed is None:
-            raise AttributeError(f"this report has no {name}; ask for it with measures=[{name!r}]")
-        return column(packed)
+class _Measure:
+    """An array that is made when it is first read."""
 
-    values.__doc__ = doc
-    return cached_property(values)
+    def __init__(self, doc: str, *, by_time: bool = False) -> None:
+        self.__doc__, self._by_time = doc, by_time
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, report: Report | ByTime | None, owner: type) -> Array:
+        if report is None:
+            return self  # type: ignore[return-value]
+        found = report._answer.array(self._name, self._by_time)
+        if found is None:
+            asked = "probability" if self._name == "survival" else self._name
+            advice = f"measures=[{asked!r}]" + " and at=" * self._by_time
+            raise AttributeError(f"this report has no {self._name}; ask for it with {advice}")
+        values = report.__dict__[self._name] = column(found[0]).reshape(found[1])
+        return values
+
+
+class ByTime:
+    """What has happened by each of a report's `times`. Each array has a row for each state and a column for each time."""
+
+    probability = _Measure("The chance of having reached a target.", by_time=True)
+    survival = _Measure("The chance of not having reached one.", by_time=True)
+    expected = _Measure("The expected steps, or time, until a target or that time.", by_time=True)
+    cost = _Measure("What the payoff named `cost`, or else the first, has earned.", by_time=True)
+    absorption = _Measure("The chance of having reached each of `targets`: states × times × targets.", by_time=True)
+
+    def __init__(self, answer: _native.Report | Sent) -> None:
+        self._answer = answer
 
 
 class Report:
     """What `Chain.solve` found, with a row for each of `states`.
 
-    `report[state]` is a dict of all that was found from one state. A measure that is one number is also an array in
-    the order of `states`, such as `report.expected`. Infinity is `math.inf`, an undefined value is `nan`, and an exact
-    one is a `Fraction`. Rows, arrays and tables are only made when they are read.
+    `report[state]` is a dict of all that was found from one state. Each measure is also an array whose first axis is
+    `states`, such as `report.expected`. Infinity is `math.inf`, an undefined value is `nan`, and an exact one is a
+    `Fraction`. Rows, arrays and tables are only made when they are read.
     """
 
-    expected: Array = _measure("expected", "The expected steps, or time, until a target.")
-    std_dev: Array = _measure("std_dev", "The standard deviation of the steps, or time.")
-    probability: Array = _measure("probability", "The chance of ever reaching a target.")
-    conditional: Array = _measure("conditional", "The expected steps, given that a target is reached.")
-    cost: Array = _measure("cost", "The expected total of the payoff named `cost`, or else of the first.")
-    average_cost: Array = _measure("average_cost", "That payoff per step, or per unit of time, in the long run.")
+    expected = _Measure("The expected steps, or time, until a target: the mean hitting time.")
+    std_dev = _Measure("The standard deviation of the steps, or time.")
+    probability = _Measure("The chance of ever reaching a target.")
+    conditional = _Measure("The expected steps, given that a target is reached.")
+    cost = _Measure("The expected total of the payoff named `cost`, or else of the first.")
+    average_cost = _Measure("That payoff per step, or per unit of time, in the long run.")
+    return_time = _Measure("The mean time until the state is next entered.")
+    absorption = _Measure("The chance of ending in each of `targets`: states × targets.")
+    visits = _Measure("The expected steps, or time, in each of `columns`: the fundamental matrix.")
+    long_run = _Measure("The share of all time in each of `columns`: the stationary distribution.")
+    occupancy = _Measure("The chance of being in each of `columns`: states × times × columns.", by_time=True)
+    passage = _Measure("The mean first passage time to each of the chain's states.")
+    quantiles = _Measure("The time by which each level is reached: states × levels.")
 
     def __init__(self, chain: Chain, asked: Asked, exact: bool, answer: _native.Report | Sent) -> None:
         self._chain, self._asked, self._exact, self._answer = chain, asked, exact, answer
@@ -62,12 +90,38 @@ class Report:
     @cached_property
     def states(self) -> list[Any]:
         """The states that are reported. A mix of starting states comes last, as "start mix"."""
-        return self._chain._states.at(self._numbers.tolist()) + [_MIX] * self._answer.has_mix
+        last = self._answer.last_row
+        return self._chain._states.at(self._numbers.tolist()) + ([last] if last else [])
+
+    @cached_property
+    def targets(self) -> list[Any]:
+        """The groups that hold a target, and then the targets that are in none."""
+        return self._parts(self._answer.endings)
+
+    @cached_property
+    def columns(self) -> list[Any]:
+        """The groups, and then the chain's states that are in none."""
+        return self._parts(self._answer.parts)
 
     @property
-    def targets(self) -> list[Any]:
-        """The states that were stopped at."""
-        return self._chain._states.at(np.frombuffer(self._answer.targets, np.uint32).tolist())
+    def times(self) -> list[float]:
+        """The times of `at=`, ascending."""
+        return self._answer.times
+
+    @cached_property
+    def at(self) -> ByTime:
+        """The arrays by time, such as `report.at.survival`."""
+        return ByTime(self._answer)
+
+    @cached_property
+    def _groups(self) -> dict[str, Any]:
+        """Each group's name, with what the user called it."""
+        names = self._answer.groups
+        return dict(zip(names, self._asked.group_keys or names, strict=True))
+
+    def _parts(self, numbers: Array) -> list[Any]:
+        groups = list(self._groups.values())
+        return [groups[-1 - at] for at in numbers[numbers < 0]] + self._chain._states.at(numbers[numbers >= 0].tolist())
 
     @property
     def error_bound(self) -> float:
@@ -96,13 +150,13 @@ class Report:
         return rows
 
     def _row_of(self, state: Any) -> int:
-        number = self._chain._states.find(state)
+        number, last = self._chain._states.find(state), self._answer.last_row
         if number is not None:
-            return int(self._rows[number])
-        return len(self._numbers) if self._answer.has_mix and isinstance(state, str) and state == _MIX else -1
+            return 0 if last == "any" else int(self._rows[number])
+        return len(self._numbers) if isinstance(state, str) and state == last else -1
 
     def __len__(self) -> int:
-        return len(self._numbers) + self._answer.has_mix
+        return len(self._numbers) + (self._answer.last_row is not None)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.states)
@@ -122,7 +176,7 @@ class Report:
     def _row(self, row: int) -> dict[str, Any]:
         fields = json.loads(self._answer.row(row))
         name = fields.pop("state")
-        return {"state": self._chain._states.named(name) if row < len(self._numbers) else _MIX} | self._fields(fields)
+        return {"state": self._chain._states.named(name) if row < len(self._numbers) else name} | self._fields(fields)
 
     def _fields(self, fields: dict[str, Any]) -> dict[str, Any]:
         return {key: self._field(key, given) for key, given in fields.items()}
@@ -132,7 +186,10 @@ class Report:
         if isinstance(given, dict):
             if key == "standard_error":
                 return self._fields(given)
-            return quantiles(given) if key == "quantiles" else by_key(given, named if key in _BY_STATE else str)
+            if key not in _BY_STATE:
+                return quantiles(given) if key == "quantiles" else by_key(given, str)
+            groups = {} if key == "passage" else self._groups
+            return by_key(given, lambda name: groups[name] if name in groups else named(name))
         if isinstance(given, list):
             return [self._fields(item) if isinstance(item, dict) else value(item) for item in given]
         return named(given) if key in ("from", "to") else value(given)
@@ -151,14 +208,15 @@ class Report:
         if table == "sensitivity":
             found = self._row(0).get("sensitivity", [])
             return pd.DataFrame(found, columns=["from", "to", "elasticity"])
-        columns = self._answer.table(table == "at")
+        headings, packed = self._answer.table(table == "at")
         index = pd.Index(self.states, name="state", tupleize_cols=False)
+        values = column(packed).reshape(len(index) * (len(self.times) if table else 1), len(headings))
         if table == "at":
-            times: Any = pd.Index(self._answer.times, dtype=float if self._chain._base.has_rates else int)
-            codes: Any = np.divmod(np.arange(len(index) * len(times)), len(times))
-            index, columns = pd.MultiIndex([index, times], codes, names=["state", "time"]), columns[1:]
-        frame = pd.DataFrame({at: column(values) for at, (_, values) in enumerate(columns)}, index=index)
-        return frame.set_axis([heading for heading, _ in columns], axis=1)
+            times: Any = pd.Index(self.times, dtype=float if self._chain._base.has_rates else int)
+            codes: Any = np.divmod(np.arange(len(values)), len(times))
+            index = pd.MultiIndex([index, times], codes, names=["state", "time"])
+            headings, values = headings[1:], values[:, 1:]
+        return pd.DataFrame(values, index, headings, copy=False).infer_objects()
 
     def plot(self) -> Picture:
         """The picture that `kumquat solve --plot` draws. It shows itself in a notebook, and has `save(path)`."""
@@ -170,13 +228,7 @@ class Report:
         return self._answer.text(self._chain._unit, SHOWN)
 
     def _repr_html_(self) -> str:
-        names = [*map(str, self._chain._states.at(self._numbers[:SHOWN].tolist())), _MIX]
-        html, times = "", len(self._answer.times)
-        for by_time, each in [(False, 1), (True, times)] if times else [(False, 1)]:
-            (headings, *lines), width = self._answer.corner(by_time, SHOWN, COLUMNS)
-            if headings:
-                rows = [[names[at // each], *line] for at, line in enumerate(lines)]
-                size, call = (len(self) * each, width), 'to_pandas("at")' if by_time else "to_pandas()"
-                cut = f"{call} has all {size[0]} rows and {size[1]} columns." * (size > (len(rows), len(headings)))
-                html += _show.table(["state", *headings], rows, cut)
+        html = ""
+        for headings, rows, left_out in self._answer.listings(self._chain._unit, SHOWN):
+            html += _show.table(headings, rows, f"to_pandas() has the other {left_out} rows." if left_out else "")
         return html + "".join(map(_show.paragraph, [f"{self._answer.proof}.", *self.warnings]))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 
 from . import _native
 from ._numbers import Column
 
-# The rows and columns that a report shows of itself.
-SHOWN, COLUMNS = 30, 20
-_MEASURES = ["expected", "std_dev", "probability", "conditional", "cost", "average_cost"]
+# The rows that a report shows of itself.
+SHOWN = 30
 
 
 class Sent:
@@ -17,13 +17,12 @@ class Sent:
 
     def __init__(self, answer: _native.Report, unit: str) -> None:
         self.error_bound, self.guarantees, self.proof = answer.error_bound, answer.guarantees, answer.proof
-        self.states, self.targets, self.has_mix = answer.states, answer.targets, answer.has_mix
+        self.states, self.last_row, self.groups = answer.states, answer.last_row, answer.groups
+        self.endings, self.parts = answer.endings, answer.parts
         self.times, self.warnings = answer.times, answer.warnings
-        self._columns = {measure: answer.column(measure) for measure in _MEASURES}
-        self._json, self._text = answer.rows(), answer.text(unit, SHOWN)
-        kinds = [False, True] if self.times else [False]
-        self._tables = [answer.table(by_time) for by_time in kinds]
-        self._corners = [answer.corner(by_time, SHOWN, COLUMNS) for by_time in kinds]
+        self._arrays = {key: answer.array(*key) for key in answer.contents}
+        self._json, self._text, self._listings = answer.rows(), answer.text(unit, SHOWN), answer.listings(unit, SHOWN)
+        self._tables = [answer.table(by_time) for by_time in ([False, True] if self.times else [False])]
 
     @cached_property
     def _rows(self) -> list[str]:
@@ -32,15 +31,16 @@ class Sent:
     def row(self, row: int) -> str:
         return self._rows[row]
 
-    def column(self, measure: str) -> Column | None:
-        packed = self._columns[measure]
-        return packed and packed[:]
+    def array(self, measure: str, by_time: bool) -> tuple[Column, list[int]] | None:
+        found = self._arrays.get((measure, by_time))
+        return found and (copy(found[0]), found[1])
 
-    def table(self, by_time: bool) -> list[tuple[str, Column]]:
-        return self._tables[by_time]
+    def table(self, by_time: bool) -> tuple[list[str], Column]:
+        headings, values = self._tables[by_time]
+        return headings, copy(values)
 
-    def corner(self, by_time: bool, lines: int, columns: int) -> tuple[list[list[str]], int]:
-        return self._corners[by_time]
+    def listings(self, unit: str, rows: int) -> list[tuple[list[str], list[list[str]], int]]:
+        return self._listings
 
     def text(self, unit: str, rows: int) -> str:
         return self._text

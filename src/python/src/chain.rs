@@ -111,9 +111,13 @@ impl Chain {
         })
     }
 
+    fn closed_class_count(&self) -> usize {
+        either!(&self.0, chain => chain.closed_class_count())
+    }
+
     fn solve(&self, py: Python<'_>, asked: Asked) -> Result<Report> {
-        let is_brief = !self.is_exact() && asked.is_brief(self.__len__());
-        jobs::run_unless(is_brief, py, asked.threads, || either!(&self.0, chain => Report::of(chain, &asked)))
+        let may_be_brief = asked.may_be_brief(self.__len__(), self.transitions(), self.is_exact());
+        jobs::run_or_try(may_be_brief, py, asked.threads, || either!(&self.0, chain => Report::of(chain, &asked)))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {

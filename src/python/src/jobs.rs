@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use std::time::Duration;
+
 use kumquat::Pool;
 use pyo3::prelude::*;
 
@@ -9,6 +11,9 @@ use super::words::Result;
 
 /// More pools than this are not kept once their jobs are done.
 const MOST_IDLE: usize = 8;
+
+/// The longest that Ctrl-C goes unheard, and that a job goes without threads.
+const BRIEF: Duration = Duration::from_millis(20);
 
 struct Idle {
     process: u32,
@@ -32,6 +37,17 @@ pub fn run_unless<T: Send>(
     job: impl FnOnce() -> Result<T> + Send,
 ) -> Result<T> {
     if is_brief { job() } else { run(py, threads, job) }
+}
+
+/// Tries a job that `may_be_brief` on this thread first. If it is not brief after all, it starts again on a pool.
+pub fn run_or_try<T: Send>(
+    may_be_brief: bool,
+    py: Python<'_>,
+    threads: Option<usize>,
+    job: impl Fn() -> Result<T> + Send + Sync,
+) -> Result<T> {
+    let tried = may_be_brief.then(|| py.detach(|| Pool::briefly(BRIEF, &job))).flatten();
+    tried.unwrap_or_else(|| run(py, threads, job))
 }
 
 pub fn run<T: Send>(py: Python<'_>, threads: Option<usize>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {

@@ -60,20 +60,18 @@ pub fn array_of_places<'py>(py: Python<'py>, places: &[usize]) -> PyResult<Bound
     array(py, places.len(), |at| (places[at] as u32).to_ne_bytes())
 }
 
-/// Values as an array of floats; or if some are fractions, as a list in which those are text.
+/// Values as an array of floats; or if some may be fractions, as a list in which those are text.
 pub fn column<'py>(
     py: Python<'py>,
-    count: usize,
     may_be_exact: bool,
-    value: &dyn Fn(usize) -> Value,
+    values: impl Iterator<Item = Value>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let is_exact = |at: usize| matches!(value(at), Value::Exact(_));
-    if !may_be_exact || !(0..count).any(is_exact) {
-        return array(py, count, |at| value(at).to_f64().to_ne_bytes());
+    if !may_be_exact {
+        return Ok(numpy::PyArray1::from_iter(py, values.map(|value| value.to_f64())).into_any());
     }
-    let item = |at: usize| match value(at) {
+    let item = |value: Value| match value {
         Value::Exact(fraction) => PyString::new(py, &fraction.to_string()).into_any(),
         other => PyFloat::new(py, other.to_f64()).into_any(),
     };
-    Ok(PyList::new(py, (0..count).map(item))?.into_any())
+    Ok(PyList::new(py, Vec::from_iter(values.map(item)))?.into_any())
 }

@@ -1,20 +1,23 @@
 //! The keywords of `solve`, once Python has turned their states into numbers.
 
 use itertools::Itertools;
-use kumquat::{Chain, Costs, Fraction, Measure, Method, Mix, Options, Payoffs, Question, ReadOptions, Start};
+use kumquat::{Chain, Costs, Fraction, Groups, Measure, Mix, Options, Payoffs, Question, ReadOptions};
 use pyo3::prelude::*;
 
 use super::numbers::Numbers;
 use super::words::{Failure, Result};
 
-/// Up to this many states, a solve without steps through time takes about a millisecond at most.
-const BRIEF_STATES: usize = 64;
+/// Up to these sizes most solves take under a millisecond, and gain nothing from threads.
+const BRIEF_STATES: usize = 1_000;
+const BRIEF_TRANSITIONS: usize = 70_000;
+const BRIEF_EXACT_STATES: usize = 30;
 
 #[derive(FromPyObject)]
 pub struct Asked {
     target: Option<Vec<usize>>,
     states: Option<Vec<usize>>,
     all: bool,
+    groups: Option<Vec<(String, Vec<usize>)>>,
     start: Option<Starts>,
     measures: Option<Vec<String>>,
     cost: Vec<Payoff>,
@@ -58,13 +61,10 @@ pub fn options(method: Option<&str>, tolerance: f64, max_iterations: Option<usiz
 }
 
 impl Asked {
-    pub fn is_brief(&self, states: usize) -> bool {
-        let takes_steps = |name: &String| matches!(name.parse(), Ok(Measure::Quantiles | Measure::Distribution));
-        states <= BRIEF_STATES
-            && self.at.is_empty()
-            && self.quantiles.is_none()
-            && self.method == Method::Auto.name()
-            && !self.measures.iter().flatten().any(takes_steps)
+    /// A question that reads a file is never tried twice.
+    pub fn may_be_brief(&self, states: usize, transitions: usize, is_exact: bool) -> bool {
+        states <= if is_exact { BRIEF_EXACT_STATES } else { BRIEF_STATES }
+            && transitions <= BRIEF_TRANSITIONS
             && !self.cost.iter().any(|payoff| matches!(payoff, Payoff::Named(_)))
             && !matches!(self.start, Some(Starts::Typed(_)))
     }
@@ -74,24 +74,40 @@ impl Asked {
     }
 
     pub fn question<W: kumquat::Weight>(&self, chain: &Chain<W>) -> Result<Question<W>> {
-        let mut question = Question::default();
-        question.targets.clone_from(&self.target);
-        question.from = self.states.clone().map_or(if self.all { Start::All } else { Start::Initial }, Start::States);
-        question.mix = self.start.as_ref().map(|start| start.mix(chain)).transpose().map_err(Failure::of("start"))?;
-        let measures = self.measures.as_ref().map(|names| names.iter().map(|name| name.parse()).try_collect());
-        question.measures = measures.transpose().map_err(Failure::of("measures"))?;
-        for payoff in &self.cost {
-            question.payoffs = question.payoffs.and(payoff.of(chain).map_err(Failure::of("cost"))?);
+        let measures: Option<kumquat::Result<Vec<Measure>>> =
+            self.measures.as_ref().map(|names| names.iter().map(|name| name.parse()).collect());
+        let measures = measures.transpose().map_err(Failure::of("measures"))?;
+        let mut question =
+            measures.map_or_else(Question::default, |measures| Question::measuring(&measures)).at(self.at.clone());
+        if let Some(targets) = &self.target {
+            question = question.until(targets.clone());
         }
-        let discount =
-            self.discount.as_deref().map(Fraction::from_rate).transpose().map_err(Failure::of("discount"))?;
-        question.discount = discount.as_ref().map(W::from_fraction);
-        let sensitivity = self.sensitivity.as_deref().map(str::parse);
-        question.sensitivity = sensitivity.transpose().map_err(Failure::of("sensitivity"))?;
-        (question.at, question.levels) = (self.at.clone(), self.quantiles.clone());
-        (question.half_cycle, question.top, question.standard_errors) =
-            (self.half_cycle, self.top, self.standard_errors);
-        Ok(question)
+        question = match (&self.states, &self.start) {
+            (Some(states), _) => question.from_states(states.clone()),
+            (_, Some(start)) => question.from_mix(start.mix(chain).map_err(Failure::of("start"))?),
+            _ if self.all => question.from_all(),
+            _ => question,
+        };
+        if let Some(groups) = &self.groups {
+            question = question.grouped(Groups::new(chain, groups.clone()).map_err(Failure::of("group"))?);
+        }
+        let payoffs: kumquat::Result<Payoffs<W>> =
+            self.cost.iter().map(|payoff| payoff.of(chain)).fold_ok(Payoffs::default(), Payoffs::and);
+        question = question.paying(payoffs.map_err(Failure::of("cost"))?);
+        if let Some(rate) = &self.discount {
+            question =
+                question.discounted(W::from_fraction(&Fraction::from_rate(rate).map_err(Failure::of("discount"))?));
+        }
+        if let Some(measure) = &self.sensitivity {
+            question = question.with_sensitivity(measure.parse().map_err(Failure::of("sensitivity"))?, self.top);
+        }
+        if let Some(levels) = &self.quantiles {
+            question = question.with_quantiles(levels.clone());
+        }
+        if self.half_cycle {
+            question = question.with_half_cycle();
+        }
+        Ok(if self.standard_errors { question.with_standard_errors() } else { question })
     }
 }
 

@@ -3,14 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kumquat::render::{Table, View, show};
-use kumquat::{Measure, Options, Question};
+use itertools::iproduct;
+use kumquat::render::{View, show};
+use kumquat::{Keys, LastRow, Measure, Options, Part, Question, Value};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use super::jobs;
 use super::numbers::{array_of_places, column};
 use super::question::Asked;
-use super::words::{Result, warnings};
+use super::words::{Failure, Result, warnings};
+
+/// The limit on an array or a table, with its zeros.
+const MOST_VALUES: usize = 500_000_000;
 
 /// Hides the arithmetic of the chain that was solved.
 trait Solved: Send + Sync {
@@ -48,9 +53,32 @@ impl Report {
         self.solved.view(&self.report)
     }
 
-    fn table_of(&self, by_time: bool) -> Table<'_> {
-        if by_time { self.view().table_by_time() } else { self.view().table() }
+    /// The keys that a measure's array has in Python, where those are states and groups: all that it could have.
+    fn parts_of(&self, array: &kumquat::Array) -> Option<Vec<Part>> {
+        match array.measure() {
+            Measure::Absorption => Some(self.report.endings()),
+            Measure::Visits | Measure::LongRun | Measure::Occupancy => Some(self.report.parts()),
+            _ => None,
+        }
     }
+}
+
+/// A state is its number, and the groups are −1, −2 and so on.
+fn numbered<'py>(py: Python<'py>, parts: Vec<Part>) -> Bound<'py, PyArray1<i64>> {
+    let number = |part| match part {
+        Part::State(state) => state as i64,
+        Part::Group(group) => -1 - group as i64,
+    };
+    PyArray1::from_iter(py, parts.into_iter().map(number))
+}
+
+fn check_size(lines: usize, width: usize) -> Result<()> {
+    if lines.saturating_mul(width) <= MOST_VALUES {
+        return Ok(());
+    }
+    Err(Failure::input(format!(
+        "{lines} rows of {width} values is past the limit; report fewer states with states=, or sum them with group="
+    )))
 }
 
 #[pymethods]
@@ -62,32 +90,50 @@ impl Report {
 
     #[getter]
     fn guarantees(&self) -> Vec<(&str, f64)> {
-        self.report.guarantees.iter().map(|guarantee| (guarantee.measure.name(), guarantee.error)).collect()
+        self.report.guarantees().into_iter().map(|(measure, error)| (measure.name(), error)).collect()
     }
 
     #[getter]
     fn warnings(&self) -> Vec<String> {
-        warnings(&self.report.cautions)
+        warnings(self.report.warnings())
     }
 
     #[getter]
-    fn has_mix(&self) -> bool {
-        self.report.has_mix
+    fn last_row(&self) -> Option<&str> {
+        self.report.last_row().map(LastRow::name)
     }
 
     #[getter]
     fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        array_of_places(py, &self.report.states)
+        array_of_places(py, self.report.states())
     }
 
     #[getter]
-    fn targets<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        array_of_places(py, &self.report.targets)
+    fn groups(&self) -> Vec<&str> {
+        self.report.groups().into_iter().flat_map(kumquat::Groups::names).collect()
+    }
+
+    #[getter]
+    fn endings<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        numbered(py, self.report.endings())
+    }
+
+    #[getter]
+    fn parts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        numbered(py, self.report.parts())
     }
 
     #[getter]
     fn times(&self) -> Vec<f64> {
-        self.report.at.iter().map(|snapshot| snapshot.time).collect()
+        self.report.times().to_vec()
+    }
+
+    /// Each array's measure, and whether it is by time.
+    #[getter]
+    fn contents(&self) -> Vec<(&str, bool)> {
+        let arrays = self.report.arrays().iter().filter(|array| !array.is_standard_error());
+        let missing = self.report.missing().iter().map(|measure| (measure.name(), false));
+        arrays.map(|array| (array.measure().name(), array.is_by_time())).chain(missing).collect()
     }
 
     #[getter]
@@ -95,13 +141,40 @@ impl Report {
         self.view().proof()
     }
 
-    /// A measure that is one number, if it was asked for. One that failed is all NaN.
-    fn column<'py>(&self, py: Python<'py>, measure: &str) -> Result<Option<Bound<'py, PyAny>>> {
-        let measure: Measure = measure.parse()?;
-        let values = self.report.column(measure);
-        let value = |row: usize| values.map_or(kumquat::Value::Undefined, |values| values[row].clone());
-        let is_asked = values.is_some() || self.report.missing.contains(&measure);
-        Ok(is_asked.then(|| column(py, self.report.rows(), self.is_exact, &value)).transpose()?)
+    /// A measure's values line by line, and its shape, if it was asked for. One that failed is all NaN.
+    fn array<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        by_time: bool,
+    ) -> Result<Option<(Bound<'py, PyAny>, Vec<usize>)>> {
+        let mut shape = vec![self.report.rows()];
+        shape.extend(by_time.then(|| self.report.times().len()));
+        let lines = shape.iter().product();
+        let is_it = |array: &&kumquat::Array| {
+            array.measure().name() == name && array.is_by_time() == by_time && !array.is_standard_error()
+        };
+        let Some(array) = self.report.arrays().iter().find(is_it) else {
+            let has_failed = !by_time && self.report.missing().iter().any(|measure| measure.name() == name);
+            return Ok(has_failed.then(|| (PyArray1::from_vec(py, vec![f64::NAN; lines]).into_any(), shape)));
+        };
+        let (own, parts) = (array.parts(), self.parts_of(array));
+        let is_scalar = matches!(array.keys(), Keys::Single | Keys::Payoffs(_));
+        let width = parts.as_ref().map_or(if is_scalar { 1 } else { array.keys().count() }, Vec::len);
+        shape.extend((!is_scalar).then_some(width));
+        check_size(lines, width)?;
+        if !array.is_exact() && parts.as_ref().is_none_or(|parts| parts.len() == own.len()) {
+            let mut floats = Vec::with_capacity(lines * width);
+            (0..lines).for_each(|line| floats.extend_from_slice(&array.line(line)[..width]));
+            return Ok(Some((PyArray1::from_vec(py, floats).into_any(), shape)));
+        }
+        let columns = Vec::from_iter(
+            (0..width).map(|at| parts.as_ref().map_or(Some(at), |parts| own.binary_search(&parts[at]).ok())),
+        );
+        let zero = if array.is_exact() { Value::Exact(Box::new("0".parse()?)) } else { Value::Float(0.0) };
+        let values =
+            iproduct!(0..lines, &columns).map(|(line, at)| at.map_or_else(|| zero.clone(), |at| array.value(line, at)));
+        Ok(Some((column(py, array.is_exact(), values)?, shape)))
     }
 
     /// A row as JSON.
@@ -115,28 +188,20 @@ impl Report {
         py.detach(|| lines(self.view()))
     }
 
-    /// The headings, and the values column by column.
-    fn table<'py>(&self, py: Python<'py>, by_time: bool) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
-        let table = self.table_of(by_time);
-        let values = |at: usize| column(py, table.lines(), self.is_exact, &|line| table.cell(line, at).into_owned());
-        let columns = table.headings().enumerate().map(|(at, heading)| {
-            py.check_signals()?;
-            Ok((heading.into(), values(at)?))
-        });
-        columns.collect()
+    /// The headings, and the values line by line.
+    fn table<'py>(&self, py: Python<'py>, by_time: bool) -> Result<(Vec<String>, Bound<'py, PyAny>)> {
+        let sheet = self.view().sheet(by_time, true);
+        let headings = Vec::from_iter(sheet.headings().map(String::from));
+        check_size(sheet.lines(), headings.len())?;
+        let values = iproduct!(0..sheet.lines(), 0..headings.len()).map(|(line, at)| sheet.cell(line, at));
+        Ok((headings, column(py, self.is_exact, values)?))
     }
 
-    /// The headings and the first lines of a table as text, and how many columns it has in all.
-    fn corner(&self, by_time: bool, lines: usize, columns: usize) -> (Vec<Vec<String>>, usize) {
-        let error = self.report.guarantees.iter().map(|guarantee| guarantee.error).fold(0.0, f64::max);
-        let (table, digits) = (self.table_of(by_time), show::digits(error, 6));
-        let (width, mut corner) = (table.headings().count(), Vec::new());
-        corner.push(table.headings().take(columns).map(String::from).collect());
-        for line in 0..lines.min(table.lines()) {
-            let digits = |at: usize| if by_time && at == 0 { 15 } else { digits };
-            corner.push((0..columns.min(width)).map(|at| show::value(&table.cell(line, at), digits(at))).collect());
-        }
-        (corner, width)
+    /// The tables of the text, each with its heading and the count of rows that are left out.
+    fn listings(&self, unit: &str, rows: usize) -> Vec<(Vec<String>, Vec<Vec<String>>, usize)> {
+        let mut view = self.view();
+        view.unit = unit;
+        view.listings(rows).into_iter().map(|listing| (listing.heading, listing.rows, listing.left_out)).collect()
     }
 
     fn text(&self, unit: &str, rows: usize) -> Result<String> {

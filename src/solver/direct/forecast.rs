@@ -1,100 +1,96 @@
-//! How a part would be eliminated and what that would cost, from its pattern alone.
+//! How a block would be eliminated and what that would cost, from its pattern alone.
 
-use std::sync::OnceLock;
+use super::band::Bandwidth;
+use super::symbolic::{MOST_FILL, Symbolic};
+use crate::number::Number;
+use crate::solver::block::Block;
+use crate::solver::work::Work;
 
-use super::band::Reach;
-use super::symbolic::Symbolic;
-use crate::number::{Number, Scalar, Wide};
-use crate::solver::part::Part;
-use crate::solver::shape::is_leaky;
-use crate::solver::tuning::TUNING;
+/// The work of finding a fill-reducing order, in passes over the block.
+const ORDERING: f64 = 100.0;
 
 #[derive(Clone, Copy)]
 pub enum Plan<'a> {
-    Band(Reach),
-    AsGiven(&'a Symbolic),
-    Reordered(&'a Symbolic),
+    Full(usize),
+    Band(Bandwidth),
+    Multifrontal(&'a Symbolic),
 }
 
 impl Plan<'_> {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Full(_) => "as a full matrix",
             Self::Band(_) => "as a band",
-            Self::AsGiven(_) => "in their own order",
-            Self::Reordered(_) => "in a fill-reducing order",
+            Self::Multifrontal(_) => "in a fill-reducing order",
         }
     }
 
-    /// The time in `N`, in sparse multiply-adds.
-    fn work<N: Number>(self) -> f64 {
+    /// The work of factoring in `N`, or infinity if the factors would be past their limit.
+    pub fn work<N: Number>(self) -> Work {
+        // Floats are far quicker in a product of matrices than in a row of a band.
+        let (multiply_adds, in_floats) = match self {
+            Self::Full(size) => ((size as f64).powi(3) / 3.0, 0.05),
+            Self::Band(bandwidth) => (bandwidth.multiply_adds(), 0.25),
+            Self::Multifrontal(symbolic) => (symbolic.multiply_adds, 0.1),
+        };
+        let each = if N::NARROW {
+            in_floats
+        } else if N::EXACT {
+            1.0
+        } else {
+            4.0
+        };
+        if self.entries() > 2 * MOST_FILL { f64::INFINITY } else { each * multiply_adds + 4.0 * self.entries() as f64 }
+    }
+
+    /// Of L and U.
+    pub fn entries(self) -> usize {
         match self {
-            Self::Band(reach) => reach.work::<N>(),
-            Self::AsGiven(symbolic) | Self::Reordered(symbolic) => {
-                symbolic.work(if N::NARROW { TUNING.dense_speedup } else { 1.0 })
-            }
+            Self::Full(size) => size * size,
+            Self::Band(bandwidth) => bandwidth.entries(),
+            Self::Multifrontal(symbolic) => 2 * symbolic.fill,
         }
     }
 }
 
-/// Each of these is looked for once, when it is needed. It may turn out to be past its limit.
+/// The plans that have been looked for. Each may turn out to be past its limit.
 #[derive(Default)]
 pub struct Forecast {
-    band: OnceLock<Option<Reach>>,
-    wide_band: OnceLock<Option<Reach>>,
-    as_given: OnceLock<Option<Symbolic>>,
-    reordered: OnceLock<Option<Symbolic>>,
+    band: Option<Option<Bandwidth>>,
+    multifrontal: Option<Option<Symbolic>>,
 }
 
 impl Forecast {
-    /// Whether the transitions keep to a band that is quicker to eliminate than to iterate on, or most of them do.
-    pub fn is_banded(&self, part: &Part<'_>) -> bool {
-        self.banded(part).is_some()
+    /// The least work that elimination in `N` is known to take; or that of looking for an order, if that is less.
+    pub fn work<W: Sync, N: Number>(&mut self, block: &Block<'_, W>) -> Work {
+        self.band.get_or_insert_with(|| Bandwidth::within(block, (MOST_FILL / block.size()).min(block.size() / 2)));
+        let known = self.best::<N>(block.size()).work::<N>();
+        if self.is_worth_ordering(block, known) { 2.0 * ORDERING * block.pass() } else { known }
     }
 
-    /// Whether they keep to a wider one, for which no other order is worth looking for.
-    pub fn is_a_strip(&self, part: &Part<'_>) -> bool {
-        self.wide_band(part).is_some_and(|reach| reach.back + reach.ahead <= TUNING.widest_strip)
+    /// Looks for an order, if [`Forecast::work`] is that of looking. Says whether it did.
+    pub fn look<W: Sync, N: Number>(&mut self, block: &Block<'_, W>) -> bool {
+        let looks = self.work::<W, N>(block) < self.best::<N>(block.size()).work::<N>();
+        if looks {
+            self.multifrontal = Some(Symbolic::fill_reducing(block));
+        }
+        looks
     }
 
-    /// The time of a factorisation in `f64`, in sparse multiply-adds.
-    pub fn cost(&self, part: &Part<'_>) -> f64 {
-        self.plan::<f64, f64>(part).1
+    /// No order helps rows that are a tenth full.
+    fn is_worth_ordering<W>(&self, block: &Block<'_, W>, known: Work) -> bool {
+        self.multifrontal.is_none()
+            && known > 2.0 * ORDERING * block.pass()
+            && 10 * block.entries() < block.size().pow(2)
     }
 
-    /// Whether there is little to do in `f64`, even by the plan that wide arithmetic would have to follow.
-    pub fn is_cheap(&self, part: &Part<'_>) -> bool {
-        self.plan::<f64, Wide>(part).0.is_some_and(|plan| plan.work::<f64>() <= TUNING.cheap_work)
-    }
-
-    /// The quickest plan in `N`, and its time. That is infinite if there would be too much fill.
-    pub(super) fn plan<W: Scalar, N: Number>(&self, part: &Part<'_, W>) -> (Option<Plan<'_>>, f64) {
-        let plan = self.banded(part).or_else(|| {
-            let band = N::NARROW.then(|| self.wide_band(part)).flatten().map(Plan::Band);
-            if band.is_some() && self.is_a_strip(&part.of_floats()) {
-                return band;
-            }
-            let reordered = self.reordered.get_or_init(|| Symbolic::fill_reducing(part)).as_ref().map(Plan::Reordered);
-            reordered.into_iter().chain(band).min_by(|a, b| a.work::<N>().total_cmp(&b.work::<N>()))
-        });
-        (plan, plan.map_or(f64::INFINITY, Plan::work::<N>))
-    }
-
-    /// A band that is narrow on both sides, or on average; or else lopsided, or half full.
-    fn banded<W: Scalar>(&self, part: &Part<'_, W>) -> Option<Plan<'_>> {
-        let half_full = || (part.entries() / part.size()).min(part.size() / TUNING.slender_band);
-        let reach = *self.band.get_or_init(|| Reach::within(part, 2 * TUNING.widest_band.max(half_full())));
-        // Fractions grow less in a fill-reducing order, and iteration is quick where there is much leak.
-        let is_worthwhile = |reach: &Reach| {
-            !W::EXACT && reach.back.min(reach.ahead) <= TUNING.shorter_reach && !is_leaky(&part.of_floats())
-        };
-        (reach.filter(|reach| reach.back.max(reach.ahead) <= TUNING.widest_band).map(Plan::Band))
-            .or_else(|| self.as_given.get_or_init(|| Symbolic::as_given(part)).as_ref().map(Plan::AsGiven))
-            .or_else(|| reach.filter(is_worthwhile).map(Plan::Band))
-    }
-
-    fn wide_band<W: Scalar>(&self, part: &Part<'_, W>) -> Option<Reach> {
-        let side = (TUNING.most_fill / part.size()).min(part.size() / TUNING.slender_band);
-        *self.wide_band.get_or_init(|| Reach::within(part, 2 * side))
+    pub fn best<N: Number>(&self, size: usize) -> Plan<'_> {
+        let band = self.band.flatten().map(Plan::Band);
+        let multifrontal = self.multifrontal.as_ref().and_then(Option::as_ref).map(Plan::Multifrontal);
+        let quicker = |best: Plan<'_>, next: Plan<'_>| next.work::<N>() < best.work::<N>();
+        band.into_iter()
+            .chain(multifrontal)
+            .fold(Plan::Full(size), |best, next| if quicker(best, next) { next } else { best })
     }
 }
 
@@ -102,47 +98,15 @@ impl Forecast {
 mod tests {
     use super::*;
     use crate::matrix::Csr;
-    use crate::number::Fraction;
-
-    fn is_a_band<W: Scalar>(weights: &Csr<W>) -> bool {
-        matches!(Forecast::default().banded(&Part::whole(weights)), Some(Plan::Band(_)))
-    }
-
-    fn walk(size: usize, steps: &[isize]) -> Csr<f64> {
-        let moves = |at: usize| steps.iter().map(move |&by| (at, at.wrapping_add_signed(by).min(size) as u32, 1.0));
-        Csr::grouped(size, 0.0, (0..size).flat_map(moves))
-    }
 
     #[test]
-    fn a_strip_is_a_band_only_in_floats_and_a_square_never_is() {
-        let are_bands = |size: usize, steps: &[isize]| {
-            let (weights, forecast) = (walk(size, steps), Forecast::default());
-            let part = Part::whole(&weights);
-            [forecast.plan::<_, f64>(&part), forecast.plan::<_, Wide>(&part)]
-                .map(|(plan, _)| matches!(plan, Some(Plan::Band(_))))
+    fn a_narrow_band_needs_no_order_and_a_square_gains_by_one() {
+        let plan = |size: usize, steps: &[isize]| {
+            let moves = |at: usize| steps.iter().map(move |&by| (at, at.wrapping_add_signed(by).min(size) as u32, 1.0));
+            let (weights, mut forecast) = (Csr::grouped(size, 0.0, (0..size).flat_map(moves)), Forecast::default());
+            (forecast.look::<_, f64>(&Block::whole(&weights)), forecast.best::<f64>(size).name())
         };
-        assert_eq!(are_bands(12_000, &[-60, -1, 1, 60]), [true, false]);
-        assert_eq!(are_bands(130 * 130, &[-130, -1, 1, 130]), [false; 2]);
-    }
-
-    #[test]
-    fn a_band_that_is_cheap_only_in_floats_does_not_count_as_cheap() {
-        let (weights, forecast) = (walk(6_000, &[-70, -43, -29, -17, -5, 1, 11, 31, 53, 70]), Forecast::default());
-        assert!(
-            forecast.cost(&Part::whole(&weights)) <= TUNING.cheap_work && !forecast.is_cheap(&Part::whole(&weights))
-        );
-    }
-
-    #[test]
-    fn a_lopsided_band_is_not_for_fractions_or_much_leak_or_one_long_move() {
-        let walk = |far: &dyn Fn(u32) -> u32, leak: f64| {
-            let moves = |at: u32| [(at.saturating_sub(1), 50.0), (far(at).min(999), 1.0), (1_000, leak)];
-            let moves = (0..1_000).flat_map(|at| moves(at).map(|(to, weight)| (at as usize, to, weight)));
-            Csr::grouped(1_000, 0.0, moves)
-        };
-        assert!(is_a_band(&walk(&|at| at + 40, 1e-3)));
-        assert!(!is_a_band(&walk(&|at| at + 40, 1e-3).map(Fraction::from_f64)));
-        assert!(!is_a_band(&walk(&|at| at + 40, 5.0)));
-        assert!(!is_a_band(&walk(&|at| at + if at == 500 { 40 } else { 1 }, 1e-3)));
+        assert_eq!(plan(12_000, &[-20, -1, 1, 20]), (false, "as a band"));
+        assert_eq!(plan(130 * 130, &[-130, -1, 1, 130]), (true, "in a fill-reducing order"));
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::number::{Number, Scalar};
 use crate::parallel::{THREADED_ROWS, side_by_side};
-use crate::solver::part::Part;
+use crate::solver::block::Block;
 use crate::solver::proof::rounding::{Tally, Watch};
 
 /// A row's weights over its pivot, toward its half's end and toward the middle; and the pivot.
@@ -18,11 +18,11 @@ pub struct Line<N> {
 
 /// A row's weights down, up and out. It counts the exits.
 #[inline(always)]
-fn weights<W: Scalar, N: Number>(part: Part<'_, W>, row: usize, exits: &mut usize) -> [N; 3] {
+fn weights<W: Scalar, N: Number>(block: Block<'_, W>, row: usize, exits: &mut usize) -> [N; 3] {
     let [mut down, mut up, mut leak] = [(); 3].map(|()| N::zero());
-    for (to, weight) in part.row(row) {
+    for (to, weight) in block.row(row) {
         match to {
-            _ if to >= part.size() => (leak, *exits) = (leak.plus(&weight.lift()), *exits + 1),
+            _ if to >= block.size() => (leak, *exits) = (leak.plus(&weight.lift()), *exits + 1),
             _ if to < row => down = weight.lift(),
             _ => up = weight.lift(),
         }
@@ -31,15 +31,15 @@ fn weights<W: Scalar, N: Number>(part: Part<'_, W>, row: usize, exits: &mut usiz
 }
 
 impl<N: Number> Line<N> {
-    pub fn new<W: Scalar>(part: &Part<'_, W>, watch: &mut Watch) -> (Self, Tally) {
-        let (rows, mut exits, mut halves) = (part.size(), 0, Vec::new());
+    pub fn new<W: Scalar>(block: &Block<'_, W>, watch: &mut Watch) -> (Self, Tally) {
+        let (rows, mut exits, mut halves) = (block.size(), 0, Vec::new());
         let factored = side_by_side(rows >= THREADED_ROWS, [rows / 2, (rows - 1) / 2].into_iter(), |side, length| {
             // `escape` is the chance of leaving before a return to the next row.
             let (mut cells, mut escape, mut watch, mut exits) =
                 (Vec::with_capacity(length), N::zero(), Watch::default(), 0);
             for at in 0..length {
                 let [down, up, mut leak] =
-                    weights::<W, N>(*part, if side == 0 { at } else { rows - 1 - at }, &mut exits);
+                    weights::<W, N>(*block, if side == 0 { at } else { rows - 1 - at }, &mut exits);
                 let (back, ahead) = if side == 0 { (down, up) } else { (up, down) };
                 watch.note(&back);
                 leak.add_product(&back, &escape);
@@ -49,7 +49,7 @@ impl<N: Number> Line<N> {
             }
             (cells, escape, watch, exits)
         });
-        let [down, up, mut pivot] = weights::<W, N>(*part, rows / 2, &mut exits);
+        let [down, up, mut pivot] = weights::<W, N>(*block, rows / 2, &mut exits);
         for (weight, (cells, escape, seen, its_exits)) in [&down, &up].into_iter().zip(factored) {
             watch.join(seen);
             watch.note(weight);
@@ -58,7 +58,7 @@ impl<N: Number> Line<N> {
             halves.push(cells);
         }
         let middle = [watch.quotient(&down, &pivot), watch.quotient(&up, &pivot), pivot];
-        (Self { halves, middle }, Tally { states: rows, lower: rows, upper: rows, exits, pivot_sums: 1 })
+        (Self { halves, middle }, Tally::one_by_one(rows, [rows; 2], exits, 1))
     }
 
     pub fn solve(&self, x: &mut [N], transposed: bool, watch: &mut Watch) {

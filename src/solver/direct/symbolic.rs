@@ -1,137 +1,129 @@
 //! The symbolic phase: an order of elimination, and a forecast of its fill and work, before any arithmetic.
 
+use std::ops::Range;
+
 use feral_amd::{CscPattern, amd_order};
 use itertools::Itertools;
 
 use crate::matrix::Csr;
-use crate::solver::part::{Part, places};
-use crate::solver::tuning::TUNING;
+use crate::parallel::pool;
+use crate::solver::block::{Block, places};
 
 const NONE: u32 = u32::MAX;
+/// The limit on the entries of L.
+pub const MOST_FILL: usize = 60_000_000;
 
 /// An order and its forecast. The pattern is that of A + Aᵀ, so L and U mirror each other.
 pub struct Symbolic {
-    /// The part's rows, in the order of their removal.
+    /// The block's rows, in the order of their removal. Each subtree of the elimination tree stands together.
     pub order: Vec<u32>,
     /// Each row's place in `order`.
     pub position: Vec<u32>,
-    /// The states from this place on are eliminated as a dense matrix.
-    pub dense_from: usize,
-    sparse_work: f64,
-    /// Each place's neighbours at earlier places.
-    earlier: Csr<()>,
-    /// The elimination tree.
-    parent: Vec<u32>,
-    /// The length of each row of U.
-    counts: Vec<u32>,
+    /// The place at which each front's pivots end.
+    ends: Vec<u32>,
+    /// The entries of L.
+    pub fill: usize,
+    pub multiply_adds: f64,
 }
 
 impl Symbolic {
-    /// The part's own order, if most of its transitions are short.
-    pub fn as_given<W>(part: &Part<'_, W>) -> Option<Self> {
-        let most = TUNING.widest_band * part.size();
-        let mut width = 0;
-        for row in 0..part.size() {
-            width += part.reach(row);
-            if width > most {
-                return None;
-            }
-        }
-        Self::forecast(part, (0..part.size() as u32).collect(), most)
-    }
-
     /// Leaves first, and then approximate minimum degree, unless L would be past its limit.
-    pub fn fill_reducing<W>(part: &Part<'_, W>) -> Option<Self> {
-        let both_ways = edges(part).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
-        let neighbours = distinct(&Csr::grouped(part.size(), (), both_ways));
+    pub fn fill_reducing<W>(block: &Block<'_, W>) -> Option<Self> {
+        let both_ways = edges(block).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
+        let neighbours = distinct(&Csr::grouped(block.size(), (), both_ways));
         let (mut order, core) = pruned(&neighbours);
-        let place = places(part.size(), &core);
+        let place = places(block.size(), &core);
         let (mut offsets, mut rows) = (vec![0], Vec::new());
         for &row in &core {
             let linked = neighbours.row(row as usize).map(|(to, ())| place[to] as usize);
             rows.extend(linked.filter(|&at| at < core.len()).map(|at| at as i32));
             offsets.push(rows.len() as i32);
         }
-        drop(neighbours);
         if !core.is_empty() {
             let rest = amd_order(&CscPattern::new(core.len(), &offsets, &rows)?).ok()?;
             order.extend(rest.into_iter().map(|at| core[at as usize]));
         }
-        Self::forecast(part, order, TUNING.most_fill)
+        let (parent, counts) = elimination_tree(&neighbours, &order)?;
+        Some(Self::of_tree(&order, &parent, &counts))
     }
 
-    fn forecast<W>(part: &Part<'_, W>, order: Vec<u32>, most_fill: usize) -> Option<Self> {
-        let size = order.len();
-        let position = places(size, &order);
-        let pairs = edges(part).map(|(from, to)| (position[from], position[to]));
-        let earlier = Csr::grouped(size, (), pairs.map(|(a, b)| (a.max(b) as usize, a.min(b), ())));
-        let (mut parent, mut counts, mut seen_by, mut fill) = (vec![NONE; size], vec![0u32; size], vec![NONE; size], 0);
-        // Row k of L is the union of the tree's paths from k's earlier neighbours up to k.
-        for row in 0..size {
-            seen_by[row] = row as u32;
-            for (mut node, ()) in earlier.row(row) {
-                while seen_by[node] != row as u32 {
-                    (seen_by[node], parent[node]) = (row as u32, parent[node].min(row as u32));
-                    (counts[node], fill) = (counts[node] + 1, fill + 1);
-                    node = parent[node] as usize;
+    fn of_tree(order: &[u32], parent: &[u32], counts: &[u32]) -> Self {
+        let nodes = postorder(parent);
+        let order = Vec::from_iter(nodes.iter().map(|&node| order[node as usize]));
+        let position = places(order.len(), &order);
+        let mut plan = Self { order, position, ends: Vec::new(), fill: 0, multiply_adds: 0.0 };
+        // The pivots of the front in hand, and the zeros that it holds in order to be full.
+        let (mut pivots, mut zeros) = (0, 0);
+        for (place, &node) in nodes.iter().enumerate() {
+            let later = counts[node as usize] as usize;
+            pivots += 1;
+            // A parent joins its last child's front if that adds few zeros, since small fronts are slow.
+            if let Some(&next) = nodes.get(place + 1).filter(|&&next| next == parent[node as usize]) {
+                zeros += pivots * (counts[next as usize] as usize + 1 - later);
+                if 8 * zeros <= pivots * (pivots / 2 + later) + 64 {
+                    continue;
                 }
             }
-            if fill > most_fill || crate::parallel::pool::check().is_err() {
-                return None;
-            }
+            plan.ends.push(place as u32 + 1);
+            plan.fill += pivots * (pivots - 1) / 2 + pivots * later;
+            let cube = |size: usize| (size as f64).powi(3) / 3.0;
+            // What is left is copied and added, which takes as long as many multiply-adds.
+            plan.multiply_adds += cube(pivots + later) - cube(later) + 20.0 * (later + 8).pow(2) as f64;
+            (pivots, zeros) = (0, 0);
         }
-        let is_half_full = |place: usize| 2 * counts[place] as usize + place + 1 >= size;
-        let (mut dense_from, mut tail_fill) = (size, 0);
-        for place in (0..size).rev() {
-            tail_fill += counts[place] as usize;
-            if is_half_full(place) && 3 * tail_fill >= (size - place) * (size - place - 1) {
-                dense_from = place;
-            }
-        }
-        let sparse_work = counts[..dense_from].iter().map(|&count| f64::from(count + 1).powi(2)).sum();
-        Some(Self { order, position, dense_from, sparse_work, earlier, parent, counts })
+        plan
     }
 
-    /// Multiply-adds, where those of the dense tail are so many times as fast.
-    pub fn work(&self, dense_speedup: f64) -> f64 {
-        self.sparse_work + ((self.order.len() - self.dense_from) as f64).powi(3) / 3.0 / dense_speedup
-    }
-
-    /// The sparse columns of L, each row in an order in which it can be reduced; and the sparse rows of U.
-    pub fn patterns(&self) -> (Csr<()>, Csr<()>) {
-        let size = self.order.len();
-        let mut offsets = Vec::with_capacity(self.dense_from + 1);
-        let entries = self.counts[..self.dense_from].iter().fold(0, |sum, count| {
-            offsets.push(sum);
-            sum + count
-        });
-        offsets.push(entries);
-        let (mut next, entries) = (offsets.clone(), entries as usize);
-        let (mut lower, mut columns) = (Csr::with_capacity(size, entries), vec![0; entries]);
-        let mut seen_by = vec![NONE; size];
-        for row in 0..size {
-            seen_by[row] = row as u32;
-            let start = lower.entries();
-            for (mut node, ()) in self.earlier.row(row) {
-                let path = lower.entries();
-                while node < self.dense_from && seen_by[node] != row as u32 {
-                    lower.push(node as u32, ());
-                    (seen_by[node], columns[next[node] as usize]) = (row as u32, row as u32);
-                    next[node] += 1;
-                    node = self.parent[node] as usize;
-                }
-                lower.columns[path..].reverse();
-            }
-            // Later paths end under earlier ones, so they come first.
-            lower.columns[start..].reverse();
-            lower.end_row();
-        }
-        (lower, Csr { offsets, columns, values: vec![(); entries] })
+    /// The places of each front's pivots.
+    pub fn fronts(&self) -> impl Iterator<Item = Range<usize>> {
+        [0].iter().chain(&self.ends).tuple_windows().map(|(&start, &end)| start as usize..end as usize)
     }
 }
 
-fn edges<W>(part: &Part<'_, W>) -> impl Iterator<Item = (usize, usize)> + Clone {
-    (0..part.size()).flat_map(|from| part.inner(from).map(move |(to, _)| (from, to)))
+/// Each place's parent, and the length of its row of U.
+fn elimination_tree(neighbours: &Csr<()>, order: &[u32]) -> Option<(Vec<u32>, Vec<u32>)> {
+    let (size, position) = (order.len(), places(order.len(), order));
+    let (mut parent, mut counts, mut seen_by) = (vec![NONE; size], vec![0u32; size], vec![NONE; size]);
+    let mut fill = 0;
+    // Row k of L is the union of the tree's paths from k's earlier neighbours up to k.
+    for (place, &row) in (0..).zip(order) {
+        seen_by[place as usize] = place;
+        for mut node in neighbours.row(row as usize).map(|(to, ())| position[to] as usize) {
+            while node < place as usize && seen_by[node] != place {
+                seen_by[node] = place;
+                parent[node] = parent[node].min(place);
+                counts[node] += 1;
+                fill += 1;
+                node = parent[node] as usize;
+            }
+        }
+        if fill > MOST_FILL || pool::check().is_err() {
+            return None;
+        }
+    }
+    Some((parent, counts))
+}
+
+/// The nodes of a forest, each straight after its descendants. A parent has a higher number than its children.
+fn postorder(parent: &[u32]) -> Vec<u32> {
+    let size = parent.len();
+    let above = |node: usize| (parent[node] as usize).min(size);
+    let mut sizes = vec![1u32; size + 1];
+    for node in 0..size {
+        sizes[above(node)] += sizes[node];
+    }
+    // For each node, where the room ends that is still free for its descendants.
+    let (mut ends, mut nodes) = (vec![size as u32; size + 1], vec![0; size]);
+    for node in (0..size).rev() {
+        ends[node] = ends[above(node)] - 1;
+        nodes[ends[node] as usize] = node as u32;
+        ends[above(node)] -= sizes[node];
+    }
+    nodes
+}
+
+fn edges<W>(block: &Block<'_, W>) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..block.size()).flat_map(|from| block.inner(from).map(move |(to, _)| (from, to)))
 }
 
 /// Each row sorted, with no column twice.

@@ -3,19 +3,24 @@
 use super::{Goal, Monitor};
 use crate::parallel::simd::Float;
 use crate::parallel::{fill_from, in_chunks};
+use crate::solver::failure::Failure;
 use crate::solver::kernels::vectors::{dots, largest_product, zeros};
-use crate::solver::stall::Stall;
-use crate::solver::tuning::TUNING;
+
+/// A last step with no product is taken to gain what the others did, up to the first figure, over the second.
+const FREE_STEP: (f64, f64) = (4.0, 1.5);
+/// The rows are looked at each time the residual's norm has fallen so far.
+const LOOK_EVERY: f64 = 300.0;
+/// A correction is given up if its own rounding is more than this share of the residual: in `f32`, which then no
+/// longer pays, and in `f64`, where even its direction is lost.
+const MOST_NOISE: [f64; 2] = [0.03, 0.3];
+/// One whose rounding hides the goal stops after this share of the decades down to that rounding. In `f32` the last
+/// of them are mostly lost to the rounding of the weights, and the next correction has to gain them again.
+const USEFUL_DECADES: [f64; 2] = [0.75, 1.0];
 
 /// A system S (I − P) x = S b, with a preconditioner.
 pub trait Preconditioned<F>: Send + Sync {
     /// Replaces b by S b.
     fn prepare(&mut self, _b: &mut [F]) {}
-
-    /// S⁻¹ r, or near it.
-    fn residual<'a>(&'a mut self, r: &'a [F]) -> &'a [F] {
-        r
-    }
 
     /// Makes a step, which is a guess at the solution for `input`, and sets `image` to the matrix times it. Returns the
     /// image's [`dots`] with `shadow` and with `other`, or with itself, which are quickest to take while it is at hand.
@@ -63,6 +68,11 @@ impl<F: Float> Iterate<F> {
             Distance { strictness: b, aim: 0.0, next_look: f64::INFINITY, peak: 0.0, steps: 0.0, first_norm, rounding };
         (at, distance)
     }
+
+    /// Whether x is worth handing on, after an iteration that ended in this way from a residual of `first_norm`.
+    pub fn has_gained(&self, outcome: Result<(), Failure>, first_norm: f64) -> bool {
+        outcome.is_ok() || matches!(outcome, Err(Failure::Slow(_))) && self.r_norm < first_norm
+    }
 }
 
 /// Tells from the residual's norm how far off the goal is. Now and then a look at the rows themselves corrects it.
@@ -84,24 +94,24 @@ impl Distance<'_> {
     pub fn of<F: Float>(
         &mut self,
         at: &Iterate<F>,
-        system: &mut dyn Preconditioned<F>,
+        system: &dyn Preconditioned<F>,
         monitor: &mut Monitor,
-    ) -> Result<f64, Stall> {
+    ) -> Result<f64, Failure> {
         // A free last step is taken to gain most of what the others did.
         (self.peak, self.steps) = (self.peak.max(at.r_norm), self.steps + 1.0);
-        let (most_gain, margin) = TUNING.free_step;
+        let (most_gain, margin) = FREE_STEP;
         let usual_gain = || (self.peak / at.r_norm).powf(self.steps.recip()).min(most_gain);
         let left = if system.has_free_step() { margin * at.r_norm / usual_gain() } else { at.r_norm };
         if at.r_norm <= self.next_look || left <= self.aim {
-            let excess = largest_product(system.residual(&at.r), self.strictness);
+            let excess = largest_product(&at.r, self.strictness);
             monitor.record_excess(excess);
-            (self.aim, self.next_look) = (at.r_norm / excess, at.r_norm / TUNING.look_every);
+            (self.aim, self.next_look) = (at.r_norm / excess, at.r_norm / LOOK_EVERY);
         }
         let (noise, precision) = (self.rounding * at.x_norm, usize::from(F::EPSILON == f64::EPSILON));
-        if noise > TUNING.most_noise[precision] * self.first_norm {
-            return Err(Stall::Stiff);
+        if noise > MOST_NOISE[precision] * self.first_norm {
+            return Err(Failure::Stiff);
         }
-        let floor = || self.first_norm * (0.5 * noise / self.first_norm).powf(TUNING.useful_decades[precision]);
+        let floor = || self.first_norm * (0.5 * noise / self.first_norm).powf(USEFUL_DECADES[precision]);
         Ok(left / if self.aim < 0.5 * noise { floor() } else { self.aim }.max(f64::MIN_POSITIVE))
     }
 }

@@ -3,8 +3,8 @@
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 
 use super::{Goal, Monitor, Proposer};
+use crate::solver::failure::Failure;
 use crate::solver::proof::equations::Equations;
-use crate::solver::stall::Stall;
 
 /// The factors of I − P.
 pub struct Lu(LU<f64, Dyn, Dyn>);
@@ -20,8 +20,8 @@ impl Lu {
 }
 
 impl Proposer for Lu {
-    fn propose(&mut self, b: &mut [f64], _: Goal<'_>, _: &mut Monitor) -> Result<(), Stall> {
-        b.copy_from_slice(self.0.solve(&DVector::from_column_slice(b)).ok_or(Stall::Stiff)?.as_slice());
+    fn propose(&mut self, b: &mut [f64], _: Goal<'_>, _: &mut Monitor) -> Result<(), Failure> {
+        b.copy_from_slice(self.0.solve(&DVector::from_column_slice(b)).ok_or(Failure::Stiff)?.as_slice());
         Ok(())
     }
 }

@@ -3,9 +3,9 @@
 
 use super::Monitor;
 use crate::number::{Number, STEP};
+use crate::solver::failure::Failure;
 use crate::solver::proof::equations::Equations;
-use crate::solver::proof::units::Values;
-use crate::solver::stall::Stall;
+use crate::solver::proof::scaling::Vector;
 
 /// The bits of a positive float, moved down so that the exponent has 32. That is nearly its log₂ in fixed point.
 type Size = i64;
@@ -29,10 +29,10 @@ fn value_of(size: Size) -> f64 {
 /// Every row must lead to one where b is not zero.
 pub fn guess(
     equations: &Equations<'_>,
-    b: &Values,
+    b: &Vector,
     settled: f64,
     monitor: &mut Monitor,
-) -> Result<(Vec<i64>, Vec<f64>), Stall> {
+) -> Result<(Vec<i64>, Vec<f64>), Failure> {
     let Equations { rows, diagonal, .. } = *equations;
     let own = Vec::from_iter((0..rows.size()).map(|row| match b.at(row).over(&diagonal[row].to_wide()) {
         own if own.is_zero() => ZERO,
@@ -43,6 +43,8 @@ pub fn guess(
     monitor.begin_correction(None);
     loop {
         monitor.step()?;
+        // A sweep here takes three times as long as an iteration in plain floats.
+        monitor.trace.work += 2.0 * monitor.budget.each;
         let (mut growth, size) = (0, rows.size());
         for step in 0..2 * size {
             let row = step.min(2 * size - 1 - step);

@@ -5,18 +5,18 @@ use itertools::izip;
 
 use super::Proposer;
 use super::bicgstab::Bicgstab;
-use super::drain::{Balance, Drain};
+use super::deflation::{Balance, Deflation};
 use super::krylov::Preconditioned;
 use crate::parallel::fill_from;
 use crate::parallel::simd::{Float, LANES, lanes, vectorized};
 use crate::solver::batch::Grain;
+use crate::solver::block::Block;
 use crate::solver::kernels::vectors::{dots, mix, zeros};
-use crate::solver::part::Part;
 use crate::solver::proof::equations::Equations;
 
 /// BiCGSTAB on the rows as they are.
 pub fn plain<'a>(equations: &Equations<'a>) -> impl Proposer + use<'a> {
-    let balance = Balance::new(equations, Drain::Leak, |_| {});
+    let balance = Balance::new(equations, Deflation::Exits, |_| {});
     Bicgstab(Box::new(Plain { equations: *equations, balance, step: zeros(equations.size() + 1) }))
 }
 
@@ -40,7 +40,9 @@ impl Preconditioned<f64> for Plain<'_> {
                 *out = own - flow(simd, rows, row, x, origin) / diagonal[row];
             })
         });
-        self.balance.image().iter().for_each(|drain| mix(image, 1.0, [(constant, drain)]));
+        if let Some(deflated) = self.balance.image() {
+            mix(image, 1.0, [(constant, deflated)]);
+        }
         dots(image, shadow, other.unwrap_or(image))
     }
 
@@ -56,7 +58,7 @@ impl Preconditioned<f64> for Plain<'_> {
 
 /// Σ w (xⱼ − `origin`) over a row.
 #[inline(always)]
-fn flow<S: Simd>(simd: S, rows: Part<'_>, row: usize, x: &[f64], origin: f64) -> f64 {
+fn flow<S: Simd>(simd: S, rows: Block<'_>, row: usize, x: &[f64], origin: f64) -> f64 {
     let (state, Some(last)) = (rows.state(row), x.len().checked_sub(1)) else { return 0.0 };
     let at = |to: u32| x[rows.column(to as usize).min(last)];
     let (columns, weights) =

@@ -6,22 +6,26 @@ use std::ops::Range;
 use itertools::izip;
 
 use self::Way::{Back, Forward};
-use super::sections::Sections;
+use super::sections::section_length;
 use super::triangle::{Entry, Triangle, add_entries};
 use crate::matrix::sliced::Slot;
 use crate::parallel::simd::{Float, LANES, vectorized};
 use crate::parallel::{add, side_by_side, summed};
 use crate::solver::batch::{Batch, Grain, Room};
-use crate::solver::part::Part;
-use crate::solver::shape::mean_chance;
-use crate::solver::tuning::TUNING;
+use crate::solver::block::{Block, mean_probability};
+
+/// The mean probability of moving to the next row, above which sweeps follow such moves within a slice.
+const ADJACENT: f64 = 0.03;
+/// They follow each from this probability. Products of smaller ones would be subnormal, and slow.
+const LEAST_ADJACENT: f64 = 1e-3;
+/// The mean probability of skipping rows within a slice, above which sweeps follow all such moves, for a third more.
+const SKIPPING: f64 = 0.1;
 
 /// L + U + R. L leads to the rows that a forward sweep has passed, and U to those that it has not. The rest R is what the
-/// [`Sections`] leave out, and the short moves that are not [`Followed`].
+/// sections leave out, and the short moves that are not [`Followed`].
 pub struct Operator<F> {
-    /// Each section's blocks in the order of a forward sweep, without those of the middle.
-    sections: Vec<Vec<Block<F>>>,
-    middle: Vec<Block<F>>,
+    /// Each section's panels in the order of a forward sweep.
+    sections: Vec<Vec<Panel<F>>>,
     section: usize,
 }
 
@@ -33,12 +37,10 @@ pub enum Way {
 }
 
 /// One chunk of rows.
-pub struct Block<F> {
+pub struct Panel<F> {
     /// The row from which `rows`, and the columns of L and U, are counted.
     pub first: usize,
     pub rows: Range<usize>,
-    /// Whether `upper` is L, and `lower` is U.
-    is_mirrored: bool,
     lower: Triangle<F, false>,
     upper: Triangle<F, true>,
     /// One of `rows`, a column of the whole, and a value.
@@ -55,119 +57,113 @@ struct Followed {
 }
 
 impl Followed {
-    fn neighbours(part: &Part<'_>) -> Self {
-        let is_likely = |step| mean_chance(part, &|row, to| to == row.wrapping_add(step)) > TUNING.adjacent;
+    fn neighbours(block: &Block<'_>) -> Self {
+        let is_likely = |step| mean_probability(block, &|row, to| to == row.wrapping_add(step)) > ADJACENT;
         Self { adjacent: [usize::MAX, 1].map(is_likely), has_skips: false }
     }
 
-    fn skips(part: &Part<'_>) -> Option<Self> {
-        let chance = mean_chance(part, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1);
-        (chance > TUNING.skipping).then_some(Self { adjacent: [false; 2], has_skips: true })
+    fn skips(block: &Block<'_>) -> Option<Self> {
+        let chance = mean_probability(block, &|row, to| to ^ row < LANES && to.abs_diff(row) > 1);
+        (chance > SKIPPING).then_some(Self { adjacent: [false; 2], has_skips: true })
     }
 }
 
-/// Work on a block, with two vectors from its `first` row on.
-type Work<'a, F, const K: usize> = dyn Fn(&Block<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
+/// Work on a panel, with two vectors from its `first` row on.
+type Work<'a, F, const K: usize> = dyn Fn(&Panel<F>, &mut [F], &mut [F]) -> [f64; K] + Sync + 'a;
 
 impl<F: Float> Operator<F> {
     /// For sweeps that smooth, which gain nothing by following skips.
-    pub fn new(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        Self::following(Followed::neighbours(part), part, pivots, cut)
+    pub fn new(block: &Block<'_>, pivots: &[f64]) -> Self {
+        Self::following(Followed::neighbours(block), block, pivots)
     }
 
     /// For sweeps that are to carry values far.
-    pub fn with_skips(part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        Self::following(Followed::skips(part).unwrap_or_else(|| Followed::neighbours(part)), part, pivots, cut)
+    pub fn with_skips(block: &Block<'_>, pivots: &[f64]) -> Self {
+        Self::following(Followed::skips(block).unwrap_or_else(|| Followed::neighbours(block)), block, pivots)
     }
 
-    fn following(followed: Followed, part: &Part<'_>, pivots: &[f64], cut: &Sections) -> Self {
-        let grain = Grain::of(part);
-        let chunks = (0..part.size()).step_by(grain.chunk).map(|first| first..part.size().min(first + grain.chunk));
-        let mut blocks = side_by_side(grain.is_threaded, chunks, |_, rows| {
-            vectorized!(|_| Block::new(*part, pivots, rows, grain, cut, followed))
+    fn following(followed: Followed, block: &Block<'_>, pivots: &[f64]) -> Self {
+        let (grain, section) = (Grain::of(block), section_length(block));
+        let chunks = (0..block.size()).step_by(grain.chunk).map(|first| first..block.size().min(first + grain.chunk));
+        let panels = side_by_side(grain.is_threaded, chunks, |_, rows| {
+            vectorized!(|_| Panel::new(*block, pivots, rows, grain, section, followed))
         });
-        let straight = blocks.partition_point(|block| !block.is_mirrored);
-        blocks[straight..].reverse();
-        let (mut sections, mut middle) = (Vec::new(), Vec::new());
-        sections.resize_with(part.size().div_ceil(cut.section), Vec::new);
-        for block in blocks {
-            let row = block.start();
-            if cut.middle.contains(&row) { &mut middle } else { &mut sections[row / cut.section] }.push(block);
+        let mut sections = Vec::new();
+        sections.resize_with(block.size().div_ceil(section), Vec::new);
+        for panel in panels {
+            sections[panel.start() / section].push(panel);
         }
-        Self { sections, middle, section: cut.section }
+        Self { sections, section }
     }
 
     pub fn is_threaded(&self) -> bool {
         self.sections.len() > 1
     }
 
-    /// Works on each block after all that a sweep this way needs for it, and adds up the results. `b` may be empty.
+    /// Works on each panel after all that a sweep this way needs for it, and adds up the results. `b` may be empty.
     pub fn in_order<const K: usize>(&self, way: Way, a: &mut [F], b: &mut [F], work: &Work<'_, F, K>) -> [f64; K] {
-        let run = |blocks: &[Block<F>], start: usize, a: &mut [F], b: &mut [F]| {
-            let blocks = (0..blocks.len()).map(|at| &blocks[if way == Back { blocks.len() - 1 - at } else { at }]);
-            let results = blocks.map(|block| {
-                work(block, &mut a[block.first - start..], b.get_mut(block.first - start..).unwrap_or_default())
+        let run = |panels: &[Panel<F>], start: usize, a: &mut [F], b: &mut [F]| {
+            let panels = (0..panels.len()).map(|at| &panels[if way == Back { panels.len() - 1 - at } else { at }]);
+            let results = panels.map(|panel| {
+                work(panel, &mut a[panel.first - start..], b.get_mut(panel.first - start..).unwrap_or_default())
             });
             results.fold([0.0; K], add)
         };
-        if let ([only], []) = (&self.sections[..], &self.middle[..]) {
+        if let [only] = &self.sections[..] {
             return run(only, 0, a, b);
         }
-        let before = run(if way == Back { &self.middle } else { &[] }, 0, a, b);
         let pieces = b.chunks_mut(self.section).chain(std::iter::repeat_with(Default::default));
         let sections = izip!((0..).step_by(self.section), &self.sections, a.chunks_mut(self.section), pieces);
-        let sums = summed(true, sections, &|_, (start, blocks, a, b)| run(blocks, start, a, b));
-        add(add(before, sums), run(if way == Back { &[] } else { &self.middle }, 0, a, b))
+        summed(true, sections, &|_, (start, panels, a, b)| run(panels, start, a, b))
     }
 
     /// The same with one vector and no results.
-    pub fn each_block(&self, way: Way, out: &mut [F], work: &(dyn Fn(&Block<F>, &mut [F]) + Sync)) {
-        self.in_order(way, out, &mut [], &|block, out, _| {
-            work(block, out);
+    pub fn each_panel(&self, way: Way, out: &mut [F], work: &(dyn Fn(&Panel<F>, &mut [F]) + Sync)) {
+        self.in_order(way, out, &mut [], &|panel, out, _| {
+            work(panel, out);
             []
         });
     }
 
     /// x = (I − L)⁻¹ b, or (I − U)⁻¹ b. Without a b, x holds it.
     pub fn sweep(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
-        self.each_block(way, x, &|block, x| block.solve(way, b.map(|b| &b[block.first..]), x));
+        self.each_panel(way, x, &|panel, x| panel.solve(way, b.map(|b| &b[panel.first..]), x));
     }
 
     /// `out` = b + `sign` × (L + R) x. Without a b, `out` holds it.
     pub fn add_lower(&self, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
-        self.each_block(Forward, out, &|block, out| block.add_product(Forward, b, sign, x, out));
+        self.each_panel(Forward, out, &|panel, out| panel.add_product(Forward, b, sign, x, out));
     }
 
     /// `out` = (U + R) x.
     pub fn times_upper(&self, x: &[F], out: &mut [F]) {
-        self.each_block(Back, out, &|block, out| {
-            out[block.rows.clone()].fill(F::default());
-            block.add_product(Back, None, 1.0, x, out);
+        self.each_panel(Back, out, &|panel, out| {
+            out[panel.rows.clone()].fill(F::default());
+            panel.add_product(Back, None, 1.0, x, out);
         });
     }
 }
 
-impl<F: Float> Block<F> {
+impl<F: Float> Panel<F> {
     #[inline(always)]
     fn new(
-        part: Part<'_>,
+        block: Block<'_>,
         pivots: &[f64],
         rows: Range<usize>,
         grain: Grain,
-        cut: &Sections,
+        section: usize,
         Followed { adjacent: follows, has_skips }: Followed,
     ) -> Self {
-        let (columns, is_mirrored) = (cut.columns(rows.start, part.size()), cut.is_mirrored(rows.start));
-        let (start, length, size) = (columns.start, columns.len(), part.size());
-        // Seen from a mirrored row, the rows of the other section have been passed, like those of higher numbers.
-        let floor = if is_mirrored { cut.section - start } else { 0 };
+        // A sweep can use only the columns of its own section.
+        let (start, size) = (rows.start / section * section, block.size());
+        let length = section.min(size - start);
         let own = rows.start - start..(rows.end - start).next_multiple_of(LANES);
         let (mut lower, mut upper) = (Triangle::new(&own), Triangle::new(&own));
-        let [before, after] = follows.map(|follows| if follows { TUNING.least_adjacent } else { f64::INFINITY });
+        let [before, after] = follows.map(|follows| if follows { LEAST_ADJACENT } else { f64::INFINITY });
         let least = [before, f64::INFINITY, after];
         let (mut slots, mut rest, mut room) = (Vec::new(), Vec::new(), Room::default());
         for rows in grain.batches(rows) {
-            let batch = Batch::of(part, rows.clone(), &mut room);
+            let batch = Batch::of(block, rows.clone(), &mut room);
             let mut entries = izip!(rows.start - start.., &pivots[rows.clone()], batch.rows(batch.columns));
             for at in (0..rows.len()).step_by(LANES) {
                 // The first half is for the lower triangle, and the second for the upper.
@@ -182,13 +178,13 @@ impl<F: Float> Block<F> {
                         // 0, 1 and 2 are the row before, this one and the next. The XOR tells another slice.
                         let step = to.wrapping_sub(row).wrapping_add(1);
                         if (has_skips || step > 2) && to ^ row >= LANES && to < length {
-                            let is_below = to.wrapping_sub(floor) < row - floor;
+                            let is_below = to < row;
                             slots[select(is_below, below, above)].set(row, to, F::of(chance));
                             (below, above) = (below + usize::from(is_below), above + usize::from(!is_below));
                         } else if has_skips && to < length && to != row {
                             let near = if to < row { &mut lower.near } else { &mut upper.near };
                             near.push((row as u32, to as u32, F::of(chance)));
-                        } else if step <= 2 && chance > least[step] && (floor..length).contains(&to) {
+                        } else if step <= 2 && chance > least[step] && to < length {
                             adjacent[step / 2][row % LANES] = F::of(chance);
                         } else if (column as usize) < size && to != row {
                             rest.push((row as u32, column, F::of(chance)));
@@ -200,8 +196,8 @@ impl<F: Float> Block<F> {
                 upper.push(follows[1].then_some(&adjacent[1]), &slots[longest..ends.1]);
             }
         }
-        // `finished` copies to the exact size, which frees the larger buffers for the next block.
-        Self { first: start, rows: own, is_mirrored, lower: lower.finished(), upper: upper.finished(), rest }
+        // `finished` copies to the exact size, which frees the larger buffers for the next panel.
+        Self { first: start, rows: own, lower: lower.finished(), upper: upper.finished(), rest }
     }
 
     /// The first of `rows`, as a row of the whole.
@@ -211,15 +207,15 @@ impl<F: Float> Block<F> {
 
     /// One sweep of these rows. Without a b, x holds it.
     pub fn solve(&self, way: Way, b: Option<&[F]>, x: &mut [F]) {
-        if (way == Forward) == self.is_mirrored { self.upper.solve(b, x) } else { self.lower.solve(b, x) }
+        if way == Back { self.upper.solve(b, x) } else { self.lower.solve(b, x) }
     }
 
     /// `out` = b + `sign` × (L + R) x, or with U. b and x are the whole.
     fn add_product(&self, way: Way, b: Option<&[F]>, sign: f64, x: &[F], out: &mut [F]) {
         let (b, own) = (b.map(|b| &b[self.first..]), &x[self.first..]);
-        match (way == Forward) == self.is_mirrored {
-            true => self.upper.add_product(b, sign, own, out),
-            false => self.lower.add_product(b, sign, own, out),
+        match way {
+            Back => self.upper.add_product(b, sign, own, out),
+            Forward => self.lower.add_product(b, sign, own, out),
         }
         self.add_rest(sign, x, out);
     }
@@ -238,7 +234,7 @@ mod tests {
     use crate::solver::kernels::vectors::{padded, zeros};
     use crate::solver::proof::equations::row_sums;
 
-    type Make = fn(&Part<'_>, &[f64], &Sections) -> Operator<f64>;
+    type Make = fn(&Block<'_>, &[f64]) -> Operator<f64>;
 
     /// Rows that leak, and go to the given distances or, for a distance of 0, anywhere.
     fn rows(size: usize, distances: &[isize]) -> Csr<f64> {
@@ -259,11 +255,11 @@ mod tests {
 
     /// With x = (I − L)⁻¹ b and y = (I − U)⁻¹ b, the rows' own products must give back b, but for R.
     /// Returns the entries of R.
-    fn check(make: Make, size: usize, distances: &[isize], cut: fn(&Part<'_>) -> Sections, sections: usize) -> usize {
+    fn check(make: Make, size: usize, distances: &[isize], sections: usize) -> usize {
         let weights = rows(size, distances);
-        let (part, b) = (Part::whole(&weights), padded(size, |row| (row * row % 17) as f64));
-        let diagonal = row_sums(&part);
-        let (operator, mut x, mut y) = (make(&part, &diagonal, &cut(&part)), zeros(size), zeros(size));
+        let (block, b) = (Block::whole(&weights), padded(size, |row| (row * row % 17) as f64));
+        let diagonal = row_sums(&block);
+        let (operator, mut x, mut y) = (make(&block, &diagonal), zeros(size), zeros(size));
         assert_eq!(operator.sections.len(), sections);
         operator.sweep(Forward, Some(&b), &mut x);
         operator.sweep(Back, Some(&b), &mut y);
@@ -271,14 +267,14 @@ mod tests {
             let [mut lower, mut upper, mut rest] = [(); 3].map(|()| zeros(size));
             operator.add_lower(None, 1.0, &x, &mut lower);
             operator.times_upper(&x, &mut upper);
-            operator.each_block(Forward, &mut rest, &|block, out| block.add_rest(1.0, &x, out));
+            operator.each_panel(Forward, &mut rest, &|panel, out| panel.add_rest(1.0, &x, out));
             for row in 0..size {
-                let onward = part.inner(row).map(|(to, weight)| weight * x[to]).sum::<f64>() / diagonal[row];
+                let onward = block.inner(row).map(|(to, weight)| weight * x[to]).sum::<f64>() / diagonal[row];
                 assert!((lower[row] + upper[row] - rest[row] - onward).abs() < 1e-12);
                 assert!((b[row] + if is_forward { lower[row] } else { upper[row] } - rest[row] - x[row]).abs() < 1e-12);
             }
         }
-        operator.sections.iter().flatten().chain(&operator.middle).map(|block| block.rest.len()).sum()
+        operator.sections.iter().flatten().map(|panel| panel.rest.len()).sum()
     }
 
     #[test]
@@ -286,10 +282,10 @@ mod tests {
         for is_baseline in [false, true] {
             IS_BASELINE.set(is_baseline);
             for (size, distances) in [(21, &[-1, 1][..]), (9_003, &[-40, -3, -1, 1, 40]), (9_003, &[1, 0, 0])] {
-                check(Operator::new, size, distances, Sections::loose, 1);
+                check(Operator::new, size, distances, 1);
             }
             assert_eq!(
-                check(Operator::with_skips, 9_003, &[-3, -1, 1, 2, 0], Sections::loose, 1),
+                check(Operator::with_skips, 9_003, &[-3, -1, 1, 2, 0], 1),
                 0,
                 "moves that skip rows are swept too"
             );
@@ -299,17 +295,8 @@ mod tests {
     #[test]
     fn rows_are_cut_among_threads_only_where_little_crosses() {
         rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
-            check(Operator::new, 150_003, &[-400, -1, 1, 400], Sections::loose, 3);
-            check(Operator::new, 150_003, &[1, 0, 0], Sections::loose, 1);
-        });
-    }
-
-    #[test]
-    fn a_twisted_cut_sweeps_what_crosses_it_but_for_one_step_to_the_next_row() {
-        rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
-            assert_eq!(check(Operator::new, 150_003, &[-9_000, -40, -1, 1, 40, 5_000], Sections::twisted, 2), 1);
-            assert_eq!(check(Operator::with_skips, 150_003, &[-9_000, -3, -1, 1, 2, 5_000], Sections::twisted, 2), 0);
-            check(Operator::new, 150_003, &[1, 0, 0], Sections::twisted, 1);
+            check(Operator::new, 150_003, &[-400, -1, 1, 400], 3);
+            check(Operator::new, 150_003, &[1, 0, 0], 1);
         });
     }
 }

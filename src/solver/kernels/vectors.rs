@@ -5,7 +5,9 @@ use itertools::izip;
 
 use crate::parallel::simd::{Float, LANES, slices, slices_mut, vectorized};
 use crate::parallel::{CHUNK, fill, largest_magnitude, summed};
-use crate::solver::tuning::TUNING;
+
+/// Loops take threads from the length that sweeps do, so that each half stays in its own cache.
+const THREADED: usize = 32_000;
 
 /// The vector of `value(0..count)`, padded with zeros.
 pub fn padded<F: Float>(count: usize, value: impl Fn(usize) -> f64 + Sync) -> Vec<F> {
@@ -19,7 +21,7 @@ pub fn zeros<F: Float>(count: usize) -> Vec<F> {
 }
 
 fn is_long<F>(vector: &[F]) -> bool {
-    vector.len() >= TUNING.threaded_vector
+    vector.len() >= THREADED
 }
 
 /// a · b, a · c and a · a. A b of one chunk stands for every chunk.

@@ -8,18 +8,18 @@ use itertools::izip;
 use super::Rhs;
 use super::equations::Equations;
 use super::estimate::Estimate;
-use super::propagation::tabulated;
+use super::propagation::{Unknowns, listed};
 use super::residual::Residuals;
 use crate::number::{Bounded, Double, Number, log_error};
 use crate::parallel::larger;
 use crate::solver::batch::Grain;
-use crate::solver::part::Part;
+use crate::solver::block::Block;
 
 /// The average from y itself.
-pub fn by_shares<N: Number>(class: &[u32], y: &[Bounded<N>], [b, clock]: [Rhs<'_, N>; 2]) -> Bounded<N> {
+pub fn by_shares<N: Number>(class: &[u32], y: &Unknowns<N>, [b, clock]: [Rhs<'_, N>; 2]) -> Bounded<N> {
     let states = || class.iter().map(|&state| state as usize);
-    let total = |side: Rhs<'_, N>| Bounded::total(states().map(|state| y[state].times(&side(state))));
-    total(b).over(&total(clock))
+    let total = |side: Rhs<'_, N>| Bounded::total(states().map(|state| y.at(state, 0) * side(state)));
+    total(b) / total(clock)
 }
 
 /// b, and a positive clock, on the rows of a class.
@@ -31,9 +31,8 @@ pub struct Rewards {
 }
 
 impl Rewards {
-    pub fn new(class: &Part<'_>, sides: [Rhs<'_, f64>; 2]) -> Self {
-        let [(b, of_b), (clock, of_clock)] =
-            sides.map(|side| tabulated(Grain::of(class), |row| side(class.state(row))));
+    pub fn new(class: &Block<'_>, sides: [Rhs<'_, f64>; 2]) -> Self {
+        let [(b, of_b), (clock, of_clock)] = sides.map(|side| listed(Grain::of(class), |row| side(class.state(row))));
         Self { b, clock, inherited: of_b + of_clock }
     }
 }

@@ -15,9 +15,9 @@ use crate::number::{Double, Number};
 use crate::parallel::simd::vectorized;
 use crate::parallel::{larger, largest, largest_magnitude, tabulate};
 use crate::solver::batch::{BATCH, Grain};
-use crate::solver::stall::Stall;
+use crate::solver::failure::Failure;
 
-/// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
+/// Vector under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
 /// underflows unless the weights are extreme.
 pub const FLOOR: f64 = 8.5e-255;
 
@@ -178,18 +178,19 @@ pub trait Corrector {
         finding: Finding,
         x: &mut Estimate,
         change: &mut [f64],
-    ) -> Result<(), Stall>;
+    ) -> Result<(), Failure>;
 }
 
-/// Returns x̃ and a δ ≤ `tolerance` with |x̃ − x| ≤ δ x, or with |x̃ − x| ≤ δ max(x̃, `FLOOR`). `x` is a first guess, or empty.
+/// Improves x̃, and returns a δ ≤ `tolerance` with |x̃ − x| ≤ δ x, or with |x̃ − x| ≤ δ max(x̃, `FLOOR`).
+/// `x` is a first guess or empty, and on failure is what has been made of it.
 pub(super) fn certify(
     equations: Equations<'_>,
     b: &Side<'_>,
     support: Option<&[bool]>,
-    mut x: Estimate,
+    x: &mut Estimate,
     tolerance: f64,
     corrector: &mut dyn Corrector,
-) -> Result<(Estimate, f64), Stall> {
+) -> Result<f64, Failure> {
     let (size, mut change) = (equations.size(), vec![0.0; equations.size()]);
     let claim = Claim { equations, b, support, against: Reference::RightHandSide, delta: tolerance, is_final: false };
     let mut ratio_of = |claim: Claim<'_>, x: &mut Estimate| {
@@ -203,45 +204,45 @@ pub(super) fn certify(
             }
             corrector.correct(&claim, round, finding, x, &mut change)?;
         }
-        Err(Stall::Spent)
+        Err(Failure::Spent)
     };
-    if x.high().is_empty() && (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
-        match ratio_of(Claim { is_final: true, ..claim }, &mut x) {
+    if (0..size).all(|row| b.high[row] * b.factor > 0.0 || !claim.covers(row)) {
+        match ratio_of(Claim { is_final: true, ..claim }, x) {
             // Some b is too small beside its row's flow. The general bound does not mind.
-            Err(Stall::Range) => {}
-            result => return result.map(|bound| (x, bound)),
+            Err(Failure::Range | Failure::Spread) => {}
+            result => return result,
         }
     }
 
     let mut delta = tolerance.min(1e-3) * 1e-3;
     for _ in 0..3 {
-        ratio_of(Claim { against: Reference::Flow, delta, ..claim }, &mut x)?;
-        let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, &x, row) } else { 0.0 });
+        ratio_of(Claim { against: Reference::Flow, delta, ..claim }, x)?;
+        let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, x, row) } else { 0.0 });
         let mut y = Estimate::default();
         let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), delta: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
         // A y ≥ slack × q, so A⁻¹q ≤ y / slack. This is the most by which the ratio to q is magnified in any value.
         let gain = |x: &Estimate| largest(size, |row| y.high_at(row) / x.high_at(row).max(FLOOR)) / slack;
-        delta = 0.5 * tolerance / gain(&x);
-        match ratio_of(Claim { against: Reference::Fixed(&q), delta, ..claim }, &mut x).map(|ratio| ratio * gain(&x)) {
-            Ok(bound) if bound <= tolerance => return Ok((x, bound)),
+        delta = 0.5 * tolerance / gain(x);
+        match ratio_of(Claim { against: Reference::Fixed(&q), delta, ..claim }, x).map(|ratio| ratio * gain(x)) {
+            Ok(bound) if bound <= tolerance => return Ok(bound),
             // x̃ has moved so far that q no longer has its shape.
-            Ok(_) | Err(Stall::Range) => {}
-            Err(stall) => return Err(stall),
+            Ok(_) | Err(Failure::Range | Failure::Spread) => {}
+            Err(failure) => return Err(failure),
         }
     }
-    Err(Stall::Stiff)
+    Err(Failure::Stiff)
 }
 
 /// Noise that hides even a ratio of 1/4 means some 1e28 jumps.
-fn too_stiff(stall: Stall) -> Stall {
-    if stall == Stall::Range { Stall::Stiff } else { stall }
+fn too_stiff(failure: Failure) -> Failure {
+    if matches!(failure, Failure::Range | Failure::Spread) { Failure::Stiff } else { failure }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::matrix::Csr;
-    use crate::solver::part::Part;
+    use crate::solver::block::Block;
     use crate::solver::proof::equations::row_sums;
 
     /// The fair walk on 0..=1000, where state i takes i (1000 − i) steps.
@@ -249,8 +250,8 @@ mod tests {
         let moves =
             (0..999u32).flat_map(|at| [at.checked_sub(1).unwrap_or(999), at + 1].map(|to| (at as usize, to, 1.0)));
         let weights = Csr::grouped(999, 0.0, moves);
-        let (diagonal, b) = (row_sums(&Part::whole(&weights)), &Side::of(&[2.0; 999]));
-        let equations = Equations::new(Part::whole(&weights), &diagonal);
+        let (diagonal, b) = (row_sums(&Block::whole(&weights)), &Side::of(&[2.0; 999]));
+        let equations = Equations::new(Block::whole(&weights), &diagonal);
         let against = Reference::RightHandSide;
         let claim = Claim { equations, b, support: None, against, delta: 1e-22, is_final: true };
         claim.examine(&(1..1000).map(steps).collect(), &mut [0.0; 999]).ratio

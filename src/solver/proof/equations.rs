@@ -1,11 +1,11 @@
-//! The matrix that a residual is taken with: a part's own rows, or an exact rewriting of them.
+//! The matrix that a residual is taken with: a block's own rows, or an exact rewriting of them.
 
 use itertools::izip;
 
 use crate::matrix::Csr;
 use crate::number::{Double, power_of_two};
 use crate::solver::batch::{Batch, Grain, Room};
-use crate::solver::part::Part;
+use crate::solver::block::Block;
 
 /// What underflow can take from one row's residual.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ const IN_WEIGHTS: Underflow = Underflow { loss: 1e-200, most_x: 1e100 };
 /// D − W.
 #[derive(Clone, Copy)]
 pub struct Equations<'a> {
-    pub rows: Part<'a>,
+    pub rows: Block<'a>,
     /// D, rounded.
     pub diagonal: &'a [f64],
     /// What that rounding left out, where D is not the sum of each row.
@@ -35,7 +35,7 @@ pub struct Equations<'a> {
 
 impl<'a> Equations<'a> {
     /// `diagonal` is the result of [`row_sums`]. Residuals alone do not read it.
-    pub fn new(rows: Part<'a>, diagonal: &'a [f64]) -> Self {
+    pub fn new(rows: Block<'a>, diagonal: &'a [f64]) -> Self {
         Self { rows, diagonal, diagonal_low: None, diagonal_terms: 0, underflow: IN_PRODUCTS }
     }
 
@@ -88,7 +88,7 @@ impl<'a> Equations<'a> {
 }
 
 /// D, rounded.
-pub fn row_sums(rows: &Part<'_>) -> Vec<f64> {
+pub fn row_sums(rows: &Block<'_>) -> Vec<f64> {
     let (mut sums, grain) = (vec![0.0; rows.size()], Grain::of(rows));
     grain.in_chunks(&mut sums, |first, sums| {
         let mut room = Room::default();
@@ -115,7 +115,7 @@ pub struct Rewritten {
 impl Rewritten {
     pub fn equations(&self) -> Equations<'_> {
         Equations {
-            rows: Part::whole(&self.weights),
+            rows: Block::whole(&self.weights),
             diagonal: &self.diagonal,
             diagonal_low: Some(&self.diagonal_low),
             diagonal_terms: self.diagonal_terms,

@@ -1,7 +1,7 @@
 //! The arguments that the solver's bounds rest on. They take on trust:
 //!
 //! - the arithmetic of `number`, and the maxima of `parallel`;
-//! - the rows as `part` and `batch` show them and `split` copies them, with no inner column twice in a row;
+//! - the rows as `block` and `batch` show them and copy them, with no inner column twice in a row;
 //! - that `schedule` puts successors first, and that `renewal` cuts each closed class at one state;
 //! - that `direct` tallies every operation, and shows every operand to its watch for underflow.
 //!
@@ -14,22 +14,24 @@
 //! | `equations`, `estimate`, `residual` | How far a vector is from solving a system, with the rounding of that figure |
 //! | `certificate` | A small residual means a small error, whoever proposed the vector |
 //! | `correction` | Elimination twice is far better than its count |
-//! | `units` | The certificate's floats stand for the numbers that were asked about |
-//! | `hubs` | A stiff chain is as good as its pieces between a few states |
+//! | `products` | The certificate for many columns at once |
+//! | `scaling` | The certificate's floats stand for the numbers that were asked about |
+//! | `censoring` | A stiff chain is as good as its pieces between a few states |
 //! | `average` | A long-run average is as good as the shares, or lies between the least and greatest of a residual |
 
 pub mod average;
+pub mod censoring;
 pub mod certificate;
 pub mod correction;
 pub mod equations;
 pub mod estimate;
-pub mod hubs;
+pub mod products;
 pub mod propagation;
 mod residual;
 pub mod rounding;
-pub mod units;
+pub mod scaling;
 
-use crate::matrix::Csr;
+use crate::matrix::{Csr, Dense};
 use crate::number::{Bounded, Number, Scalar};
 
 /// A right-hand side, state by state. It is never negative.
@@ -41,18 +43,21 @@ pub enum RightSide<'a, N> {
     Ones,
     /// Each row's total weight, its loop included.
     RowSums,
-    Each(Rhs<'a, N>),
+    /// Sets a state's row, which is all zeros, and returns its log error.
+    Each(&'a (dyn Fn(usize, &mut [N]) -> f64 + Sync)),
 }
 
 impl<N: Number> RightSide<'_, N> {
+    /// Sets a state's row, and returns its log error.
     #[inline(always)]
-    fn at<W: Scalar>(&self, weights: &Csr<W>, state: usize) -> Bounded<N> {
-        match self {
-            Self::Zeros => Bounded::zero(),
-            Self::Ones => Bounded::exact(N::one()),
+    fn fill<W: Scalar>(&self, weights: &Csr<W>, state: usize, row: &mut [N]) -> f64 {
+        let Bounded { value, error } = match self {
+            Self::Zeros | Self::Each(_) => Bounded::zero(),
+            Self::Ones => Bounded::one(),
             Self::RowSums => Bounded::sum(weights.values_of(state).iter().map(W::lift)),
-            Self::Each(b) => b(state),
-        }
+        };
+        row.fill(value);
+        if let Self::Each(fill) = self { fill(state, row) } else { error }
     }
 }
 
@@ -65,7 +70,7 @@ pub enum Form<'a, N> {
 }
 
 /// x, and the log error of its every entry.
-pub type Solution<N> = (Vec<N>, f64);
+pub type Solution<N> = (Dense<N>, f64);
 
 /// What one solve must deliver.
 #[derive(Clone, Copy, Debug)]

@@ -132,7 +132,7 @@ mod tests {
     use super::*;
     use crate::matrix::Csr;
     use crate::number::Fraction;
-    use crate::solver::part::Part;
+    use crate::solver::block::Block;
     use crate::solver::proof::equations::row_sums;
 
     fn exact(value: Double) -> Fraction {
@@ -145,7 +145,7 @@ mod tests {
             let weights = Csr::grouped(1, 0.0, [(0, 0, weight), (0, 1, 1.0)].into_iter());
             let mut found = Residuals::default();
             found.compute(
-                &Equations::new(Part::whole(&weights), &[1.0]),
+                &Equations::new(Block::whole(&weights), &[1.0]),
                 0..1,
                 &[3.0.into()],
                 &Estimate::new(vec![3.0]),
@@ -164,12 +164,12 @@ mod tests {
             let pairs = itertools::iproduct!(0..size, 0..=size).filter(|(from, to)| (from * 5 + to * 3 + case) % 4 < 2);
             let entries = Vec::from_iter(pairs.map(|(from, to)| (from, to as u32, draw(20))));
             let weights = Csr::grouped(size, 0.0, entries.iter().copied());
-            // Values that nearly agree, so that the terms cancel, and values that do not.
+            // Vector that nearly agree, so that the terms cancel, and values that do not.
             let level = Double::from([0.0, 1e6, 1e14, 1e20][case % 4]);
             let x = Estimate::from_iter((0..size).map(|_| level + two_product(draw(4), draw(4))));
             let x = if case % 3 == 0 { Estimate::new(x.into_high()) } else { x };
-            let (b, diagonal) = (two_product(draw(9), draw(9)), row_sums(&Part::whole(&weights)));
-            let forward = Equations::new(Part::whole(&weights), &diagonal);
+            let (b, diagonal) = (two_product(draw(9), draw(9)), row_sums(&Block::whole(&weights)));
+            let forward = Equations::new(Block::whole(&weights), &diagonal);
             let transpose = forward.transposed();
             for (equations, row) in itertools::iproduct!([forward, transpose.equations()], 0..size) {
                 let truth = entries.iter().fold(exact(b), |sum, &(from, to, weight)| {

@@ -2,7 +2,10 @@
 //!
 //! If one row's weights and its entry of b each change by a factor within exp(±ε), every x changes by one within
 //! exp(±2ε): by the matrix-tree theorem x is a quotient of two sums of non-negative terms, each with one factor from
-//! that row. Removing a state in floats is exact for a chain whose rows are so disturbed, once for each entry of L.
+//! that row. Removing a state in floats is exact for a chain whose rows are so disturbed.
+//!
+//! Where k pivots are passed on together, by a product of matrices, think of their terms as added exactly, one pivot
+//! after another. The product's own rounding then disturbs each row once, by k + 1 roundings, in any order of summing.
 
 use crate::number::Number;
 
@@ -16,21 +19,31 @@ pub fn of_disturbed_rows(rows: usize, error: f64) -> f64 {
 pub struct Tally {
     pub states: usize,
     /// The entries of L and U.
-    pub lower: usize,
-    pub upper: usize,
-    /// The transitions that leave the part.
-    pub exits: usize,
+    pub entries: usize,
+    /// For each time that a row was disturbed, the most roundings in any of its entries; all added up.
+    pub disturbances: usize,
     /// The most units of error in any pivot's sum.
     pub pivot_sums: usize,
 }
 
 impl Tally {
+    /// Of pivots that were passed on one by one to `lower` rows in all, after `exits` weights were added up.
+    pub fn one_by_one(states: usize, [lower, upper]: [usize; 2], exits: usize, pivot_sums: usize) -> Self {
+        // An update is a quotient, a product and a sum, by a pivot with errors of its own.
+        Self { states, entries: lower + upper, disturbances: lower * (3 + pivot_sums) + exits, pivot_sums }
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.states += other.states;
+        self.entries += other.entries;
+        self.disturbances += other.disturbances;
+        self.pivot_sums = self.pivot_sums.max(other.pivot_sums);
+    }
+
     /// The log error of the factors and one solve, plain or transposed, if nothing underflows.
     pub fn error<N: Number>(self) -> f64 {
-        let Self { states, lower, upper, exits, pivot_sums } = self;
-        // An update is a quotient, a product and a sum, by a pivot with errors of its own.
-        let updates = of_disturbed_rows(lower, (3 + pivot_sums) as f64);
-        (updates + (lower + upper + 2 * exits + (6 + pivot_sums) * states) as f64) * N::UNIT
+        let substitutions = self.entries + (6 + self.pivot_sums) * self.states;
+        of_disturbed_rows(self.disturbances, N::UNIT) + substitutions as f64 * N::UNIT
     }
 }
 
@@ -55,9 +68,18 @@ impl Watch {
         }
     }
 
+    /// Notes the least of some operands, if any should not be zero.
+    #[inline(always)]
+    pub fn note_least(&mut self, least: Option<f64>) {
+        if let Some(least) = least.filter(|&least| least < self.least) {
+            self.least = least;
+        }
+    }
+
+    /// `below` has been made a divisor.
     #[inline(always)]
     pub fn quotient<N: Number>(&mut self, above: &N, below: &N) -> N {
-        let quotient = above.over(below);
+        let quotient = above.divided(below);
         if N::NARROW && quotient.nearest_f64() < self.least && !above.is_zero() {
             self.least = quotient.nearest_f64();
         }

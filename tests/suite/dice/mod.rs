@@ -35,7 +35,10 @@ fn check_methods(game: &Game, query: &Query, truth: &Truth, rules: &str) -> bool
         if outlook.std_dev == Value::Undefined {
             // A race drops the end of a cycle of free re-spins, so it cannot prove that a length is certain.
             let is_excused = outlook.method == Method::Race && spread == 0.0 && truth.variance.is_none();
-            assert!(is_excused && outlook.warnings[0].contains("standard deviation"), "{outlook:?}\n{rules}");
+            assert!(
+                is_excused && outlook.cautions[0].to_string().contains("standard deviation"),
+                "{outlook:?}\n{rules}"
+            );
         } else {
             assert_within(outlook.std_dev.to_f64(), spread, 1e-6);
         }

@@ -1,12 +1,12 @@
-//! Each kind of large chain takes the route that is meant for it.
+//! Each kind of large chain gets its planted answer, in a bounded number of passes over it.
 
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use kumquat::Measure::{Expected, LongRun, Visits};
 use kumquat::{Chain, Method, Options};
 
-use super::journal;
-use crate::support::{Edges, assert_all_within, assert_within, chain, floats, question, solve};
+use super::assert_passes;
+use crate::support::{Edges, assert_all_within, assert_within, chain, entry, first_line, floats, question, solve};
 
 /// Adds to each state the loop that makes it take `steps(state)` steps to the last state, where `steps` is 0.
 fn planted(mut edges: Edges, steps: impl Fn(usize) -> i64) -> Chain {
@@ -17,54 +17,46 @@ fn planted(mut edges: Edges, steps: impl Fn(usize) -> i64) -> Chain {
     chain(edges)
 }
 
-/// Checks the planted answer, that the visits from one state add up to it, and the route to the answer on components
-/// of this size.
-fn check_planted(chain: &Chain, steps: impl Fn(usize) -> i64, size: usize, route: &str) {
-    journal::open();
+/// Checks the planted answer, that the visits from one state add up to it, and that the answer takes at most so many
+/// passes.
+fn check_planted(chain: &Chain, steps: impl Fn(usize) -> i64, passes: f64) {
     for (threads, tolerance) in [(1, 1e-3), (3, 1e-9)] {
         let (pool, mut options) =
             (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Options::default());
         options.tolerance = tolerance;
         let report = pool.install(|| chain.solve(&question(&[Expected], &[]), &options)).unwrap();
         assert!(report.error_bound <= tolerance);
-        assert_eq!(journal::routes(size), [route]);
+        assert_passes(chain, &report, passes);
         assert_all_within(
-            &floats(&report.expected),
-            report.states.iter().map(|&at| steps(at) as f64),
+            &floats(&report, Expected),
+            report.states().iter().map(|&at| steps(at) as f64),
             report.error_bound,
         );
     }
     let report = solve(chain, &[Visits], &[7]);
-    let visits = report.visits.unwrap().remove(0);
-    let total = visits.iter().map(|entry| entry.1.to_f64()).tree_reduce(|a, b| a + b).unwrap();
+    let total = first_line(&report, Visits).into_iter().tree_reduce(|a, b| a + b).unwrap();
     assert_within(total, steps(7) as f64, report.error_bound + 20.0 * f64::EPSILON);
 }
 
 #[test]
-fn a_large_well_mixed_chain_is_iterated_in_single_precision() {
+fn a_large_well_mixed_chain() {
     let (n, mut random) = (70_000, Rng::with_seed(1));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
     let inner = iproduct!(0..n, 0..4).map(|(from, k)| {
         (from, if k == 0 { (from + 1) % n } else { random.usize(..n) }, f64::from(random.u32(10..90)))
     });
-    check_planted(
-        &planted(inner.chain((0..n).map(|from| (from, n, 1.0))).collect(), steps),
-        steps,
-        n,
-        "bicgstab with sweeps in f32",
-    );
+    check_planted(&planted(inner.chain((0..n).map(|from| (from, n, 1.0))).collect(), steps), steps, 1.0);
 }
 
 /// Long rows are shared among threads a few at a time, and the last few are a ragged chunk.
 #[test]
-fn a_well_mixed_chain_with_long_rows_is_iterated_in_short_chunks() {
-    let (swept, plain) = ("bicgstab with sweeps in f32", "plain bicgstab");
-    for (n, length, route) in [(12_011, 37, swept), (9_001, 60, plain), (1_003, 700, plain)] {
+fn a_well_mixed_chain_with_long_rows() {
+    for (n, length) in [(12_011, 37), (9_001, 60), (1_003, 700)] {
         let mut random = Rng::with_seed(6);
         let steps = |state: usize| if state == n { 0 } else { 1_000 + (state % 7) as i64 };
         let inner = iproduct!(0..n, 0..length).map(|(from, _)| (from, random.usize(..n), 1.0));
         let edges = inner.chain((0..n).map(|from| (from, n, 8.0))).collect();
-        check_planted(&planted(edges, steps), steps, n, route);
+        check_planted(&planted(edges, steps), steps, 1.0);
     }
 }
 
@@ -79,11 +71,11 @@ fn undirected(n: usize, strength: f64, links: impl Iterator<Item = (usize, usize
 }
 
 #[test]
-fn a_walk_on_a_random_network_is_swept_though_it_is_reversible() {
+fn a_walk_on_a_random_network() {
     let (n, mut random) = (20_011, Rng::with_seed(8));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
     let links = (0..n).flat_map(|from| [(from, (from + 1) % n), (from, random.usize(..n)), (from, random.usize(..n))]);
-    check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "bicgstab with sweeps in f32");
+    check_planted(&planted(undirected(n, 1.0, links), steps), steps, 1.0);
 }
 
 /// The pairs of neighbours in a cube.
@@ -93,41 +85,36 @@ fn cube(side: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 #[test]
-fn a_lattice_is_put_back_in_order_only_if_its_numbers_are_scattered() {
+fn a_lattice_in_order_or_with_scattered_numbers() {
     let (side, n) = (23, 23 * 23 * 23);
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
     for stride in [1, 4_657] {
         let links = cube(side).map(|(from, to)| (from * stride % n, to * stride % n));
-        check_planted(&planted(undirected(n, 1.0, links), steps), steps, n, "conjugate gradients with multigrid");
-        assert_eq!(journal::said(n).iter().any(|line| line.contains("ordered breadth first")), stride > 1);
+        check_planted(&planted(undirected(n, 1.0, links), steps), steps, 1.0);
     }
 }
 
 #[test]
-fn a_long_tube_that_is_a_network_from_close_by_goes_on_to_multigrid() {
+fn a_long_tube_that_is_a_network_from_close_by() {
     let (n, mut random) = (120_011, Rng::with_seed(10));
     let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state.min(n - state) / 100) as i64 };
     let links = iproduct!(0..n, 0..4).map(|(from, _)| (from, (from + 1 + random.usize(..750)) % n));
-    check_planted(&planted(undirected(n, 1e3, links), steps), steps, n, "conjugate gradients with multigrid");
-    assert!(journal::said(n).iter().any(|line| line.contains("sweeps in f32 gave up")));
+    check_planted(&planted(undirected(n, 1e3, links), steps), steps, 1.0);
 }
 
 #[test]
-fn a_walk_on_a_large_tree_is_eliminated_unless_it_soon_ends() {
+fn a_walk_on_a_large_tree() {
     let (n, mut random) = (30_011, Rng::with_seed(9));
     let steps = |state: usize| if state == n { 0 } else { 100_000 + (state % 7) as i64 };
-    for (strength, exit, route) in
-        [(10.0, 1.0, "elimination"), (1.0, 1.0, "elimination"), (1.0, 40.0, "bicgstab with sweeps in f32")]
-    {
+    for (strength, exit) in [(10.0, 1.0), (1.0, 1.0), (1.0, 40.0)] {
         let mut edges = undirected(n, strength, (1..n).map(|child| (child, random.usize(..child))));
         edges.iter_mut().filter(|edge| edge.1 == n).for_each(|edge| edge.2 = exit);
-        check_planted(&planted(edges, steps), steps, n, route);
-        journal::said(n);
+        check_planted(&planted(edges, steps), steps, 1.0);
     }
 }
 
 #[test]
-fn blocks_joined_ten_decades_more_weakly_are_solved_by_multigrid() {
+fn blocks_joined_ten_decades_more_weakly() {
     let (blocks, size, mut random) = (8, 3_001, Rng::with_seed(2));
     let n = blocks * size;
     let steps =
@@ -140,11 +127,11 @@ fn blocks_joined_ten_decades_more_weakly_are_solved_by_multigrid() {
             edges.push((from, from - from % size + to, random.u64(1_000_000_000..9_000_000_000) as f64));
         }
     }
-    check_planted(&planted(edges, steps), steps, n, "bicgstab with multigrid");
+    check_planted(&planted(edges, steps), steps, 1.0);
 }
 
 #[test]
-fn a_large_lattice_is_solved_by_multigrid() {
+fn a_large_lattice() {
     // On a cylinder, only the height matters.
     let (around, height) = (300, 350);
     let n = around * height;
@@ -157,54 +144,22 @@ fn a_large_lattice_is_solved_by_multigrid() {
             .map(move |to| (from, to, 1.0))
     });
     let steps = |state: usize| 2 * ((1 + state / around) * (height - state / around)) as i64;
-    check_planted(&chain(edges), steps, n, "bicgstab with multigrid in f32");
+    check_planted(&chain(edges), steps, 1.0);
 }
 
 #[test]
-fn no_levels_are_built_once_the_iterations_are_used_up() {
+fn too_few_iterations_are_a_refusal_that_names_the_flag() {
     let (n, mut random) = (30_013, Rng::with_seed(12));
     let links = iproduct!(0..n, 0..3).map(|(from, _)| (from, random.usize(..n)));
     let mut options = Options::using(Method::Bicgstab);
     options.max_iterations = Some(1);
-    journal::open();
     let error = chain(undirected(n, 1e3, links)).solve(&question(&[Expected], &[]), &options).unwrap_err();
     assert!(error.to_string().contains("--max-iterations"), "{error}");
-    let said = journal::said(n).join("\n");
-    assert!(said.contains("bicgstab with multigrid gave up") && !said.contains("multigrid levels"), "{said}");
-}
-
-/// Conjugate gradients go first and need more iterations, each with one product to BiCGSTAB's two.
-#[test]
-fn auto_proves_what_bicgstab_does_in_the_same_iterations() {
-    let (side, n) = (22, 22 * 22 * 22);
-    let steps = |state: usize| if state == n { 0 } else { 10_000_000 + (state % 7) as i64 };
-    let chain = planted(undirected(n, 1e2, cube(side)), steps);
-    let (asked, mut options) = (question(&[Expected], &[3]), Options::default());
-    options.max_iterations = Some(chain.solve(&asked, &Options::using(Method::Bicgstab)).unwrap().iterations);
-    journal::open();
-    let report = chain.solve(&asked, &options).unwrap();
-    assert_within(floats(&report.expected)[0], steps(3) as f64, report.error_bound);
-    assert_eq!(journal::routes(n), ["bicgstab with multigrid"]);
-}
-
-/// The named method starts in `f64`, where one iteration does. `auto` starts in `f32`, which needs a second correction.
-#[test]
-fn auto_refuses_nothing_that_a_named_method_proves_in_the_iterations_allowed() {
-    let (n, mut random) = (20_021, Rng::with_seed(13));
-    let steps = |state: usize| if state == n { 0 } else { 100 + (state % 7) as i64 };
-    let rare = iproduct!(0..n, 0..5).map(|(from, _)| (from, (from + 2 + random.usize(..n - 2)) % n, 1.0));
-    let likely = (0..n).flat_map(|from| [(from, (from + 1) % n, 1e3), (from, n, 1e11)]);
-    let chain = planted(rare.chain(likely).collect(), steps);
-    let (asked, mut options) = (question(&[Expected], &[3]), Options::default());
-    options.max_iterations = Some(chain.solve(&asked, &Options::using(Method::Bicgstab)).unwrap().iterations);
-    let report = chain.solve(&asked, &options).unwrap();
-    assert_within(floats(&report.expected)[0], steps(3) as f64, report.error_bound);
-    assert_eq!(report.method, Method::Bicgstab);
 }
 
 /// Each axis is a hundred times slower than the last, and only the slowest leads out. Each row has a scale of its own.
 #[test]
-fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
+fn a_reversible_cube_on_three_scales_of_time() {
     let (side, n) = (37, 37 * 37 * 37);
     let edges = iproduct!(0..n, [(1, 1e4), (side, 1e2), (side * side, 1.0)]).flat_map(|(from, (step, rate))| {
         let (at, wall) = (from / step % side, if rate == 1.0 { n } else { from });
@@ -214,7 +169,7 @@ fn a_reversible_cube_on_three_scales_of_time_gets_conjugate_gradients() {
     let parabola = |height: usize| 100_000 * (1 + height) * (side - height);
     let steps = |state: usize| if state == n { 0 } else { (parabola(state / side / side) + state % 5) as i64 };
     let edges = edges.filter(|edge| edge.0 != edge.1).collect();
-    check_planted(&planted(edges, steps), steps, n, "conjugate gradients with multigrid");
+    check_planted(&planted(edges, steps), steps, 1.0);
 }
 
 /// A cube with uneven links and scattered numbers. Along one slow axis each place is 64 times rarer than the last.
@@ -232,19 +187,19 @@ fn a_slow_drift_does_not_hide_the_likely_states_of_a_reversible_class() {
     let mut loops = vec![3e7; n];
     edges.iter().for_each(|&(from, _, weight)| loops[from] -= weight);
     edges.extend(loops.into_iter().enumerate().map(|(state, weight)| (state, state, weight)));
-    journal::open();
-    let report = solve(&chain(edges), &[LongRun], &[0]);
-    let by_state = report.long_run.unwrap().remove(0);
-    let shares = Vec::from_iter((0..n).map(|place| by_state[number(place)].1.to_f64()));
+    let cube = chain(edges);
+    let report = solve(&cube, &[LongRun], &[0]);
+    assert_passes(&cube, &report, 1.0);
+    let by_state = first_line(&report, LongRun);
+    let shares = Vec::from_iter((0..n).map(|place| by_state[number(place)]));
     let truths = (0..n).map(|place| 63.0 / (side * side) as f64 / 64f64.powi(1 + (place / side / side) as i32));
     assert_all_within(&shares, truths, report.error_bound + f64::EPSILON);
-    assert_eq!(journal::routes(n - 1), ["conjugate gradients with multigrid"]);
 }
 
 #[test]
-fn a_lattice_of_three_dimensions_gets_lowered_pivots() {
+fn a_lattice_of_three_dimensions() {
     // Two axes wrap round, so only the third matters.
-    for (side, route) in [(23, "bicgstab with lowered pivots"), (53, "bicgstab with lowered pivots in f32")] {
+    for side in [23, 53] {
         let (layer, n): (usize, usize) = (side * side, side * side * 48);
         let edges = (0..n).flat_map(|from| {
             let along =
@@ -255,20 +210,20 @@ fn a_lattice_of_three_dimensions_gets_lowered_pivots() {
                 .chain([from.checked_sub(layer).unwrap_or(n), n.min(from + layer)])
                 .map(move |to| (from, to, 1.0))
         });
-        check_planted(&chain(edges), |state| 3 * ((1 + state / layer) * (48 - state / layer)) as i64, n, route);
+        check_planted(&chain(edges), |state| 3 * ((1 + state / layer) * (48 - state / layer)) as i64, 1.0);
     }
 }
 
 /// Its transitions stay near, so each thread sweeps a section of its own.
 #[test]
-fn a_long_chain_that_mixes_nearby_is_swept_in_sections() {
+fn a_long_chain_that_mixes_nearby() {
     let (n, mut random) = (110_003, Rng::with_seed(4));
     let steps = |state: usize| if state == n { 0 } else { 200 + (state % 3) as i64 };
     let inner = iproduct!(0..n, 0..4).map(|(from, k)| {
         (from, (from + if k == 0 { 1 } else { n - 500 + random.usize(..1_000) }) % n, f64::from(random.u32(10..90)))
     });
     let edges = inner.chain((0..n).map(|from| (from, n, 10.0))).collect();
-    check_planted(&planted(edges, steps), steps, n, "bicgstab with sweeps in f32");
+    check_planted(&planted(edges, steps), steps, 1.0);
 }
 
 /// Random blocks, whose every state goes to `next(block)` once in 100 steps.
@@ -285,17 +240,17 @@ fn blocks(count: usize, size: usize, next: impl Fn(usize) -> usize) -> Edges {
 
 #[test]
 fn hundreds_of_components_in_a_row_share_the_tolerance() {
-    for (count, size, route) in [(300, 151, "bicgstab with sweeps"), (300, 43, "elimination")] {
+    for (count, size) in [(300, 151), (300, 43)] {
         let row = chain(blocks(count, size, |block| (block + 1) * size));
-        check_planted(&row, |state| 100 * (count - state / size) as i64, size, route);
+        check_planted(&row, |state| 100 * (count - state / size) as i64, 1.0);
     }
 }
 
 #[test]
-fn components_side_by_side_are_solved_at_once() {
+fn components_side_by_side() {
     let (count, size) = (7, 5_003);
     let fan = chain(blocks(count, size, |block| if block == 0 { size } else { count * size }));
-    check_planted(&fan, |state| if state < size { 200 } else { 100 }, size, "bicgstab with sweeps");
+    check_planted(&fan, |state| if state < size { 200 } else { 100 }, 1.0);
 }
 
 /// A walk that goes up twice as often as down, with shuffled numbers, and each row scaled by up to 2^±`doublings`.
@@ -313,21 +268,16 @@ fn shuffled_line(n: usize, doublings: i32) -> (Chain, Vec<usize>) {
 }
 
 #[test]
-fn rows_whose_scales_differ_past_the_range_of_floats_do_not_break_multigrid() {
-    journal::open();
+fn rows_whose_scales_differ_past_the_range_of_floats() {
     let (line, at) = shuffled_line(2_503, 960);
     let report = solve(&line, &[Expected], &[at[1_000]]);
-    assert!(journal::said(3 * 2_503).iter().any(|line| line.contains("multigrid")));
-    assert_within(floats(&report.expected)[0], 9.0 * 1_503.0, report.error_bound);
+    assert_within(floats(&report, Expected)[0], 9.0 * 1_503.0, report.error_bound);
 }
 
 #[test]
-fn a_long_shuffled_line_that_resists_iteration_is_eliminated_before_it_is_cut() {
-    journal::open();
+fn a_long_shuffled_line_that_resists_iteration() {
     let (line, at) = shuffled_line(12_007, 0);
     let report = solve(&line, &[Visits], &[at[6_000]]);
-    let visits = report.visits.unwrap().remove(0).into_iter().find(|entry| entry.0 == at[7_000]).unwrap();
-    assert_within(visits.1.to_f64(), 5.0, report.error_bound);
-    let said = journal::said(3 * 12_007).join("\n");
-    assert!(said.contains("bicgstab") && said.contains("elimination proved") && !said.contains("cut at"), "{said}");
+    assert_within(entry(report.array(Visits).unwrap(), 0, at[7_000]).to_f64(), 5.0, report.error_bound);
+    assert_passes(&line, &report, 1.0);
 }

@@ -1,6 +1,6 @@
 //! Payoffs and starts, as files and lists give them.
 
-use kumquat::{Chain, Format, Fraction, Measure, Options, Payoffs, Question, ReadOptions, Start};
+use kumquat::{Chain, Format, Fraction, Measure, Options, Payoffs, Question, ReadOptions};
 
 use super::CLEAN;
 use crate::support::{Folder, Run};
@@ -55,8 +55,8 @@ fn a_column_of_the_edge_list_is_averaged_by_weight_and_survives_the_flags() {
         let chain = Chain::<Fraction>::read(table.as_bytes(), Format::Csv, &options).unwrap().chain;
         let (name, costs) = chain.reward_models().next().unwrap();
         let mut question = Question::measuring(&[Measure::Cost]).paying(Payoffs::named(name, costs.clone()));
-        question.from = Start::States(vec![0]);
-        chain.solve(&question, &Options::default()).unwrap().cost.unwrap()[0].to_string()
+        question = question.from_states([0]);
+        chain.solve(&question, &Options::default()).unwrap().value(0, Measure::Cost).unwrap().to_string()
     };
     // A step earns 1/4 × 4 + 1/4 × 0 + 1/2 × 1, and there are two.
     assert_eq!(total("from,to,runs,p\na,a,4,.25\na,a,0,.25\na,end,1,.5\n", &|_| {}), "3");

@@ -4,8 +4,8 @@ use dashu_base::Abs;
 use dashu_ratio::RBig;
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
-use kumquat::Measure::{Absorption, AverageCost, Expected, LongRun, Occupancy, Probability};
-use kumquat::{ByState, Chain, Costs, Mix, Options, Payoffs, Question, Report, Time, Value};
+use kumquat::Measure::{Absorption, AverageCost, Cost, Expected, LongRun, Occupancy, Probability, Quantiles, Survival};
+use kumquat::{Array, Chain, Costs, Mix, Options, Part, Payoffs, Question, Report, Time, Value};
 
 use super::dense::Dense;
 use crate::oracle::exact;
@@ -107,15 +107,16 @@ impl Case {
     }
 
     /// The sum of a measure over a state's copies.
-    fn lumped(&self, row: &ByState, state: usize) -> RBig {
-        let own = row.iter().filter(|entry| (self.state(state, 0)..self.state(state + 1, 0)).contains(&entry.0));
-        own.fold(RBig::ZERO, |sum, entry| sum + exact(entry.1.to_f64()))
+    fn lumped(&self, array: &Array, line: usize, state: usize) -> RBig {
+        let copies = Part::State(self.state(state, 0))..Part::State(self.state(state + 1, 0));
+        let own = array.parts().iter().positions(|part| copies.contains(part));
+        own.fold(RBig::ZERO, |sum, column| sum + exact(array.float(line, column)))
     }
 
     /// Checks every value at every time. Each row is a mix of states.
     fn check_by_time(&self, report: &Report, rows: &[Vec<(usize, f64)>]) {
-        for snapshot in &report.at {
-            let (plain, discounted) = (self.by(snapshot.time, 0.0), self.by(snapshot.time, self.discount));
+        for (at, &time) in report.times().iter().enumerate() {
+            let (plain, discounted) = (self.by(time, 0.0), self.by(time, self.discount));
             for (row, mix) in rows.iter().enumerate() {
                 let mean = |of: &Dense, columns: std::ops::Range<usize>| {
                     iproduct!(mix, columns)
@@ -123,18 +124,17 @@ impl Case {
                 };
                 let check =
                     |value: RBig, columns| assert_proven(value, mean(&plain, columns), None, report.error_bound);
-                let own = |values: &Option<Vec<Value>>| exact(values.as_ref().unwrap()[row].to_f64());
-                check(own(&snapshot.probability), self.live()..self.size);
-                check(own(&snapshot.survival), 0..self.live());
-                check(own(&snapshot.expected), self.size..self.size + 1);
-                for (rows, states) in
-                    [(&snapshot.absorption, self.live()..self.size), (&snapshot.occupancy, 0..self.size)]
-                {
-                    iproduct!(rows, states)
-                        .for_each(|(rows, state)| check(self.lumped(&rows[row], state), state..state + 1));
+                let line = row * report.times().len() + at;
+                let own = |measure| exact(report.array_by_time(measure).unwrap().float(line, 0));
+                check(own(Probability), self.live()..self.size);
+                check(own(Survival), 0..self.live());
+                check(own(Expected), self.size..self.size + 1);
+                for (measure, states) in [(Absorption, self.live()..self.size), (Occupancy, 0..self.size)] {
+                    iproduct!(report.array_by_time(measure), states)
+                        .for_each(|(array, state)| check(self.lumped(array, line, state), state..state + 1));
                 }
                 let [net, gross] = [1, 2].map(|column| mean(&discounted, self.size + column..self.size + column + 1));
-                assert_proven(exact(snapshot.costs[0].net[row].to_f64()), net, Some(gross), report.error_bound);
+                assert_proven(own(Cost), net, Some(gross), report.error_bound);
             }
         }
     }
@@ -165,6 +165,20 @@ fn small_chains_are_within_their_bounds_over_many_decades_of_weights_and_times()
             _ => (question, (0..case.live()).map(|state| vec![(state, 1.0)]).collect()),
         };
         case.check_by_time(&case.solve(question, 1e-9).unwrap(), &rows);
+    }
+}
+
+/// Short times keep the squaring in floats, and forty copies make its matrices full or sparse.
+#[test]
+fn squaring_in_floats_is_within_its_bounds_down_to_its_floor() {
+    for seed in 0..60 {
+        let random = &mut Rng::with_seed(400 + seed);
+        let case = Case::new(random, [1.0, 12.0, 70.0][seed as usize % 3], [1, 3, 40][seed as usize / 3 % 3]);
+        let starts = (0..case.live() * case.copies).step_by(1 + seed as usize % 2 * 7).collect_vec();
+        let question =
+            Question::measuring(&[Expected, Probability, Absorption, Occupancy]).at(times(random, &case, 3.3));
+        let report = case.solve(question.from_states(starts.clone()), 1e-9).unwrap();
+        case.check_by_time(&report, &starts.iter().map(|start| vec![(start / case.copies, 1.0)]).collect_vec());
     }
 }
 
@@ -208,11 +222,11 @@ fn a_quantile_is_where_the_oracles_chance_passes_its_level() {
         let is_large = seed % 3 == 0;
         let case = if is_large { Case::new(random, 1.5, 500) } else { Case::new(random, 9.0, 1) };
         let report = case.solve(Question::measuring(&[]).from_states([0]).with_quantiles(levels), 1e-9).unwrap();
-        let error =
-            report.guarantees.iter().find(|guarantee| guarantee.measure == kumquat::Measure::Quantiles).unwrap().error;
-        for (level, quantile) in levels.into_iter().zip(&report.quantiles.unwrap()[0]) {
-            let level = exact(level) - exact(if case.has_rates { 0.0 } else { 1e-12 });
-            match *quantile {
+        let quantiles = report.array(Quantiles).unwrap();
+        let error = quantiles.error();
+        for (at, level) in levels.into_iter().enumerate() {
+            let level = exact(level) - exact(if case.has_rates { 0.0 } else { 1e-12 * level.min(1.0 - level) });
+            match quantiles.value(0, at) {
                 Value::Float(time) => {
                     let (before, after) =
                         if case.has_rates { (time * (1.0 - error), time * (1.0 + error)) } else { (time - 1.0, time) };
@@ -244,7 +258,7 @@ fn the_long_run_and_discounted_totals_are_the_oracles_limits() {
         for from in 0..case.live() {
             for state in 0..case.size {
                 assert_proven(
-                    case.lumped(&report.long_run.as_ref().unwrap()[from], state),
+                    case.lumped(report.array(LongRun).unwrap(), from, state),
                     limit.get(from, state),
                     None,
                     report.error_bound,
@@ -254,9 +268,14 @@ fn the_long_run_and_discounted_totals_are_the_oracles_limits() {
                 (0..case.live())
                     .fold(RBig::ZERO, |sum, state| sum + limit.get(from, state) * &rows[state][case.size + column])
             });
-            assert_proven(exact(report.average_costs[0].net[from].to_f64()), net, Some(gross), report.error_bound);
+            assert_proven(
+                exact(report.array(AverageCost).unwrap().float(from, 0)),
+                net,
+                Some(gross),
+                report.error_bound,
+            );
             let [net, gross] = [1, 2].map(|column| worth.get(from, case.size + column));
-            assert_proven(exact(report.costs[0].net[from].to_f64()), net, Some(gross), report.error_bound);
+            assert_proven(exact(report.array(Cost).unwrap().float(from, 0)), net, Some(gross), report.error_bound);
         }
     }
 }

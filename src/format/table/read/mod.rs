@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod edges;
+pub mod groups;
 pub mod histories;
 pub mod keyed;
 pub mod matrix;

@@ -3,11 +3,19 @@
 use super::occupancy::settle;
 use crate::matrix::{Csr, sample};
 use crate::parallel::in_chunk_pairs;
-use crate::solver::part::Part;
+use crate::solver::block::Block;
 use crate::solver::proof::equations::{Equations, row_sums};
-use crate::solver::tuning::TUNING;
 
-/// A state that mostly leaves the part. Sweeps deal with it, so it joins no aggregate.
+/// A flow is strong if it is this share of the largest flow from the quieter of its two ends.
+const STRONG: f64 = 0.5;
+/// Flows within this factor tie, and the earliest found wins, so that rounding does not shape the aggregates.
+const TIE: f64 = 1.1;
+/// With fewer neighbours than this on average, states are merged by fours and not by eights.
+const PLANAR_NEIGHBOURS: f64 = 5.3;
+/// The share of a state's weight that must exit for it to be [`LEFT_OUT`].
+const MOSTLY: f64 = 0.8;
+
+/// A state that mostly leaves the block. Sweeps deal with it, so it joins no aggregate.
 const LEFT_OUT: u32 = u32::MAX - 1;
 const FREE: u32 = u32::MAX;
 /// A free state that is a candidate for the aggregate in hand has this and its place among them.
@@ -28,11 +36,11 @@ impl Coarsening {
         settle(fine, &mut occupancy);
         let (aggregate, count) = aggregates(fine, &occupancy);
         let weights = merged(&fine.rows, &occupancy, &aggregate, count);
-        Self { aggregate, occupancy, diagonal: row_sums(&Part::whole(&weights)), weights }
+        Self { aggregate, occupancy, diagonal: row_sums(&Block::whole(&weights)), weights }
     }
 
     pub fn coarse(&self) -> Equations<'_> {
-        Equations::new(Part::whole(&self.weights), &self.diagonal)
+        Equations::new(Block::whole(&self.weights), &self.diagonal)
     }
 }
 
@@ -42,15 +50,15 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
     let (mut peak, mut aggregate) = (vec![0.0; rows.size()], vec![FREE; rows.size()]);
     in_chunk_pairs(&mut peak, &mut aggregate, |first, peaks, aggregates| {
         for (state, (peak, aggregate)) in (first..).zip(peaks.iter_mut().zip(aggregates)) {
-            let leak = rows.leak(state);
+            let leak = rows.exit_weight(state);
             *peak = occupancy[state]
                 * rows.inner(state).fold(leak, |most, (_, &weight)| if weight > most { weight } else { most });
-            *aggregate = if leak > TUNING.left_out_leak * diagonal[state] { LEFT_OUT } else { FREE };
+            *aggregate = if leak > MOSTLY * diagonal[state] { LEFT_OUT } else { FREE };
         }
     });
     // Boxes two states wide: squares on a plane, and cubes where states have more neighbours.
     let neighbours = sample(rows.size()).map(|row| rows.inner(row).count()).sum::<usize>();
-    let most = if (neighbours as f64) < TUNING.planar_neighbours * sample(rows.size()).len() as f64 { 4 } else { 8 };
+    let most = if (neighbours as f64) < PLANAR_NEIGHBOURS * sample(rows.size()).len() as f64 { 4 } else { 8 };
     // Each candidate, the flow to it, and the flow that would be strong for it.
     let (mut count, mut candidates) = (0, Vec::<(usize, f64, f64)>::new());
     let mut is_follower = vec![false; rows.size()];
@@ -60,7 +68,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
         }
         let (mut newest, mut size, mut own_strong) = (seed, 0, 0.0f64);
         loop {
-            (aggregate[newest], size, own_strong) = (count, size + 1, own_strong.max(TUNING.strong * peak[newest]));
+            (aggregate[newest], size, own_strong) = (count, size + 1, own_strong.max(STRONG * peak[newest]));
             if size == most {
                 break;
             }
@@ -69,7 +77,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
                 match aggregate[to] {
                     FREE => {
                         aggregate[to] = CANDIDATE + candidates.len() as u32;
-                        candidates.push((to, flow, TUNING.strong * peak[to]));
+                        candidates.push((to, flow, STRONG * peak[to]));
                     }
                     LEFT_OUT | ..CANDIDATE => {}
                     mark => candidates[(mark - CANDIDATE) as usize].1 += flow,
@@ -83,7 +91,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
             let (mut best, mut to_beat) = (usize::MAX, 0.0);
             for (at, candidate @ &(_, pull, _)) in candidates.iter().enumerate() {
                 if pull > to_beat && is_strong(candidate) {
-                    (best, to_beat) = (at, TUNING.tie * pull);
+                    (best, to_beat) = (at, TIE * pull);
                 }
             }
             let Some(chosen) = candidates.get_mut(best) else { break };
@@ -96,7 +104,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
         // A state that found no free partner follows its heaviest transition, but not another follower: under drift,
         // all the states would end up in one aggregate.
         let leader = rows.inner(seed).take_while(|_| size == 1).max_by(|a, b| a.1.total_cmp(b.1));
-        match leader.filter(|(_, weight)| **weight >= TUNING.strong * rows.leak(seed)) {
+        match leader.filter(|(_, weight)| **weight >= STRONG * rows.exit_weight(seed)) {
             Some((to, _)) if !is_follower[to] => {
                 (aggregate[seed], is_follower[seed]) = (aggregate[to].min(LEFT_OUT), true)
             }
@@ -108,7 +116,7 @@ fn aggregates(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &[f64
 }
 
 /// Adds up the members' equations, each by its occupancy. Flow within an aggregate drops out without a subtraction.
-fn merged(rows: &Part<'_>, occupancy: &[f64], aggregate: &[u32], count: usize) -> Csr<f64> {
+fn merged(rows: &Block<'_>, occupancy: &[f64], aggregate: &[u32], count: usize) -> Csr<f64> {
     // The last group, and the last column, stand for the outside.
     let group_of = |state: usize| aggregate.get(state).map_or(count, |&group| count.min(group as usize));
     let members = Csr::grouped(count + 1, (), (0..rows.size()).map(|state| (group_of(state), state as u32, ())));

@@ -6,19 +6,22 @@ use itertools::izip;
 use super::Hierarchy;
 use crate::parallel::simd::{Float, LANES, lanes, slices, slices_mut, vectorized};
 use crate::parallel::{fill_from, tabulate};
-use crate::solver::direct::Dense;
+use crate::solver::direct::Front;
 use crate::solver::iterative::krylov::Preconditioned;
 use crate::solver::kernels::operator::Operator;
 use crate::solver::kernels::operator::Way::{Back, Forward};
-use crate::solver::kernels::sections::Sections;
 use crate::solver::kernels::vectors::{dots, mix, padded, weighted_dots, zeros};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
-use crate::solver::tuning::TUNING;
+
+/// The second sweep's damping of the transitions that it can only take as Jacobi would.
+const DAMPING: f64 = 0.25;
+/// A level is visited twice if it is this many times smaller than the one above.
+const CHEAP_LEVEL: f64 = 2.5;
 
 /// The smallest chain, which is eliminated.
 struct Bottom {
-    factors: Dense<f64>,
+    factors: Front<f64>,
     diagonal: Vec<f64>,
     transposed: bool,
 }
@@ -79,14 +82,14 @@ fn cycle<F: Float>(levels: &mut [Level<F>], bottom: &Bottom, rhs: &[F], x: &mut 
         sums[group as usize] += share * residual;
     }
     // R is swept as by Jacobi, which without this damping leaves a zigzag as it is.
-    level.operator.each_block(Forward, image, &|block, out| {
-        out[block.rows.clone()].copy_from_slice(&rhs[block.first..][block.rows.clone()]);
-        block.add_rest(-TUNING.damping, x, out);
+    level.operator.each_panel(Forward, image, &|panel, out| {
+        out[panel.rows.clone()].copy_from_slice(&rhs[panel.first..][panel.rows.clone()]);
+        panel.add_rest(-DAMPING, x, out);
     });
     level.solve_coarse(below, bottom);
     let (steps, operator) = (&level.steps[0][..], &level.operator);
-    operator.each_block(Back, x, &|block, x| {
-        let (first, x) = (block.start(), &mut x[block.rows.clone()]);
+    operator.each_panel(Back, x, &|panel, x| {
+        let (first, x) = (panel.start(), &mut x[panel.rows.clone()]);
         vectorized!(|simd| {
             let mut spreads = slices(level.spreads.get(first..).unwrap_or_default()).iter();
             for (x, groups) in izip!(slices_mut(x), slices(&level.aggregate[first..])) {
@@ -118,7 +121,7 @@ impl<F: Float> Multigrid<F> {
             let operator = top_operator.take().unwrap_or_else(|| {
                 let transpose = transposed.then(|| fine.transposed());
                 let rows = transpose.as_ref().map_or(fine, |transpose| transpose.equations()).rows;
-                Operator::new(&rows, fine.diagonal, &Sections::loose(&rows))
+                Operator::new(&rows, fine.diagonal)
             });
             // The occupancies weight the equations; in the transposed system they weight the unknowns.
             let share = |state: usize| {
@@ -135,7 +138,7 @@ impl<F: Float> Multigrid<F> {
                 shares: tabulate(fine.size(), share),
                 spreads: padded(if transposed { fine.size() } else { 0 }, |row| down.occupancy[row]),
                 flows: padded(coarse.size() + 1, |row| coarse.diagonal.get(row).map_or(0.0, |flow| flow / most_flow)),
-                twice: TUNING.cheap_level * (coarse.rows.entries() + coarse.size()) as f64
+                twice: CHEAP_LEVEL * (coarse.rows.entries() + coarse.size()) as f64
                     <= (fine.rows.entries() + fine.size()) as f64,
                 coarse_rhs: zeros(),
                 steps: [zeros(), zeros()],

@@ -11,18 +11,23 @@ mod occupancy;
 use self::coarsen::Coarsening;
 use self::conjugate::Conjugate;
 use self::cycle::Multigrid;
-use self::occupancy::{first_guess, slopes};
+use self::occupancy::{first_guess, log_ratios};
 use super::bicgstab::Bicgstab;
 use super::{Precision, Proposer};
 use crate::parallel::both;
 use crate::parallel::simd::Float;
-use crate::solver::direct::{Dense, Effort};
+use crate::solver::direct::Front;
 use crate::solver::kernels::operator::Operator;
-use crate::solver::kernels::sections::Sections;
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::reversible::detailed_balance;
-use crate::solver::tuning::TUNING;
+
+/// A level of at most this many states is eliminated.
+const COARSEST: usize = 150;
+/// The levels are rebuilt up to so many times, until neighbours' occupancies change by less than so much in the mean
+/// of their log ratios: for BiCGSTAB, and for conjugate gradients.
+const ROUGH: (usize, f64) = (8, 0.03);
+const FINE: (usize, f64) = (40, 1e-4);
 
 /// BiCGSTAB with multigrid, for `top`, which is `chain` or its transpose. `f64` is for the harder chains.
 pub fn multigrid(chain: &Equations<'_>, top: &Equations<'_>, precision: Precision) -> Box<dyn Proposer> {
@@ -31,13 +36,13 @@ pub fn multigrid(chain: &Equations<'_>, top: &Equations<'_>, precision: Precisio
     }
     match precision {
         Precision::F32 => in_floats::<f32>(top, set_up(chain, top, &|| first_guess(chain))),
-        Precision::F64 => in_floats::<f64>(top, set_up(chain, top, &|| tuned(chain, TUNING.rough_tuning))),
+        Precision::F64 => in_floats::<f64>(top, set_up(chain, top, &|| tuned(chain, ROUGH))),
     }
 }
 
 /// Conjugate gradients with multigrid. They need the occupancies to several digits.
 pub fn conjugate(chain: &Equations<'_>, top: &Equations<'_>) -> Box<dyn Proposer> {
-    let (operator, levels) = set_up(chain, top, &|| tuned(chain, TUNING.fine_tuning));
+    let (operator, levels) = set_up(chain, top, &|| tuned(chain, FINE));
     Box::new(Conjugate::new(top, operator, levels))
 }
 
@@ -48,7 +53,7 @@ fn set_up<F: Float>(
 ) -> (Operator<F>, Hierarchy) {
     let (mut hierarchy, mut operator) = (None, None);
     both(top.size(), &mut || hierarchy = Some(Hierarchy::new(chain, occupancy())), &mut || {
-        operator = Some(Operator::new(&top.rows, top.diagonal, &Sections::loose(&top.rows)))
+        operator = Some(Operator::new(&top.rows, top.diagonal))
     });
     let (operator, hierarchy) = operator.zip(hierarchy).expect("both have run");
     let sizes = || Vec::from_iter(hierarchy.levels.iter().map(|level| level.coarse().size()));
@@ -64,9 +69,9 @@ fn tuned(chain: &Equations<'_>, (most, settled): (usize, f64)) -> Vec<f64> {
     }
     let mut occupancy = first_guess(chain);
     for _ in 0..most {
-        let before = slopes(chain, &occupancy);
+        let before = log_ratios(chain, &occupancy);
         occupancy = Hierarchy::new(chain, occupancy).occupancy();
-        let moved = slopes(chain, &occupancy).iter().zip(&before).map(|(new, old)| (new - old).abs()).sum::<f64>();
+        let moved = log_ratios(chain, &occupancy).iter().zip(&before).map(|(new, old)| (new - old).abs()).sum::<f64>();
         if moved <= settled * before.len() as f64 || crate::parallel::pool::check().is_err() {
             break;
         }
@@ -77,7 +82,7 @@ fn tuned(chain: &Equations<'_>, (most, settled): (usize, f64)) -> Vec<f64> {
 /// The ever smaller chains under one.
 struct Hierarchy {
     levels: Vec<Coarsening>,
-    coarsest: Dense<f64>,
+    coarsest: Front<f64>,
 }
 
 impl Hierarchy {
@@ -85,16 +90,16 @@ impl Hierarchy {
         let mut levels = vec![Coarsening::new(chain, occupancy)];
         let last = loop {
             let last = levels[levels.len() - 1].coarse();
-            if last.size() <= TUNING.coarsest {
+            if last.size() <= COARSEST {
                 break last.rows;
             }
             // A coarse row is weighted by occupancy already.
             levels.push(Coarsening::new(&last, vec![1.0; last.size()]));
         };
-        let mut coarsest = Dense::default();
+        let mut coarsest = Front::default();
         coarsest.load(&last);
         // Only a cancelled job fails here, and its first iteration ends it.
-        _ = coarsest.factor(&mut Watch::default(), &mut Effort::default());
+        _ = coarsest.factor(last.size(), &mut Watch::default());
         Self { levels, coarsest }
     }
 
@@ -102,7 +107,7 @@ impl Hierarchy {
     fn occupancy(self) -> Vec<f64> {
         let last = self.levels[self.levels.len() - 1].coarse().rows;
         // What leaks is put back where it left.
-        let mut factors = Vec::from_iter((0..last.size()).map(|row| last.leak(row)));
+        let mut factors = Vec::from_iter((0..last.size()).map(|row| last.exit_weight(row)));
         self.coarsest.solve(&mut factors, true, &mut Watch::default());
         self.levels.into_iter().rev().fold(factors, |factors, Coarsening { aggregate, mut occupancy, .. }| {
             let factor = |group: u32| factors.get(group as usize).filter(|factor| factor.is_normal()).unwrap_or(&1.0);

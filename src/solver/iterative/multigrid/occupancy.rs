@@ -7,7 +7,11 @@ use crate::matrix::sample;
 use crate::parallel::tabulate;
 use crate::solver::proof::equations::Equations;
 use crate::solver::reversible::is_balanced;
-use crate::solver::tuning::TUNING;
+
+/// The sweeps toward local equilibrium on each level.
+const SWEEPS: usize = 4;
+/// The least share of its occupancy that a state keeps in one of them.
+const STEEPEST_FALL: f64 = 1e-12;
 
 /// Equal time in each state if that balances the flows, as with symmetric weights. Else equal numbers of visits.
 pub fn first_guess(chain: &Equations<'_>) -> Vec<f64> {
@@ -27,16 +31,16 @@ pub fn settle(Equations { rows, diagonal, .. }: &Equations<'_>, occupancy: &mut 
         ends.filter(|(to, _)| *to <= last).for_each(|(to, weight)| inflow[to] += share * weight);
     };
     occupancy.iter().enumerate().for_each(|(from, &share)| send(&mut inflow, from, share, from));
-    for _ in 0..TUNING.settling_sweeps {
+    for _ in 0..SWEEPS {
         for (from, share) in occupancy.iter_mut().enumerate() {
-            *share = (std::mem::take(&mut inflow[from]) / diagonal[from]).max(*share * TUNING.steepest_fall);
+            *share = (std::mem::take(&mut inflow[from]) / diagonal[from]).max(*share * STEEPEST_FALL);
             send(&mut inflow, from, *share, usize::MAX);
         }
     }
 }
 
 /// The log ratio of the shares across a sample of the transitions. Only such ratios matter to an aggregate.
-pub fn slopes(chain: &Equations<'_>, occupancy: &[f64]) -> Vec<f64> {
+pub fn log_ratios(chain: &Equations<'_>, occupancy: &[f64]) -> Vec<f64> {
     let of = |from: usize| chain.rows.inner(from).take(8).map(move |(to, _)| (occupancy[to] / occupancy[from]).ln());
     sample(chain.size()).flat_map(of).collect()
 }
