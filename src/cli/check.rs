@@ -1,16 +1,16 @@
 //! `kumquat check`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{Input, file_title};
 use crate::cli::untrusted::Untrusted;
-use crate::{Findings, Fraction, Options, Properties, Source};
+use crate::{Constants, Finding, Findings, Fraction, Options, Properties, Source, SourceOptions};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -18,6 +18,7 @@ Examples:
   kumquat check die.prism -p 'P=? [ F s=7 & d=6 ]'
   kumquat check cluster.sm cluster.csl --name qos --const N=16
   kumquat check cluster.sm cluster.csl --const N=16,T=0:10:100 --plot qos.svg
+  kumquat check cluster.sm -p 'S>=0.9999 [ \"premium\" ]' --find N=2:64
   kumquat check ratings.csv -p 'filter(state, P=? [ F<=5 \"Default\" ], \"B\")'")]
 pub struct CheckArgs {
     /// A model in the PRISM language, a chain file, - for standard input, a rule file or a built-in game
@@ -30,6 +31,12 @@ pub struct CheckArgs {
     /// Answer only the property of this name, or of this number from 1. Repeatable
     #[arg(long, value_name = "N")]
     pub name: Vec<String>,
+    /// A table with a column for each constant. Its rows are the sweep
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// Find where the one property, a verdict, changes as this constant goes from LOW to HIGH
+    #[arg(long, value_name = "NAME=LOW:HIGH")]
+    pub find: Option<String>,
     #[command(flatten)]
     pub solving: Solving,
     #[command(flatten)]
@@ -60,7 +67,7 @@ pub struct Solving {
 }
 
 pub fn run(args: &CheckArgs) -> Result<()> {
-    let mut files = Files::reading(args.properties.iter().chain([&args.model]));
+    let mut files = Files::reading(args.properties.iter().chain(&args.cases).chain([&args.model]));
     let picture = files.plot(args.solving.plot.as_deref())?;
     let table = files.open_any(args.solving.output.as_deref(), &["csv"])?;
     let is_a_formula = |path: &PathBuf| !path.exists() && path.to_string_lossy().contains(['[', '=']);
@@ -73,7 +80,9 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     let properties = args.name.iter().fold(properties, Properties::pick);
     let mut options = Options::default();
     (options.tolerance, options.max_iterations) = (args.solving.tolerance, args.solving.max_iterations);
-    let source = args.input.options()?;
+    let properties = if std::io::stdout().is_terminal() { properties.watch(show_early) } else { properties };
+    let mut source = args.input.options()?;
+    source.constants = constants(args, &source)?;
     ensure!(
         picture.is_none() || source.constants.is_sweep(),
         "--plot needs a constant that is swept, as in --const N=1:10"
@@ -81,7 +90,7 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     progress::stage("checking");
     let check = if args.solving.exact { Source::<Fraction>::check } else { Source::<f64>::check };
     let (findings, title) = (check(&args.model, &source, &properties, &options)?, file_title(&args.model));
-    progress::warn(&Vec::from_iter(findings.cautions.iter().map(ToString::to_string)));
+    progress::warn(&Vec::from_iter(findings.warnings.iter().map(ToString::to_string)));
     let refused = tell_refusals(&findings);
     ensure!(refused < findings.results.len(), Untrusted("no answer could be proven"));
     let picture = picture.map(|file| file.fill_with(&findings.plot(&title)?)).transpose()?;
@@ -92,6 +101,20 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     output::commit([picture, table])?;
     ensure!(refused == 0, Untrusted("not every property has a proven answer"));
     Ok(())
+}
+
+/// The rows of `--cases` vary slowest.
+fn constants(args: &CheckArgs, source: &SourceOptions) -> Result<Constants> {
+    let cases = args.cases.as_ref().map(|path| Constants::read_cases(path, &source.file)).transpose()?;
+    let constants = cases.unwrap_or_default().and(source.constants.clone())?;
+    let Some(find) = &args.find else { return Ok(constants) };
+    let parts = find.split_once('=').and_then(|(name, ends)| Some((name, ends.split_once(':')?)));
+    let (name, (low, high)) = parts.context("--find takes NAME=LOW:HIGH, such as mttr=0.1:100")?;
+    Ok(constants.find(name.trim(), low, high)?)
+}
+
+fn show_early(result: &Finding) {
+    progress::done(format!("{}: {}", result.title(), result.cell()));
 }
 
 /// Says why each result that has no answer has none, and counts them.

@@ -12,6 +12,8 @@ struct Reporter {
     spinner: Option<ProgressBar>,
     /// Held while the spinner is shown or cleared, so that it cannot appear after the results.
     is_over: Mutex<bool>,
+    /// What was done before the spinner showed. None once it has.
+    waiting: Mutex<Option<Vec<String>>>,
 }
 
 static REPORTER: OnceLock<Reporter> = OnceLock::new();
@@ -38,7 +40,12 @@ impl Log for Reporter {
 pub fn install(verbose: bool) {
     let style = ProgressStyle::with_template("{spinner} {prefix} {elapsed}  {msg}").ok();
     let spinner = style.filter(|_| io::stderr().is_terminal()).map(|style| ProgressBar::hidden().with_style(style));
-    let reporter = REPORTER.get_or_init(|| Reporter { verbose, spinner, is_over: Mutex::new(false) });
+    let reporter = REPORTER.get_or_init(|| Reporter {
+        verbose,
+        spinner,
+        is_over: Mutex::new(false),
+        waiting: Mutex::new(Some(Vec::new())),
+    });
     if log::set_logger(reporter).is_ok() {
         let quietest = if verbose { LevelFilter::Info } else { LevelFilter::Off };
         log::set_max_level(if reporter.spinner.is_some() { LevelFilter::Trace } else { quietest });
@@ -50,6 +57,8 @@ pub fn install(verbose: bool) {
             if !*is_over {
                 spinner.set_draw_target(ProgressDrawTarget::stderr());
                 spinner.enable_steady_tick(Duration::from_millis(120));
+                let mut waiting = reporter.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+                waiting.take().into_iter().flatten().for_each(|line| spinner.println(line));
             }
         });
     }
@@ -60,6 +69,16 @@ pub fn stage(name: &'static str) {
     if let Some(spinner) = REPORTER.get().and_then(|reporter| reporter.spinner.as_ref()) {
         spinner.set_prefix(name);
         spinner.set_message("");
+    }
+}
+
+/// Shows a finished part of a long job above the spinner. A job that ends within a second shows none.
+pub fn done(line: String) {
+    if let Some(Reporter { spinner: Some(spinner), waiting, .. }) = REPORTER.get() {
+        match &mut *waiting.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(lines) => lines.push(line),
+            None => spinner.println(line),
+        }
     }
 }
 

@@ -67,7 +67,7 @@ pub fn run(args: &QueryArgs) -> Result<()> {
     let mut view = GameView::new(&game, &query, &options, &outlook);
     view.levels = levels.into_iter().map(|level| level.typed).collect();
     let picture = picture.map(|file| file.fill_with(&view.picture()?)).transpose()?;
-    progress::warn(&crate::Warning::texts(&outlook.cautions));
+    progress::warn(&crate::Warning::texts(&outlook.warnings));
     output::print(|out| Ok(if args.common.json { writeln!(out, "{}", view.json()) } else { view.write_text(out) }?))?;
     output::commit([picture])
 }

@@ -98,4 +98,4 @@ fn old_and_new(typed: &str) -> Result<(String, String), &'static str> {
 }
 
 /// The values of `--input-format` that are chain files.
-pub const FORMATS: &[&str] = &["csv", "xlsx", "mtx", "tra", "pexp", "drn"];
+pub const FORMATS: &[&str] = &["csv", "xlsx", "mtx", "tra", "pexp", "drn", "umb"];

@@ -64,9 +64,9 @@ pub fn file_title(path: &Path) -> String {
 
 pub fn load<W: Weight>(path: &Path, options: &SourceOptions) -> Result<Source<W>> {
     progress::stage("making the chain");
-    let crate::Source { chain, game, notes, cautions, .. } = crate::Source::read(path, options)?;
+    let crate::Source { chain, game, notes, warnings, .. } = crate::Source::read(path, options)?;
     let title = game.as_ref().map_or_else(|| file_title(path), |game| game_title(game, game.players()));
-    Ok(Source { chain, game, title, notes, warnings: cautions.iter().map(ToString::to_string).collect() })
+    Ok(Source { chain, game, title, notes, warnings: warnings.iter().map(ToString::to_string).collect() })
 }
 
 impl<W: Weight> Source<W> {

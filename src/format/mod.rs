@@ -2,6 +2,7 @@
 //! histories a `Tally`. Both end in the chain's builder.
 
 mod arrays;
+mod cases;
 mod cursor;
 mod draft;
 mod exchange;
@@ -24,8 +25,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use self::cases::read_cases;
 pub use self::draft::lookalikes::are_spelt_alike;
-use self::exchange::{drn, labels, matrix_market, pexp, tra};
+use self::exchange::{drn, labels, matrix_market, pexp, tra, umb};
 use self::job::{Job, in_arithmetic};
 use self::options::without_gzip;
 pub use self::options::{DecimalMark, Format, Layout, ReadOptions, Reading, Ties, Values};
@@ -105,6 +107,9 @@ impl Job for Bytes<'_> {
         if options.has_histories() || !options.columns.is_empty() {
             let setting = if options.has_histories() { Setting::Layout } else { Setting::Columns };
             return Err(Error::input(message![setting, " applies only to a table"]));
+        }
+        if format == Format::Umb {
+            return umb::read(input, options)?.finish(options);
         }
         let encoding = options.encoding.as_deref();
         let stream = &mut Stream::new(input, encoding)?;

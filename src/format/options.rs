@@ -27,6 +27,8 @@ pub enum Format {
     Dot,
     /// PRISM's transitions, labels and rewards in one file. It can only be read.
     Pexp,
+    /// The binary format that PRISM and Storm share. It can only be read.
+    Umb,
 }
 
 impl Format {
@@ -45,10 +47,11 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        use Format::{Csv, Dot, Drn, Mtx, Pexp, Tra, Xlsx};
+        use Format::{Csv, Dot, Drn, Mtx, Pexp, Tra, Umb, Xlsx};
         let tables =
             [("csv", Csv), ("tsv", Csv), ("txt", Csv), ("xlsx", Xlsx), ("xlsm", Xlsx), ("xls", Xlsx), ("ods", Xlsx)];
-        let others = [("mtx", Mtx), ("tra", Tra), ("pexp", Pexp), ("drn", Drn), ("dot", Dot), ("gv", Dot)];
+        let others =
+            [("mtx", Mtx), ("tra", Tra), ("pexp", Pexp), ("drn", Drn), ("umb", Umb), ("dot", Dot), ("gv", Dot)];
         choose(name, &[&tables[..], &others].concat())
     }
 }

@@ -26,6 +26,7 @@ impl<W: Weight> Chain<W> {
             Format::Drn => drn::write(self, out),
             Format::Dot => dot::write(self, out),
             Format::Xlsx => Err(Error::input("workbooks can only be read; write csv, which a spreadsheet opens")),
+            Format::Umb => Err(Error::input("UMB can only be read; write drn for Storm, or tra for PRISM")),
             Format::Pexp => Err(Error::input("PRISM's combined file can only be read; write tra, which PRISM reads")),
         }?;
         Ok(out.flush()?)

@@ -44,7 +44,7 @@ impl Evaluation<'_> {
         if !query.expected_only && query.levels.len() < levels.len() {
             let longest = longest_game(rules, situation)?;
             if longest == Value::Undefined && !outlook.quantiles.contains(&Value::Undefined) {
-                outlook.cautions.push(Warning::new(WarningKind::Missing, TOO_SLOW));
+                outlook.warnings.push(Warning::new(WarningKind::Missing, TOO_SLOW));
             }
             for at in levels.iter().positions(|&level| level == 1.0) {
                 outlook.quantiles.insert(at, longest.clone());
@@ -139,7 +139,7 @@ impl Evaluation<'_> {
             quantiles: report.array(Measure::Quantiles).map(line).unwrap_or_default(),
             histogram: report.histogram().cloned(),
             error_bound: report.error_bound,
-            cautions: report.warnings().to_vec(),
+            warnings: report.warnings().to_vec(),
             ..Outlook::new(method, only(Measure::Expected))
         })
     }
@@ -151,7 +151,7 @@ impl Evaluation<'_> {
             Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Cancelled) => return Err(error),
             Err(error) => {
                 let message = message!["the answer is proven, but was not cross-checked: ", error.message()];
-                outlook.cautions.push(Warning::new(WarningKind::Unchecked, message));
+                outlook.warnings.push(Warning::new(WarningKind::Unchecked, message));
                 return Ok(outlook);
             }
         };
@@ -209,8 +209,8 @@ impl Evaluation<'_> {
         let mut ledger = Ledger::default();
         let (expected, win) = (ledger.enter(expected), wins.iter().map(|win| ledger.enter_probability(win)).collect());
         let error_bound = self.options.accept(relative_error(ledger.error))?;
-        let cautions = ledger.warning().into_iter().collect();
-        Ok(Outlook { win, error_bound, cautions, ..Outlook::new(method, expected) })
+        let warnings = ledger.warning().into_iter().collect();
+        Ok(Outlook { win, error_bound, warnings, ..Outlook::new(method, expected) })
     }
 
     /// Fills in what the distribution gives, from the first of `attempts` that is sharp enough.
@@ -225,9 +225,9 @@ impl Evaluation<'_> {
             }
         }
         outlook
-            .cautions
+            .warnings
             .extend((outlook.std_dev == Value::Undefined).then(|| Warning::new(WarningKind::Missing, NO_SPREAD)));
-        outlook.cautions.extend(
+        outlook.warnings.extend(
             outlook.quantiles.contains(&Value::Undefined).then(|| Warning::new(WarningKind::Missing, TOO_SLOW)),
         );
     }

@@ -58,7 +58,7 @@ pub struct Outlook {
     /// The independent method that confirmed it, if one ran.
     pub cross_check: Option<CrossCheck>,
     /// What the user should know about this answer.
-    pub cautions: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Outlook {
@@ -73,7 +73,7 @@ impl Outlook {
             error_bound: 0.0,
             method,
             cross_check: None,
-            cautions: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Models and properties in the PRISM language. `docs/language.md` describes both.
 //!
-//! `expr` reads the text and evaluates its expressions. Here `model` resolves names, `build` explores the states, and
+//! `model` resolves names and checks types, `build` explores the states, `ltl` runs path formulas beside a chain, and
 //! `check` answers properties. Each uses only those before it.
 
 mod build;
 mod check;
+mod ltl;
 mod model;
 
 use std::fs::File;
@@ -12,7 +13,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::build::{BuildRequest, Built};
+use self::build::{BuildRequest, Built, Reuse};
 pub use self::check::{Answer, Finding, Findings, Properties};
 use self::check::{Exactly, Target};
 pub use self::model::Constants;
@@ -89,19 +90,20 @@ impl PrismModel {
     pub(crate) fn whole<W: Weight>(&self, constants: &Constants) -> Result<(Chain<W>, Vec<Warning>)> {
         let (program, texts) = Program::read(Subject::Model(&self.title, self.text.clone()), &[])?;
         let sweep = ConstantSweep::new(constants, &program, &texts, 1)?;
-        if constants.is_sweep() {
+        if constants.is_sweep() || constants.sought().is_some() {
             return Err(Error::input(message![
                 Setting::Const,
                 ": only `check` can sweep; give each constant one value"
             ]));
         }
+        let replacements = sweep.replacements(&program, &texts);
         let mut scope = ModelScope::new(program, texts, W::EXACT)?;
         scope.bind(sweep.setting(0))?;
         let Some(rules) = scope.rules()? else { unreachable!("a model has rules") };
         let (rewards, unusable): (Vec<_>, Vec<_>) =
             (0..rules.rewards.len()).partition(|&index| rules.rewards[index].is_ok());
-        let Built { mut chain, space, warning, .. } =
-            build::build::<W>(&scope, &rules, &BuildRequest { stop: FALSE, rewards })?;
+        let Built { mut chain, space, warnings, .. } =
+            build::build::<W>(&scope, &rules, &BuildRequest::new(FALSE, rewards), Reuse::Nothing)?;
         for (index, definition) in scope.program.definitions.iter().enumerate() {
             // A label that needs an open constant says so if it is asked for.
             if let (Meaning::Label(_), Some(name), Ok(term)) =
@@ -121,13 +123,12 @@ impl PrismModel {
                 message!["the reward structure ", name, " is left out, as it needs ", Setting::Const],
             )
         };
-        let cautions = warning.into_iter().chain(unusable.into_iter().map(left_out)).collect();
-        Ok((chain, cautions))
+        Ok((chain, itertools::chain!(replacements, warnings, unusable.into_iter().map(left_out)).collect()))
     }
 }
 
 impl<W: Weight> Chain<W> {
-    /// Answers properties in PCTL or CSL. Labels and states' names go in double quotes, and the constants are those
+    /// Answers properties in PCTL, CSL, LTL or CTL. Labels and states' names go in double quotes, and the constants are those
     /// that the properties leave open. A chain of [`Fraction`]s gives exact results.
     ///
     /// ```
@@ -152,7 +153,7 @@ impl Chain {
     /// threshold for floats to tell, `exactly` is asked for the same chain in fractions.
     pub fn check_rounded(
         &self,
-        exactly: &dyn Fn() -> Result<Chain<Fraction>>,
+        exactly: &(dyn Fn() -> Result<Chain<Fraction>> + Sync),
         properties: &Properties,
         constants: &Constants,
         options: &Options,

@@ -46,6 +46,8 @@ settings! {
     Rename "rename",
     Players "players",
     Const "const",
+    Cases "cases",
+    Find "find",
     Property "property",
     Name "name",
     Target "target",

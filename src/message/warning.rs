@@ -14,6 +14,8 @@ pub enum WarningKind {
     Scaled,
     /// Some states of a model have no enabled command.
     Deadlock,
+    /// Commands of one module of a `dtmc` are enabled together.
+    Overlap,
     /// Some states reach no target.
     NeverEnds,
     /// Some values are too small to be proven.

@@ -1,15 +1,13 @@
-//! The results of a check as text, JSON, CSV and a plot.
+//! The results of a check as text, JSON and CSV.
 
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
 use itertools::{Itertools, chain};
 use serde_json::{Value as Json, json};
 
-use super::plot::{self, Curve, Curves};
 use super::{json, show, table};
 use crate::language::{Answer, Finding, Findings};
-use crate::message::{Error, Result, Setting, Warning, message};
+use crate::message::Warning;
 use crate::number::Value;
 
 /// The significant digits that text shows, if they are proven.
@@ -23,6 +21,7 @@ impl Answer {
             Self::Integer(whole) => json!(whole),
             Self::Number(value) => json::value(value),
             Self::Range(least, greatest) => json!([json::value(least), json::value(greatest)]),
+            Self::Between(ends) => ends.iter().map(Self::to_json).collect(),
         }
     }
 
@@ -34,6 +33,7 @@ impl Answer {
             Self::Range(least, greatest) => {
                 format!("[{}, {}]", show::value(least, digits), show::value(greatest, digits))
             }
+            Self::Between(ends) => format!("[{}, {}]", ends[0].text(15), ends[1].text(15)),
         }
     }
 }
@@ -67,12 +67,17 @@ impl Finding {
         format!("{}{}{constants}", self.heading(), if constants.is_empty() { "" } else { " with " })
     }
 
-    fn heading(&self) -> String {
+    pub(super) fn heading(&self) -> String {
         show::plain(self.name.as_ref().unwrap_or(&self.property))
     }
 
-    fn setting(&self, constants: &[usize]) -> String {
+    pub(super) fn setting(&self, constants: &[usize]) -> String {
         constants.iter().map(|&at| format!("{}={}", self.constants[at].0, self.constants[at].1.text(15))).join(",")
+    }
+
+    /// The value to the digits that are proven, or the word `refused`.
+    pub fn cell(&self) -> String {
+        self.value.as_ref().map_or_else(|_| "refused".into(), |value| self.text(value))
     }
 
     fn text(&self, value: &Answer) -> String {
@@ -85,7 +90,7 @@ impl Findings {
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let object = json!({
             "error_bound": self.error_bound,
-            "warnings": Warning::texts(&self.cautions),
+            "warnings": Warning::texts(&self.warnings),
             "seconds": {"build": self.build_seconds, "solve": self.solve_seconds},
             "results": Vec::from_iter(self.results.iter().map(Finding::to_json)),
         });
@@ -94,7 +99,8 @@ impl Findings {
 
     /// A row for each result, with every digit. A pair's least is its `value`, and it adds the column `greatest`.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let has_pairs = self.results.iter().any(|result| matches!(result.value, Ok(Answer::Range(..))));
+        let has_pairs =
+            self.results.iter().any(|result| matches!(result.value, Ok(Answer::Range(..) | Answer::Between(_))));
         let constants = self.results.iter().take(1).flat_map(|first| &first.constants).map(|(name, _)| name.as_str());
         let last = ["error_bound", "states", "transitions", "refused"];
         let headings = chain!(constants, ["name", "property", "value"], has_pairs.then_some("greatest"), last);
@@ -102,6 +108,7 @@ impl Findings {
         self.results.iter().try_for_each(|result| {
             let [value, greatest] = match &result.value {
                 Ok(Answer::Range(least, greatest)) => [least, greatest].map(table::cell),
+                Ok(Answer::Between(ends)) => ends.each_ref().map(|end| end.text(17)),
                 Ok(value) => [value.text(17), String::new()],
                 Err(_) => Default::default(),
             };
@@ -120,70 +127,73 @@ impl Findings {
     }
 
     /// The positions of the constants that take more than one value.
-    fn swept(&self) -> Vec<usize> {
+    pub(super) fn swept(&self) -> Vec<usize> {
         let varies = |at: &usize| !self.results.iter().map(|result| &result.constants[*at].1).all_equal();
         (0..self.results.first().map_or(0, |first| first.constants.len())).filter(varies).collect()
     }
 
-    /// A table for people under `title`: a row for each property or, in a sweep, a column.
-    pub fn write_text(&self, out: &mut dyn Write, title: &str) -> io::Result<()> {
-        let (Some(first), swept) = (self.results.first(), self.swept()) else { return Ok(()) };
-        let is_one_size = self.results.iter().map(|result| (result.states, result.transitions)).all_equal();
-        let size =
-            format!(": {}, {}", show::counted(first.states, "state"), show::counted(first.transitions, "transition"));
-        writeln!(out, "{title}{}\n", if is_one_size { &size } else { "" })?;
-        let cell =
-            |result: &Finding| result.value.as_ref().map_or_else(|_| "refused".into(), |value| result.text(value));
-        let rows: Vec<Vec<String>> = if swept.is_empty() {
-            let rows = self.results.iter().map(|result| vec![result.heading(), cell(result)]);
-            chain!([vec!["property".into(), "value".into()]], rows).collect()
-        } else {
-            let names = swept.iter().map(|&at| first.constants[at].0.clone());
-            let properties = self.results.iter().take(self.properties).map(Finding::heading);
-            let rows = self.results.chunks(self.properties).map(|row| {
-                let values = swept.iter().map(|&at| row[0].constants[at].1.text(15));
-                chain!(values, (!is_one_size).then(|| row[0].states.to_string()), row.iter().map(cell)).collect()
-            });
-            chain!([chain!(names, (!is_one_size).then(|| "states".into()), properties).collect()], rows).collect()
-        };
-        show::table(out, &rows)?;
-        for result in self.results.iter().filter(|result| !result.listed.is_empty()) {
-            writeln!(out, "\n{}", result.title())?;
-            let rows = result.listed.iter().map(|(state, value)| vec![show::plain(state), result.text(value)]);
-            show::table(out, &chain!([vec!["state".into(), "value".into()]], rows).collect_vec())?;
-        }
-        match self.error_bound {
-            0.0 => writeln!(out, "\nExact."),
-            bound => writeln!(out, "\nProven to a relative error of {}.", show::bound(bound)),
+    fn is_one_size(&self) -> bool {
+        self.results.iter().map(|result| (result.states, result.transitions)).filter(|size| size.0 > 0).all_equal()
+    }
+
+    /// The title, with the chain's size if there is only one.
+    pub(crate) fn headline(&self, title: &str) -> String {
+        match self.results.iter().find(|result| result.states > 0).filter(|_| self.is_one_size()) {
+            Some(one) => format!(
+                "{title}: {}, {}",
+                show::counted(one.states, "state"),
+                show::counted(one.transitions, "transition")
+            ),
+            None => title.into(),
         }
     }
 
-    /// An SVG of the values against the last constant that is swept. A verdict counts as 0 or 1.
-    pub fn plot(&self, title: &str) -> Result<String> {
-        let mut others = self.swept();
-        let Some(across) = others.pop() else {
-            return Err(Error::input(message![
-                "a plot needs a constant that is swept, as in ",
-                Setting::Const.to("N=1:10")
-            ]));
-        };
-        let mut lines = IndexMap::<(usize, String), Vec<(f64, f64)>>::new();
-        for (at, result) in self.results.iter().enumerate() {
-            let values = match &result.value {
-                Ok(Answer::Range(least, greatest)) => vec![("least", least.to_f64()), ("greatest", greatest.to_f64())],
-                value => vec![("", value.as_ref().ok().and_then(Answer::to_f64).unwrap_or(f64::NAN))],
-            };
-            for (end, value) in values {
-                let property = if self.properties > 1 { result.heading() } else { String::new() };
-                let name =
-                    [&result.setting(&others), end, &property].into_iter().filter(|part| !part.is_empty()).join(" ");
-                let x = result.constants[across].1.to_f64().unwrap_or(f64::NAN);
-                lines.entry((at % self.properties, name)).or_default().push((x, value));
-            }
+    /// A table for people, under its headings: a row for each property or, in a sweep, a column.
+    pub(crate) fn main_table(&self) -> Vec<Vec<String>> {
+        let swept = self.swept();
+        if swept.is_empty() {
+            let headings = vec!["property".into(), self.sought.clone().unwrap_or_else(|| "value".into())];
+            return chain!([headings], self.results.iter().map(|result| vec![result.heading(), result.cell()]))
+                .collect();
         }
-        let (first, curves) =
-            (&self.results[0], lines.into_iter().map(|((_, name), points)| Curve::new(&name, points)));
-        let y_axis = if self.properties > 1 { "value".into() } else { first.heading() };
-        plot::curves(title, &Curves::new("", &first.constants[across].0, &y_axis, curves.collect()))
+        let shows_states = !self.is_one_size() && self.sought.is_none();
+        let names = swept.iter().map(|&at| self.results[0].constants[at].0.clone());
+        let properties = self.results.iter().take(self.properties).map(Finding::heading);
+        let rows = self.results.chunks(self.properties).map(|row| {
+            let values = swept.iter().map(|&at| row[0].constants[at].1.text(15));
+            let states = row.iter().map(|result| result.states).max().filter(|_| shows_states);
+            chain!(values, states.map(|states| states.to_string()), row.iter().map(Finding::cell)).collect()
+        });
+        chain!([chain!(names, shows_states.then(|| "states".into()), properties).collect()], rows).collect()
+    }
+
+    /// A title and a table for each result that lists states.
+    pub(crate) fn listed_tables(&self) -> impl Iterator<Item = (String, Vec<Vec<String>>)> {
+        self.results.iter().filter(|result| !result.listed.is_empty()).map(|result| {
+            let rows = result.listed.iter().map(|(state, value)| vec![show::plain(state), result.text(value)]);
+            (result.title(), chain!([vec!["state".into(), "value".into()]], rows).collect())
+        })
+    }
+
+    /// What is proven, as a sentence.
+    pub(crate) fn assurance(&self) -> String {
+        match (&self.sought, self.error_bound) {
+            (Some(sought), _) => {
+                format!("The verdict changes between these values of {sought}, and is proven at both.")
+            }
+            (None, 0.0) => "Exact.".into(),
+            (None, bound) => format!("Proven to a relative error of {}.", show::bound(bound)),
+        }
+    }
+
+    /// The results for people, under `title`.
+    pub fn write_text(&self, out: &mut dyn Write, title: &str) -> io::Result<()> {
+        writeln!(out, "{}\n", self.headline(title))?;
+        show::table(out, &self.main_table())?;
+        for (title, rows) in self.listed_tables() {
+            writeln!(out, "\n{title}")?;
+            show::table(out, &rows)?;
+        }
+        writeln!(out, "\n{}", self.assurance())
     }
 }

@@ -46,7 +46,7 @@ impl<'a> GameView<'a> {
             "error_bound": outlook.error_bound,
             "method": outlook.method.name(),
             "cross_check": check,
-            "warnings": crate::message::Warning::texts(&outlook.cautions),
+            "warnings": crate::message::Warning::texts(&outlook.warnings),
         })
     }
 

@@ -10,6 +10,7 @@ mod plot;
 mod rankings;
 pub mod show;
 mod study;
+mod sweep_picture;
 mod table;
 mod text;
 mod timeline;

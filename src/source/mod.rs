@@ -11,11 +11,12 @@ use std::time::Instant;
 pub use self::compare::{Comparison, Trial};
 use crate::chain::Chain;
 use crate::engine::Options;
-use crate::format::{Format, ReadOptions};
+use crate::format::{Format, ReadOptions, read_cases};
 use crate::game::Game;
 use crate::language::{Constants, Findings, PrismModel, Properties, check_floats};
 use crate::message::{Error, Result, Setting, Warning, message};
 use crate::number::{Fraction, Weight, same, same_ref};
+use crate::text::other_language;
 
 const PIPED: &str = "-";
 const STANDARD_INPUT: &str = "standard input";
@@ -65,7 +66,7 @@ pub struct Source<W = f64> {
     /// How a file was understood, such as "an edge list" or "per cent".
     pub notes: Vec<String>,
     /// What may be a mistake in it.
-    pub cautions: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,6 +85,9 @@ fn kind_of(path: &Path, options: &SourceOptions) -> Result<Kind> {
     let is_name = path != Path::new(PIPED) && path.extension().is_none() && (!path.exists() || path.is_dir());
     let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let plain = if is_packed { path.with_extension("") } else { path.into() };
+    if let Some(error) = plain.extension().and_then(other_language).filter(|_| options.format.is_none()) {
+        return Err(error.in_file(path));
+    }
     let by_extension = || plain.extension()?.to_str()?.parse().ok().filter(|format| *format == InputFormat::Prism);
     let kind = match options.format.or_else(by_extension) {
         Some(InputFormat::Prism) => Kind::Model,
@@ -138,6 +142,16 @@ impl PrismModel {
     }
 }
 
+impl Constants {
+    /// The cases of a table that has a column for each constant. `FILE.xlsx:SHEET` picks a sheet, and `options` give the
+    /// encoding and the decimal mark.
+    pub fn read_cases(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let cases = read_cases(path, options).and_then(|(names, cases)| Self::default().with_cases(&names, &cases));
+        cases.map_err(|error| error.in_file(path))
+    }
+}
+
 impl Game {
     /// A rule file, or a built-in game by its name; for so many `players`, or as many as its rules say.
     pub fn open(path: &Path, players: Option<usize>) -> Result<Self> {
@@ -174,8 +188,8 @@ impl<W: Weight> Source<W> {
         Self::of_kind(kind, path, options)
     }
 
-    fn of_model((chain, cautions): (Chain<W>, Vec<Warning>)) -> Self {
-        Self { chain, game: None, notes: Vec::new(), cautions }
+    fn of_model((chain, warnings): (Chain<W>, Vec<Warning>)) -> Self {
+        Self { chain, game: None, notes: Vec::new(), warnings }
     }
 
     fn of_kind(kind: Kind, path: &Path, options: &SourceOptions) -> Result<Self> {
@@ -183,7 +197,7 @@ impl<W: Weight> Source<W> {
             Kind::Model => return model(path)?.build(&options.constants),
             Kind::Game => {
                 let game = Game::open(path, options.players)?;
-                return Ok(Self { chain: game.chain()?, game: Some(game), notes: Vec::new(), cautions: Vec::new() });
+                return Ok(Self { chain: game.chain()?, game: Some(game), notes: Vec::new(), warnings: Vec::new() });
             }
             Kind::File(format) if path == Path::new(PIPED) => {
                 let reading = Chain::read(io::stdin(), format.unwrap_or(Format::Csv), &options.file);
@@ -191,7 +205,7 @@ impl<W: Weight> Source<W> {
             }
             Kind::File(format) => Chain::read_file(path, format, &options.file)?,
         };
-        Ok(Self { chain: reading.chain, game: None, notes: reading.notes, cautions: reading.warnings })
+        Ok(Self { chain: reading.chain, game: None, notes: reading.notes, warnings: reading.warnings })
     }
 
     /// Answers properties of whatever [`Source::read`] takes. A model is built only as far as they need, and again for
@@ -201,7 +215,7 @@ impl<W: Weight> Source<W> {
         if kind == Kind::Model {
             return model(path)?.check::<W>(properties, &source.constants, options);
         }
-        let Self { chain, cautions, .. } = Self::of_kind(kind, path, source)?;
+        let Self { chain, warnings, .. } = Self::of_kind(kind, path, source)?;
         let reading = began.elapsed().as_secs_f64();
         // A tie is settled by the decimals as they are written, which a pipe cannot give again.
         let exactly = || match kind == Kind::Game || path != Path::new(PIPED) && path.is_file() {
@@ -213,7 +227,7 @@ impl<W: Weight> Source<W> {
             false => check_floats(same_ref(&chain), Some(&exactly), properties, &source.constants, options)?,
         };
         findings.build_seconds += reading;
-        findings.cautions.splice(..0, cautions);
+        findings.warnings.splice(..0, warnings);
         Ok(findings)
     }
 }

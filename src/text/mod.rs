@@ -7,8 +7,8 @@ use std::io::{self, Read};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use self::unpack::may_be_workbook;
 use self::unpack::unpacked;
+pub use self::unpack::{may_be_workbook, other_language};
 use crate::message::limits::LINE_BYTES;
 use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, message};

@@ -1,5 +1,6 @@
 //! What a file holds: gzip and tar are opened, and other binary kinds are refused by name.
 
+use std::ffi::OsStr;
 use std::io::{self, Chain, Cursor, Read, Take};
 
 use flate2::read::MultiGzDecoder;
@@ -125,9 +126,31 @@ pub fn may_be_workbook(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
+const GALILEO: &str = "Galileo (a fault tree)";
+
+/// The refusal of a modelling language that is not read, by its files' extension.
+pub fn other_language(extension: &OsStr) -> Option<Error> {
+    let languages = [("jani", "JANI"), ("dft", GALILEO), ("pepa", "PEPA")];
+    languages.iter().find(|(own, _)| extension.eq_ignore_ascii_case(own)).map(|(_, name)| unsupported_language(name))
+}
+
+fn unsupported_language(name: &str) -> Error {
+    Error::input(format!("this is a model in {name}, which is not supported; have Storm or PRISM export its chain"))
+}
+
 fn refuse_binary(start: &[u8]) -> Result<()> {
     if let Some((_, kind, remedy)) = NOT_TEXT.iter().find(|(sign, ..)| start.starts_with(sign)) {
         return Err(Error::input(format!("this is {kind}, not text; {remedy}")));
+    }
+    let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
+    if text.starts_with(b"{") && memchr::memmem::find(text, b"\"jani-version\"").is_some() {
+        return Err(unsupported_language("JANI"));
+    }
+    if text.starts_with(b"toplevel \"") {
+        return Err(unsupported_language(GALILEO));
+    }
+    if start.starts_with(b"index.json\0") {
+        return Err(Error::input(message!["this is not text; read it with ", Setting::InputFormat.to("umb")]));
     }
     if !may_be_workbook(start) {
         return Ok(());

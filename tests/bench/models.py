@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 UNSOUND = ("sparse-unsound",)
-# The model, the property, the constants, the true value, and those of Storm's settings that came near its best.
+# The model, the property's name or text, the constants, the true value (for a sweep, the sum of its values), and those of
+# Storm's settings that came near its best.
 JOBS = {
     "crowds": ("crowds.prism", "positive", "TotalRuns=6,CrowdSize=15", 0.12865369542143604, UNSOUND),
     "nand": ("nand.prism", "reliable", "N=40,K=2", 0.483805479851772, UNSOUND),
@@ -35,6 +36,9 @@ JOBS = {
     "cluster-long-run": ("cluster.prism", "premium_steady", "N=128,T=2000,t=20", 0.9979378911, UNSOUND),
     "cluster-by-time": ("cluster.prism", "qos1", "N=64,T=2000,t=20", 0.0010445396729977564, UNSOUND),
     "majority-by-time": ("majority.prism", "change_state", "T=2100", 0.05429919316, UNSOUND),
+    "crowds-ltl": ("crowds.prism", "P=? [ (F observe0>1) & (G (observe1=0 | (F observe2>0))) ]", "TotalRuns=6,CrowdSize=10", 0.13196162170054807, UNSOUND),
+    "cluster-ltl": ("cluster.prism", 'P=? [ (G F "premium") & ("minimum" U (!"premium" & (X "premium"))) ]', "N=64", 0.9987659196907726, UNSOUND),
+    "nand-sweep": ("nand.prism", "reliable", "N=20,K=2,perr=0.001:0.001:0.1", 21.27375790173805, (*UNSOUND, "parametric")),
 }
 GOALS = {"time, mean": 8.0, "time, worst": 2.0, "memory, mean": 2.0}
 TOLERANCE, MOST_SECONDS = 1e-6, 90
@@ -60,7 +64,7 @@ def timed(who: str, command: list[Any], truth: float) -> Run | None:
         return None
     answer = json.loads(done.stdout.splitlines()[-1])
     if who == "kumquat":
-        value, allowed = answer["results"][0]["value"], 1.05 * TOLERANCE  # the true values are rounded
+        value, allowed = sum(result["value"] for result in answer["results"]), 1.05 * TOLERANCE  # the true values are rounded
     else:
         value, allowed, seconds = answer["value"], 2 * TOLERANCE, answer["seconds"]
     return Run(who, seconds, int(done.stderr.split()[-1]) / 1024) if abs(value - truth) <= allowed * truth else None
@@ -71,7 +75,8 @@ def race(job: str, folder: Path, binary: Path, rounds: int) -> tuple[Run | None,
     file, name, constants, truth, settings = JOBS[job]
     model = next(folder.rglob(file), None) or sys.exit(f"{folder} has no {file}")
     properties = model.with_name(file.partition(".")[0] + ".props")
-    ours = [binary, "check", model, properties, "--name", name, "--const", constants, f"--tolerance={TOLERANCE}"]
+    asked = ["--property", name] if "[" in name else [properties, "--name", name]
+    ours = [binary, "check", model, *asked, "--const", constants, f"--tolerance={TOLERANCE}"]
     storm = [sys.executable, "-B", Path(__file__).with_name("storm_check.py")]
     mine, theirs = [], []
     for _ in range(rounds):

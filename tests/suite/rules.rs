@@ -139,7 +139,7 @@ fn a_chance_that_underflows_is_not_taken_for_zero() {
     for method in [Method::Auto, Method::Dp, Method::Race] {
         let ask = |rules: &str| Game::read(rules.as_bytes())?.query(&Query::default(), &Options::using(method));
         let outlook = ask(rules).unwrap();
-        assert!(outlook.cautions.iter().any(|warning| warning.kind == WarningKind::Underflow), "{method}");
+        assert!(outlook.warnings.iter().any(|warning| warning.kind == WarningKind::Underflow), "{method}");
         assert_ne!(outlook.std_dev, Value::Float(0.0), "{method}");
         assert_eq!(ask(fixed).unwrap().std_dev, Value::Float(0.0), "{method}");
     }
@@ -170,7 +170,7 @@ fn the_bound_covers_the_rounding_of_decimal_weights() {
         query.expected_only = true;
         let outlook = game.query(&query, &Options::using(Method::Auto)).unwrap();
         assert_within(outlook.expected.to_f64(), truth, outlook.error_bound);
-        assert_eq!(outlook.cautions.iter().map(|warning| warning.kind).collect_vec(), [WarningKind::Unchecked]);
+        assert_eq!(outlook.warnings.iter().map(|warning| warning.kind).collect_vec(), [WarningKind::Unchecked]);
         let report = game
             .chain::<f64>()
             .unwrap()

@@ -27,6 +27,7 @@ pub fn operator(kind: TokenKind) -> Option<(BinaryOperator, u8)> {
         TokenKind::Sign(b'-') => (BinaryOperator::Arithmetic(Arithmetic::Minus), SUM),
         TokenKind::Sign(b'*') => (BinaryOperator::Arithmetic(Arithmetic::Times), 9),
         TokenKind::Sign(b'/') => (BinaryOperator::Arithmetic(Arithmetic::Over), 9),
+        TokenKind::Sign(b'%') => (BinaryOperator::Arithmetic(Arithmetic::Mod), 9),
         TokenKind::Sign(b'^') => (BinaryOperator::Arithmetic(Arithmetic::Power), 10),
         _ => return None,
     })
@@ -65,10 +66,28 @@ impl Parser<'_> {
     /// An expression whose operators bind at least as tightly as `least`.
     pub(super) fn operators(&mut self, least: u8) -> Result<Expr> {
         let mut left = self.operand()?;
-        while let Some((_, power)) = operator(self.kind(0)).filter(|(_, power)| *power >= least) {
+        while let Some((_, power)) = self.binary_operator().filter(|(_, power)| *power >= least) {
             left = self.run(left, power)?;
         }
         Ok(left)
+    }
+
+    /// In a path, `||` is none: it stands before a condition.
+    fn binary_operator(&self) -> Option<(BinaryOperator, u8)> {
+        operator(self.kind(0)).filter(|_| !self.is_at_condition())
+    }
+
+    /// Refuses a further operator of one precedence where programs differ on which goes first.
+    #[inline(never)]
+    fn check_grouping(&self, earlier: BinaryOperator, later: BinaryOperator) -> Result<()> {
+        let is_among = |operation| [earlier, later].contains(&BinaryOperator::Arithmetic(operation));
+        if is_among(Arithmetic::Power) {
+            return Err(self.texts.mistake(self.place(), "a^b^c needs brackets: write (a^b)^c or a^(b^c)"));
+        }
+        if is_among(Arithmetic::Mod) && earlier != later {
+            return Err(self.texts.mistake(self.place(), "% beside * or / needs brackets, as in (a*b) % c"));
+        }
+        Ok(())
     }
 
     fn run(&mut self, first: Expr, power: u8) -> Result<Expr> {
@@ -77,7 +96,10 @@ impl Parser<'_> {
             return Err(self.too_deep());
         }
         let mut rest = Vec::with_capacity(1);
-        while let Some((operator, _)) = operator(self.kind(0)).filter(|(_, next)| *next == power) {
+        while let Some((operator, _)) = self.binary_operator().filter(|(_, next)| *next == power) {
+            if let Some(&(earlier, _)) = rest.last() {
+                self.check_grouping(earlier, operator)?;
+            }
             self.next += 1;
             rest.push((operator, self.operators(power + 1)?));
         }
@@ -100,7 +122,7 @@ impl Parser<'_> {
         match self.kind(0) {
             TokenKind::Sign(b'(') => {
                 self.next += 1;
-                let inside = self.nested(if self.in_path { Self::path } else { Self::expression })?;
+                let inside = self.nested(if self.in_path { Self::enclosed_path } else { Self::expression })?;
                 self.expect_sign(b')').map(|()| inside)
             }
             TokenKind::Sign(b'!') => self.prefixed(NEGATION, ExprKind::Not),

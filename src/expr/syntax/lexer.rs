@@ -76,7 +76,7 @@ fn first_token(text: &str) -> (Option<TokenKind>, usize) {
         [b'<', ..] => (TokenKind::Relation(Relation::Less), 1),
         [b'>', ..] => (TokenKind::Relation(Relation::Greater), 1),
         [b'=', ..] => (TokenKind::Relation(Relation::Equal), 1),
-        [sign, ..] if b"()[]{}+-*/^!&|?:;,'".contains(sign) => (TokenKind::Sign(*sign), 1),
+        [sign, ..] if b"()[]{}+-*/%^!&|?:;,'".contains(sign) => (TokenKind::Sign(*sign), 1),
         _ => {
             let stray = text.chars().next().unwrap_or_default();
             return ((!stray.is_whitespace()).then_some(TokenKind::Stray), stray.len_utf8());

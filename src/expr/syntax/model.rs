@@ -32,7 +32,8 @@ impl Parser<'_> {
     pub fn model(mut self, definitions: &mut Vec<Definition>) -> Result<ModelTree> {
         let (start, mut time) = (self.place(), None);
         let (mut globals, mut modules, mut rewards) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut initial, mut system) = (None, None);
+        let mut initial = None;
+        let mut systems = Vec::new();
         while self.kind(0) != TokenKind::End {
             let place = self.place();
             let is_repeated = if let Some(definition) = self.definition()? {
@@ -47,7 +48,8 @@ impl Parser<'_> {
                 self.expect_word("endinit")?;
                 initial.replace(states).is_some()
             } else if self.take_word("system") {
-                system.replace((place, self.system()?)).is_some()
+                systems.push(self.system(place, &systems)?);
+                false
             } else {
                 if self.take_word("global") {
                     globals.push(self.declaration()?);
@@ -68,9 +70,7 @@ impl Parser<'_> {
                 false
             };
             if is_repeated {
-                return Err(self
-                    .texts
-                    .mistake(place, "a model has only one type, one init block and one system block"));
+                return Err(self.texts.mistake(place, "a model has only one type and one init block"));
             }
         }
         let Some(time) = time else {
@@ -80,6 +80,7 @@ impl Parser<'_> {
         if modules.is_empty() {
             return Err(self.expected("a module"));
         }
+        let system = self.main_system(systems)?;
         Ok(ModelTree { time, globals, modules, rewards, initial, system })
     }
 

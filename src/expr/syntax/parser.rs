@@ -8,10 +8,10 @@ use super::lexer::{Token, TokenKind, tokens};
 use super::texts::{Place, Symbol, Texts};
 use super::tree::{Definition, Meaning, Name, Relation, Type};
 use crate::message::words::quoted;
-use crate::message::{Error, Result};
+use crate::message::{Error, ErrorKind, Result};
 
 /// How deep brackets, signs and calls may be nested.
-pub const NESTING: usize = 1_000;
+pub const NESTING: usize = 250;
 
 pub const EQUALS: TokenKind = TokenKind::Relation(Relation::Equal);
 
@@ -50,8 +50,8 @@ pub struct Parser<'a> {
     pub(super) in_path: bool,
     /// In a study, which has functions of its own and no keywords.
     pub(super) in_study: bool,
-    /// Whether the last error was for valid text that is not supported.
-    pub(super) met_unsupported: bool,
+    /// The first token of the operand of an `X`, `F` or `G`, until a bracket opens in it.
+    pub(super) bare_operand: Option<usize>,
     /// Those of `X`, `F` and `G` that the model uses as names.
     pub(super) taken: FxHashSet<Symbol>,
 }
@@ -62,7 +62,6 @@ impl<'a> Parser<'a> {
         let taken = FxHashSet::default();
         let base = texts.add(title, text.clone())?;
         let tokens = tokens(&text, base);
-        let (in_property, in_path, met_unsupported) = (false, false, false);
         Ok(Self {
             texts,
             text,
@@ -71,10 +70,10 @@ impl<'a> Parser<'a> {
             next: 0,
             nesting: 0,
             height: 0,
-            in_property,
-            in_path,
+            in_property: false,
+            in_path: false,
             in_study: false,
-            met_unsupported,
+            bare_operand: None,
             taken,
         })
     }
@@ -100,6 +99,10 @@ impl<'a> Parser<'a> {
 
     pub(super) fn follows(&self, kind: TokenKind) -> bool {
         self.next.checked_sub(1).is_some_and(|last| self.tokens[last].kind == kind)
+    }
+
+    pub(super) fn has_only_negations_since(&self, start: usize) -> bool {
+        self.tokens[start..self.next].iter().all(|token| token.kind == TokenKind::Sign(b'!'))
     }
 
     pub(super) fn between(&self, start: Place, end: Place) -> &str {
@@ -205,10 +208,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// In a model that is a mistake. A property is only refused, and the others are answered.
     #[cold]
-    pub(super) fn unsupported(&mut self, what: &str) -> Error {
-        self.met_unsupported = true;
-        self.texts.mistake(self.place(), format!("{what} not supported"))
+    pub(super) fn unsupported(&self, what: &str) -> Error {
+        let kind = if self.in_property { ErrorKind::Unproven } else { ErrorKind::Input };
+        self.texts.pointing(kind, self.place(), format!("{what} not supported").into())
     }
 
     #[cold]

@@ -18,8 +18,44 @@ impl Parser<'_> {
         self.temporal(operator, Some(left), |parser| parser.nested(Self::path))
     }
 
+    /// A path in brackets of any kind.
+    pub(super) fn enclosed_path(&mut self) -> Result<Expr> {
+        let outer = self.bare_operand.take();
+        let path = self.path();
+        self.bare_operand = outer;
+        path
+    }
+
+    /// `X a`, `F a` or `G a`. The operand reaches as far as it can, so `F a & F b` would not mean what it seems to.
+    pub(super) fn prefix_temporal(&mut self, operator: Temporal) -> Result<Expr> {
+        if self.bare_operand.is_some_and(|start| !self.has_only_negations_since(start)) {
+            let message = "add brackets to say how far each temporal operator reaches: (F a) & (F b), or F (a & F b)";
+            return Err(self.texts.mistake(self.place(), message));
+        }
+        self.temporal(operator, None, |parser| {
+            let outer = parser.bare_operand.replace(parser.next);
+            let operand = parser.expression();
+            parser.bare_operand = outer;
+            operand
+        })
+    }
+
+    pub(super) fn is_at_condition(&self) -> bool {
+        self.in_path && self.kind(0) == TokenKind::Sign(b'|') && self.kind(1) == TokenKind::Sign(b'|')
+    }
+
+    /// `|| path`, if that is next.
     #[inline(never)]
-    pub(super) fn temporal(
+    pub(super) fn condition(&mut self) -> Result<Option<Expr>> {
+        if self.kind(0) != TokenKind::Sign(b'|') {
+            return Ok(None);
+        }
+        self.next += 2;
+        self.bracketed_path().map(Some)
+    }
+
+    #[inline(never)]
+    fn temporal(
         &mut self,
         operator: Temporal,
         left: Option<Expr>,
@@ -62,14 +98,14 @@ impl Parser<'_> {
 
     pub(super) fn bracketed_path(&mut self) -> Result<Expr> {
         self.in_path = true;
-        let path = self.path();
+        let path = self.enclosed_path();
         self.in_path = false;
         path
     }
 
     #[inline(never)]
     pub(super) fn horizon(&mut self) -> Result<RewardPath> {
-        Ok(if self.take_word("S") {
+        Ok(if self.take_word("S") || self.take_word("LRA") {
             RewardPath::LongRun
         } else if self.take_word("I") {
             self.expect(EQUALS, "'=' and a time")?;

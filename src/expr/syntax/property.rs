@@ -10,7 +10,7 @@ use super::texts::{Place, Symbol};
 use super::tree::{
     Definition, Expr, ExprKind, Filter, Meaning, QuerySubject, QueryTree, Reduction, Relation, RewardChoice, Temporal,
 };
-use crate::message::Result;
+use crate::message::{ErrorKind, Result};
 
 const REDUCTIONS: &[(&str, Reduction)] = &[
     ("min", Reduction::Min),
@@ -56,7 +56,7 @@ impl Parser<'_> {
         self.next += usize::from(name.is_some());
         let (first, place) = (self.next, self.place());
         let tree = match self.expression() {
-            Err(error) if !std::mem::take(&mut self.met_unsupported) => return Err(error),
+            Err(error) if error.kind() != ErrorKind::Unproven => return Err(error),
             tree => tree,
         };
         let is_at_end = |parser: &Self| {
@@ -123,7 +123,8 @@ impl Parser<'_> {
                     operator(self.kind(1)).is_some() || matches!(self.kind(1), TokenKind::Sign(b']' | b')'));
                 self.in_path && (!is_name || opens_the_path || !is_operand)
             }
-            "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "S" | "T" | "Tmin" | "Tmax" => match self.kind(1) {
+            "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "S" | "T" | "Tmin" | "Tmax" | "LRA" | "LRAmin"
+            | "LRAmax" => match self.kind(1) {
                 EQUALS if self.kind(2) == TokenKind::Sign(b'?') => true,
                 TokenKind::Relation(_) => self.has_threshold(),
                 _ => {
@@ -140,17 +141,20 @@ impl Parser<'_> {
             "X" => Temporal::Next,
             "F" => Temporal::Eventually,
             "G" => Temporal::Always,
-            "E" | "A" => return Err(self.unsupported("the path quantifiers E and A (CTL) are")),
             "multi" | "quantile" => return Err(self.unsupported("multi-objective and quantile queries are")),
             word => {
-                let read = if word == "filter" { Self::filter } else { Self::query };
+                let read = match word {
+                    "filter" => Self::filter,
+                    "E" | "A" => Self::quantified,
+                    _ => Self::query,
+                };
                 let outer = std::mem::replace(&mut self.in_path, false);
                 let inside = read(self);
                 self.in_path = outer;
                 return inside;
             }
         };
-        self.temporal(operator, None, Self::expression)
+        self.prefix_temporal(operator)
     }
 
     fn filter(&mut self) -> Result<Expr> {
@@ -166,32 +170,42 @@ impl Parser<'_> {
         Ok(Expr { place, form: ExprKind::Filter(Box::new(Filter { reduction, of, states })) })
     }
 
+    /// `E [ path ]` or `A [ path ]`.
+    fn quantified(&mut self) -> Result<Expr> {
+        let place = self.place();
+        let quantifier = if self.spelling(0) == "E" { QuerySubject::Exists } else { QuerySubject::ForAll };
+        self.next += 2;
+        let subject = quantifier(self.bracketed_path()?);
+        self.close_query(place, Box::new(QueryTree { subject, condition: None, threshold: None }))
+    }
+
     fn query(&mut self) -> Result<Expr> {
         let (place, letter) = (self.place(), self.spelling(0).as_bytes()[0]);
         self.next += 1;
-        let earning = if letter == b'T' { RewardChoice::Clock } else { self.earning()? };
+        let choice = if letter == b'T' { RewardChoice::Clock } else { self.reward_choice()? };
         let threshold = self.threshold()?;
         let subject = match letter {
-            b'P' => QuerySubject::Chance(self.bracketed_path()?),
-            b'S' => QuerySubject::Share(self.bracketed_path()?),
-            _ => QuerySubject::Reward(earning, self.horizon()?),
+            b'P' => QuerySubject::Probability(self.bracketed_path()?),
+            b'S' | b'L' => QuerySubject::Share(self.bracketed_path()?),
+            _ => QuerySubject::Reward(choice, self.horizon()?),
         };
-        self.close_query(place, Box::new(QueryTree { subject, threshold }))
+        let condition = self.condition()?;
+        self.close_query(place, Box::new(QueryTree { subject, condition, threshold }))
     }
 
     #[inline(never)]
-    fn earning(&mut self) -> Result<RewardChoice> {
+    fn reward_choice(&mut self) -> Result<RewardChoice> {
         if !self.take_sign(b'{') {
             return Ok(RewardChoice::First);
         }
         let is_named = self.kind(0) == TokenKind::Quoted;
-        let earning =
+        let choice =
             if is_named { RewardChoice::Named(self.symbol()) } else { RewardChoice::Numbered(self.expression()?) };
         self.expect_sign(b'}')?;
         if self.kind(0) == TokenKind::Sign(b'/') {
             return Err(self.unsupported("ratios of rewards are"));
         }
-        Ok(earning)
+        Ok(choice)
     }
 
     /// `=? [` or `>=p [`.
@@ -212,7 +226,9 @@ impl Parser<'_> {
     /// The old form of a filter, `{states}{min}{max}`, and then `]`.
     #[inline(never)]
     fn close_query(&mut self, place: Place, query: Box<QueryTree>) -> Result<Expr> {
-        let mut reduction = if query.threshold.is_some() { Reduction::ForAll } else { Reduction::State };
+        let is_quantified = matches!(query.subject, QuerySubject::Exists(_) | QuerySubject::ForAll(_));
+        let mut reduction =
+            if is_quantified || query.threshold.is_some() { Reduction::ForAll } else { Reduction::State };
         let of = Expr { place, form: ExprKind::Query(query) };
         if !self.take_sign(b'{') {
             return self.expect_sign(b']').map(|()| of);

@@ -2,15 +2,64 @@
 
 use super::lexer::TokenKind;
 use super::parser::Parser;
+use super::texts::{Place, Symbol};
 use super::tree::{Composition, Name, Relation};
-use crate::message::Result;
+use crate::message::words::quoted;
+use crate::message::{Error, Result};
+
+const MOST_SYSTEMS: usize = 10_000;
+
+/// One `system ... endsystem`.
+pub(super) struct SystemBlock {
+    place: Place,
+    name: Option<Symbol>,
+    steps: Vec<Composition>,
+}
 
 impl Parser<'_> {
-    pub(super) fn system(&mut self) -> Result<Vec<Composition>> {
+    pub(super) fn system(&mut self, place: Place, earlier: &[SystemBlock]) -> Result<SystemBlock> {
+        // Before an operator or the end, a name in quotes refers to another system.
+        let is_named = self.kind(0) == TokenKind::Quoted
+            && matches!(self.kind(1), TokenKind::Word | TokenKind::Quoted | TokenKind::Sign(b'('))
+            && self.spelling(1) != "endsystem";
+        let name = is_named.then(|| self.symbol().symbol);
+        if earlier.len() == MOST_SYSTEMS {
+            return Err(Error::limit(format!("the model is past the limit of {MOST_SYSTEMS} systems")));
+        }
+        if earlier.iter().any(|system| system.name == name) {
+            return Err(self.texts.mistake(place, "each system needs a name of its own, and only one may have none"));
+        }
         let mut steps = Vec::new();
-        self.take(TokenKind::Quoted);
         self.parallel(&mut steps)?;
-        self.expect_word("endsystem").map(|()| steps)
+        self.expect_word("endsystem")?;
+        Ok(SystemBlock { place, name, steps })
+    }
+
+    /// The system with no name, or else the first, with those that it refers to written out.
+    pub(super) fn main_system(&self, mut systems: Vec<SystemBlock>) -> Result<Option<(Place, Vec<Composition>)>> {
+        let main = systems.iter().position(|system| system.name.is_none()).unwrap_or(0);
+        let Some(SystemBlock { place, steps, .. }) = systems.get_mut(main) else { return Ok(None) };
+        let place = *place;
+        let mut open = vec![std::mem::take(steps).into_iter()];
+        let mut whole = Vec::new();
+        while let Some(steps) = open.last_mut() {
+            match steps.next() {
+                None => _ = open.pop(),
+                Some(Composition::System(name)) => {
+                    let title = quoted(self.texts.name(name.symbol));
+                    let Some(system) = systems.iter_mut().find(|system| system.name == Some(name.symbol)) else {
+                        return Err(self.texts.mistake(name.place, format!("no system is named {title}")));
+                    };
+                    if system.steps.is_empty() {
+                        let message = format!("the system {title} is used twice, or by way of itself");
+                        return Err(self.texts.mistake(name.place, message));
+                    }
+                    open.push(std::mem::take(&mut system.steps).into_iter());
+                }
+                Some(step) => whole.push(step),
+            }
+        }
+        Ok(Some((place, whole)))
     }
 
     /// The bars that are next: one for `|[a,b]|`, two for `||` and three for `|||`.
@@ -52,7 +101,7 @@ impl Parser<'_> {
             self.nested(|parser| parser.parallel(steps))?;
             self.expect_sign(b')')?;
         } else if self.kind(0) == TokenKind::Quoted {
-            return Err(self.unsupported("systems that refer to other systems are"));
+            steps.push(Composition::System(self.symbol()));
         } else {
             steps.push(Composition::Module(self.name()?));
         }

@@ -102,12 +102,15 @@ impl Expr {
             }
             ExprKind::Filter(filter) => to.extend(filter.states.iter().chain([&filter.of])),
             ExprKind::Query(query) => {
+                to.extend(&query.condition);
                 to.extend(query.threshold.iter().map(|(_, bound)| bound));
                 if let QuerySubject::Reward(RewardChoice::Numbered(number), _) = &query.subject {
                     to.push(number);
                 }
-                if let QuerySubject::Chance(inner)
+                if let QuerySubject::Probability(inner)
                 | QuerySubject::Share(inner)
+                | QuerySubject::Exists(inner)
+                | QuerySubject::ForAll(inner)
                 | QuerySubject::Reward(
                     _,
                     RewardPath::Reaching(inner) | RewardPath::Within(inner) | RewardPath::At(inner),
@@ -165,7 +168,7 @@ pub enum RewardChoice {
 
 #[derive(Debug)]
 pub enum RewardPath {
-    /// A path formula, which must be `F a`.
+    /// A path formula, which must be co-safe.
     Reaching(Expr),
     Within(Expr),
     Forever,
@@ -175,15 +178,19 @@ pub enum RewardPath {
 
 #[derive(Debug)]
 pub enum QuerySubject {
-    Chance(Expr),
+    Probability(Expr),
     Share(Expr),
+    Exists(Expr),
+    ForAll(Expr),
     Reward(RewardChoice, RewardPath),
 }
 
 #[derive(Debug)]
 pub struct QueryTree {
     pub subject: QuerySubject,
-    /// None for `=?`.
+    /// The path after `||`.
+    pub condition: Option<Expr>,
+    /// None for `=?`, and for `E` and `A`.
     pub threshold: Option<(Relation, Expr)>,
 }
 
@@ -283,6 +290,8 @@ pub struct RewardsTree {
 #[derive(Debug)]
 pub enum Composition {
     Module(Name),
+    /// Another system. The parser puts its steps in this one's place.
+    System(Name),
     /// Joins the last two on these actions, or on all that they share.
     Parallel(Option<Vec<Name>>),
     /// Gives actions new names, or none.

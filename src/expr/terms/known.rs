@@ -19,13 +19,18 @@ pub enum EvaluationError {
     NotFinite,
     OutsideFloats,
     Irrational,
+    Cancels,
     Undecided,
     BelowTable,
 }
 
 impl EvaluationError {
     pub fn kind(self) -> ErrorKind {
-        if matches!(self, Self::Irrational | Self::Undecided) { ErrorKind::Unproven } else { ErrorKind::Input }
+        if matches!(self, Self::Irrational | Self::Cancels | Self::Undecided) {
+            ErrorKind::Unproven
+        } else {
+            ErrorKind::Input
+        }
     }
 
     /// What to say of the expression.
@@ -38,6 +43,7 @@ impl EvaluationError {
             Self::NotFinite => "is infinite or undefined",
             Self::OutsideFloats => "is outside the range of a float",
             Self::Irrational => "is no exact fraction (it has a log, a root or a very large power)",
+            Self::Cancels => "is a difference of irrational numbers that are too close to tell apart",
             Self::Undecided => "compares numbers that are too close to tell apart",
             Self::BelowTable => "looks in a table below its least key",
         }

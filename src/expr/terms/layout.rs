@@ -5,12 +5,19 @@ use itertools::Itertools;
 use super::known::Known;
 use crate::expr::syntax::Type;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: String,
     pub kind: Type,
     pub low: i64,
     pub high: i64,
+}
+
+impl Variable {
+    /// Whether it is declared as `int`.
+    pub fn has_no_range(&self) -> bool {
+        (self.low, self.high) == (i64::MIN, i64::MAX)
+    }
 }
 
 /// Where a variable's distance from its least value is kept. No field lies across two words.

@@ -1,6 +1,7 @@
 //! The parts of a property that only the chain can answer.
 
 use super::known::Known;
+use super::path::Ltl;
 use super::store::{Term, Terms};
 use crate::expr::syntax::{Arithmetic, Reduction, Relation, Symbol, Type};
 use crate::number::{Fraction, Number};
@@ -19,7 +20,7 @@ impl Moment {
     }
 }
 
-/// The chance of `stay U goal`, or of its failing. Every path formula but `X` is one of these.
+/// The chance of `stay U goal`, or of its failing. `F`, `G`, `W` and `R` over conditions on states come down to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Until {
     pub stay: Term,
@@ -36,6 +37,13 @@ pub struct Until {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Horizon {
     Reaching(Term),
+    /// Until a co-safe formula is settled as true.
+    Satisfying(Ltl),
+    /// Until `goal`, on the paths that reach `condition` at some time.
+    Given {
+        goal: Term,
+        condition: Term,
+    },
     Within(Moment),
     Forever,
     At(Moment),
@@ -48,6 +56,18 @@ pub enum Query {
     Label(Symbol),
     Next(Term),
     Until(Until),
+    /// The chance of any other path formula. If it `is_qualitative`, any positive chance may be given as 1.
+    Path {
+        formula: Ltl,
+        is_qualitative: bool,
+    },
+    /// Whether some path satisfies the formula, however unlikely.
+    Exists(Ltl),
+    /// The quotient of two chances, of which the second must not be 0.
+    Conditional {
+        joint: Term,
+        condition: Term,
+    },
     Share(Term),
     /// A reward structure by its index, or else the time.
     Reward(Option<usize>, Horizon),
@@ -59,16 +79,6 @@ pub enum Query {
 }
 
 impl Query {
-    /// The terms that it needs the values of.
-    pub fn operands(&self) -> Vec<Term> {
-        match *self {
-            Self::Next(only) | Self::Share(only) | Self::Reward(_, Horizon::Reaching(only)) => vec![only],
-            Self::Until(Until { stay, goal, .. }) => vec![stay, goal],
-            Self::Filter { of, states, .. } => vec![of, states],
-            Self::Label(_) | Self::Reward(..) => Vec::new(),
-        }
-    }
-
     fn time(&mut self) -> Option<&mut Moment> {
         match self {
             Self::Until(Until { delay: Some(time), .. } | Until { length: Some(time), .. })
@@ -83,6 +93,13 @@ impl Query {
         (self, time)
     }
 
+    pub fn with_qualitative(mut self, wanted: bool) -> Self {
+        if let Self::Until(Until { is_qualitative, .. }) | Self::Path { is_qualitative, .. } = &mut self {
+            *is_qualitative = wanted;
+        }
+        self
+    }
+
     pub fn with_time(mut self, time: Moment) -> Self {
         self.time().into_iter().for_each(|own| *own = time);
         self
@@ -90,6 +107,21 @@ impl Query {
 }
 
 impl Terms {
+    /// The terms that a query needs the values of.
+    pub fn operands(&self, query: Query) -> Vec<Term> {
+        match query {
+            Query::Next(only) | Query::Share(only) | Query::Reward(_, Horizon::Reaching(only)) => vec![only],
+            Query::Until(Until { stay, goal, .. }) => vec![stay, goal],
+            Query::Path { formula, .. } | Query::Exists(formula) | Query::Reward(_, Horizon::Satisfying(formula)) => {
+                self.paths.conditions(formula)
+            }
+            Query::Conditional { joint, condition } => vec![joint, condition],
+            Query::Reward(_, Horizon::Given { goal, condition }) => vec![goal, condition],
+            Query::Filter { of, states, .. } => vec![of, states],
+            Query::Label(_) | Query::Reward(..) => Vec::new(),
+        }
+    }
+
     /// One minus a term that is a chance, as a chance of its own.
     pub fn complement(&mut self, term: Term) -> Option<Term> {
         let (query, place) = self.as_query(term)?;
@@ -97,6 +129,7 @@ impl Terms {
             Query::Next(goal) => Query::Next(self.not(goal)),
             Query::Share(states) => Query::Share(self.not(states)),
             Query::Until(until) => Query::Until(Until { is_negated: !until.is_negated, ..until }),
+            Query::Path { formula, is_qualitative } => Query::Path { formula: !formula, is_qualitative },
             _ => return None,
         };
         Some(self.query(complement, place, Type::Double))
@@ -113,10 +146,10 @@ impl Terms {
             (relation, left, right) =
                 (relation.mirrored(), complement, self.run(one, vec![(Arithmetic::Minus, right)]));
         }
-        if let Some((Query::Until(until), place)) = self.as_query(left)
+        if let Some((query, place)) = self.as_query(left)
             && self.value(right).and_then(Known::fraction).is_some_and(|bound| bound.is_zero())
         {
-            left = self.query(Query::Until(Until { is_qualitative: true, ..until }), place, Type::Double);
+            left = self.query(query.with_qualitative(true), place, Type::Double);
         }
         (relation, left, right)
     }

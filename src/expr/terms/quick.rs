@@ -10,7 +10,7 @@ use crate::expr::syntax::{Relation, Rounding, Type};
 use crate::number::{Number, Weight};
 
 /// A weight or a reward that may be off by a larger share than this is worked out in fractions.
-const ACCURACY: f64 = 1e-13;
+pub const ACCURACY: f64 = 1e-13;
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,
@@ -57,6 +57,11 @@ impl<'a> Evaluator<'a> {
             }
         }
         let known = self.known(term, state)?;
+        self.rounded(&known)
+    }
+
+    /// The same from a value.
+    pub fn rounded<W: Weight>(&mut self, known: &Known) -> Result<W, EvaluationError> {
         let near = known.interval();
         let amount = match known.fraction() {
             Some(exact) if W::EXACT || exact.is_zero() => return Ok(W::from_fraction(&exact)),
@@ -64,8 +69,7 @@ impl<'a> Evaluator<'a> {
                 return Err(EvaluationError::NotFinite);
             }
             None if W::EXACT => return Err(EvaluationError::Irrational),
-            // An irrational number that cancels to nothing is taken as 0.
-            None if near.value == 0.0 && near.low < -TINY => return Ok(W::zero()),
+            None if near.low < -TINY && near.high >= 0.0 => return Err(EvaluationError::Cancels),
             _ => Some(near.value).filter(|value| value.is_normal()).ok_or(EvaluationError::OutsideFloats)?,
         };
         self.worst = self.worst.max(near.relative_error());

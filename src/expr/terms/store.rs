@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::careful::Careful;
 use super::functions::{Function, StepFunction};
 use super::known::Known;
+use super::path::LtlStore;
 use super::query::Query;
 use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation, Rounding, Type};
 
@@ -86,6 +87,7 @@ pub struct Terms {
     pub(super) shared: IndexSet<Term, FxBuildHasher>,
     /// The constant that a node of constants came to.
     folded: Vec<Term>,
+    pub paths: LtlStore,
     pub most_words: usize,
     /// What [`Function::Table`] counts.
     pub tables: Vec<StepFunction>,
@@ -103,6 +105,7 @@ impl Terms {
             shared,
             folded,
             tables,
+            paths: LtlStore::default(),
             most_words: MOST_WORDS[usize::from(is_exact)],
         };
         _ = [false, true].map(|value| terms.constant(Known::Bool(value)));
@@ -249,7 +252,7 @@ impl Terms {
             Node::Variable(index) => (facts.variables, facts.varies) = (Some((index, index)), true),
             Node::Open(definition) => facts.open = Some(definition),
             Node::Query(index) => {
-                self.queries[index as usize].operands().into_iter().for_each(include);
+                self.operands(self.queries[index as usize]).into_iter().for_each(include);
                 facts.varies = match self.queries[index as usize] {
                     Query::Filter { reduction, .. } => matches!(
                         reduction,

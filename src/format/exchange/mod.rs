@@ -8,3 +8,4 @@ pub mod pexp;
 pub mod rewards;
 pub mod tra;
 mod triplets;
+pub mod umb;

@@ -12,12 +12,12 @@ mod times;
 
 use std::io::Write;
 
-pub use self::cells::{Cells, Column, Interner, Rest, Table};
+pub use self::cells::{Cells, Column, Interner, Medium, Rest, Table};
 pub use self::read::groups::read_groups;
 pub use self::read::keyed::{how_paid, on_jumps, read_payoffs, read_weights};
 pub use self::read::numbers::NumberColumns;
 use self::sniff::{Frame, Schema};
-pub use self::spelling::Spelling;
+pub use self::spelling::{Mark, Spelling};
 use super::numeral::Digits;
 use super::options::{Layout, ReadOptions, Reading};
 use crate::chain::{Chain, Time};

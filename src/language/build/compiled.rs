@@ -76,7 +76,7 @@ pub struct Compiled<'a, W> {
 impl<'a, W: Weight> Compiled<'a, W> {
     pub fn new(scope: &'a ModelScope, rules: &'a ModelRules, stop: Term, rewards: &[&'a [RewardItem]]) -> Result<Self> {
         let (mut evaluator, any_state) =
-            (Evaluator::new(&scope.terms, &rules.layout, true), vec![0; rules.layout.width]);
+            (Evaluator::new(&scope.terms, &rules.layout, false), vec![0; rules.layout.width]);
         let mut commands = Vec::with_capacity(rules.commands.len());
         for GuardedCommand { group, branches, .. } in &rules.commands {
             pool::check()?;

@@ -2,7 +2,8 @@
 //! task writes the rows of the round before. The new states are then numbered in order, as one thread alone would.
 
 use super::compiled::Compiled;
-use super::rows::StateBatch;
+use super::region::Region;
+use super::rows::{ModelRows, StateBatch};
 use super::table::StateTable;
 use crate::matrix::Csr;
 use crate::message::Result;
@@ -19,22 +20,11 @@ const THREADED_MOVES: usize = 30_000;
 /// The bytes of a block that the allocator maps on its own.
 const ROOMY: usize = 33 << 20;
 
-pub struct Explored<W> {
-    pub weights: Csr<W>,
-    pub states: Vec<u64>,
-    pub deadlocks: Vec<u32>,
-    /// For each reward structure, what a jump from each state earns on average. Empty where no firing earns.
-    pub per_jump: Vec<Vec<W>>,
-    /// The largest share by which rounding may have changed a weight.
-    pub rounding: f64,
-    /// The most moves of one state that were added into others.
-    pub repeats: usize,
-}
-
 struct Exploration<'a, W> {
     compiled: &'a Compiled<'a, W>,
+    region: Option<&'a Region>,
     table: StateTable,
-    explored: Explored<W>,
+    explored: ModelRows<W>,
     /// The states that have been expanded, and the moves that one has had of late.
     done: usize,
     usual: usize,
@@ -44,26 +34,20 @@ struct Exploration<'a, W> {
 }
 
 enum RoundTask<'a, 'b, W> {
-    Write(&'b [StateBatch<'a, W>], &'b mut Explored<W>),
+    Write(&'b [StateBatch<'a, W>], &'b mut ModelRows<W>),
     Expand(&'b mut StateBatch<'a, W>),
 }
 
-/// `starts` are distinct states, side by side.
-pub fn explore<'a, W: Weight>(compiled: &'a Compiled<'a, W>, starts: &[u64]) -> Result<Explored<W>> {
+/// Goes on from the states that are in the `table`, and adds their rows to `explored`. Gives all the states too.
+pub fn explore<'a, W: Weight>(
+    compiled: &'a Compiled<'a, W>,
+    table: StateTable,
+    region: Option<&'a Region>,
+    explored: ModelRows<W>,
+) -> Result<(ModelRows<W>, Vec<u64>)> {
     let layout = &compiled.rules.layout;
-    let (mut table, positions) = (StateTable::new(layout), Vec::from_iter(0..(starts.len() / layout.width) as u32));
-    table.add::<0>(starts, &positions, &mut vec![0; positions.len()])?;
-    let (weights, per_jump) = (Csr::with_capacity(0, 0), vec![Vec::new(); compiled.earns_on_firing.len()]);
-    let explored = Explored {
-        weights,
-        states: Vec::new(),
-        deadlocks: Vec::new(),
-        per_jump,
-        rounding: compiled.rounding,
-        repeats: 0,
-    };
     let mut search =
-        Exploration { compiled, table, explored, done: 0, usual: 16, numbered: Vec::new(), spare: Vec::new() };
+        Exploration { compiled, region, table, explored, done: 0, usual: 16, numbered: Vec::new(), spare: Vec::new() };
     let round = if !W::EXACT && layout.width == 1 { Exploration::round::<1> } else { Exploration::round::<0> };
     while search.is_open() && search.explored.weights.entries() < THREADED_MOVES {
         round(&mut search, 1)?;
@@ -77,10 +61,7 @@ pub fn explore<'a, W: Weight>(compiled: &'a Compiled<'a, W>, starts: &[u64]) -> 
             Result::<()>::Ok(())
         })?;
     }
-    let Exploration { table, explored, .. } = search;
-    let factors = compiled.rules.events.iter().map(|event| event.groups.len()).max().unwrap_or(1);
-    let rounding = (explored.rounding + W::UNIT) * factors as f64 + explored.repeats as f64 * W::UNIT;
-    Ok(Explored { states: table.states, rounding, ..explored })
+    Ok((search.explored, search.table.states))
 }
 
 impl<W: Weight> Exploration<'_, W> {
@@ -114,10 +95,11 @@ impl<W: Weight> Exploration<'_, W> {
             run.states = start..self.table.count().min(start + length);
         }
         let (table, is_threaded) = (&self.table, count > 1);
+        let region = self.region;
         let work = |_, task: RoundTask<'_, '_, W>| match task {
-            RoundTask::Write(runs, explored) => runs.iter().try_for_each(|run| run.append_to(compiled, explored)),
+            RoundTask::Write(runs, explored) => runs.iter().try_for_each(|run| run.append_to(explored)),
             RoundTask::Expand(run) => {
-                run.outcome = run.expand::<WIDTH>(compiled, table, is_threaded);
+                run.outcome = run.expand::<WIDTH>(compiled, table, region, is_threaded);
                 Ok(())
             }
         };

@@ -214,7 +214,7 @@ impl<'a> Indexer<'a> {
                 .then(|| last.shift + last.bits() - first.shift)
                 .filter(|bits| *bits <= WIDEST)?;
             let (mut evaluator, mut state) =
-                (Evaluator::new(self.terms, self.layout, true), vec![0; self.layout.width]);
+                (Evaluator::new(self.terms, self.layout, false), vec![0; self.layout.width]);
             let holds = |value: u64| {
                 state[first.word as usize] = value << first.shift;
                 let is_in_range = fields.iter().all(|field| field.distance(&state) <= field.span);

@@ -93,7 +93,7 @@ fn list(
     ranges: &Ranges,
     found: &mut Vec<u64>,
 ) -> Result<()> {
-    let (mut evaluator, mut state) = (Evaluator::new(&scope.terms, layout, true), vec![0; layout.width]);
+    let (mut evaluator, mut state) = (Evaluator::new(&scope.terms, layout, false), vec![0; layout.width]);
     let fields = || layout.fields.iter().zip(ranges);
     fields().for_each(|(field, (low, _))| field.put(&mut state, low.abs_diff(field.low)));
     'states: loop {

@@ -3,25 +3,17 @@
 //! Each command that is enabled in a `dtmc` has weights that sum to 1, and a chain takes a row in proportion. So
 //! nothing is divided by the number of commands.
 
+use std::ops::Range;
+
 use super::compiled::{Compiled, Joint, VariableUpdate, is_valid, sums_to_one};
+use super::rewards::{Firing, sum_of};
 use super::state_error::StateError;
 use super::table::{most_states, words};
+use crate::chain::Time;
 use crate::expr::terms::{EvaluationError, Evaluator};
 use crate::language::model::{Assignment, RewardItem};
+use crate::message::Result;
 use crate::number::Weight;
-
-/// The sum of the items whose guards hold.
-#[inline]
-fn earned<W: Weight>(items: &[&RewardItem], evaluator: &mut Evaluator<'_>, state: &[u64]) -> Result<W, StateError> {
-    let mut sum = W::zero();
-    for item in items {
-        let mistake = |failure| StateError::of_reward(item, failure);
-        if evaluator.holds(item.guard, state).map_err(mistake)? {
-            sum = sum.plus(&evaluator.amount(item.amount, state).map_err(mistake)?);
-        }
-    }
-    Ok(sum)
-}
 
 /// Successors side by side, each with its weight.
 pub struct Successors<W> {
@@ -50,16 +42,31 @@ pub struct Mover<'a, W> {
     /// The moves of a joint command's followers, and where each follower's end.
     parts: Successors<W>,
     ends: Vec<usize>,
-    /// For each reward structure, the last state's sum of weight times reward.
-    pub earned: Vec<W>,
+    earning: Vec<&'a RewardItem>,
+    /// The events of the last state that earn a reward.
+    firings: Vec<Firing<W>>,
+    /// How many states have been expanded, and for each group the last of them in which it led.
+    visits: usize,
+    last_led: Vec<usize>,
+    /// The first command of a `dtmc` that was enabled beside another of its group, and the state.
+    pub overlap: Option<(u32, Vec<u64>)>,
 }
 
 impl<'a, W: Weight> Mover<'a, W> {
     pub fn new(compiled: &'a Compiled<'a, W>) -> Self {
-        let evaluator = Evaluator::new(&compiled.scope.terms, &compiled.rules.layout, true);
-        let (leaders, partners, ends, earned) =
-            (Vec::new(), Vec::new(), Vec::new(), vec![W::zero(); compiled.earns_on_firing.len()]);
-        Self { compiled, evaluator, leaders, partners, parts: Successors::new(), ends, earned }
+        Self {
+            compiled,
+            evaluator: Evaluator::new(&compiled.scope.terms, &compiled.rules.layout, false),
+            leaders: Vec::new(),
+            partners: Vec::new(),
+            parts: Successors::new(),
+            ends: Vec::new(),
+            earning: Vec::new(),
+            firings: Vec::new(),
+            visits: 0,
+            last_led: vec![0; compiled.rules.groups],
+            overlap: None,
+        }
     }
 
     /// Whether every property is decided here. A condition that fails is reported when its property is answered.
@@ -68,25 +75,59 @@ impl<'a, W: Weight> Mover<'a, W> {
         self.compiled.stop.holds(state, &mut self.evaluator, &mut self.leaders) == Ok(true)
     }
 
+    /// Adds a state's row to `out`: its moves if it `goes_on`, or else a loop. Says whether it is a deadlock.
+    #[inline(always)]
+    pub fn row<const WIDTH: usize>(&mut self, state: &[u64], goes_on: bool, out: &mut Successors<W>) -> Result<bool> {
+        let first = out.weights.len();
+        self.firings.clear();
+        if goes_on {
+            let Compiled { scope, rules, .. } = self.compiled;
+            self.expand::<WIDTH>(state, out).map_err(|mistake| mistake.error(scope, &rules.layout, state))?;
+        }
+        if out.weights.len() > first {
+            return Ok(false);
+        }
+        out.states.extend_from_slice(state);
+        out.weights.push(W::one());
+        Ok(goes_on)
+    }
+
+    /// The firings of the last state in one reward structure.
+    pub fn firings_in(&self, structure: usize) -> impl Iterator<Item = &Firing<W>> {
+        self.firings.iter().filter(move |firing| firing.structure == structure)
+    }
+
+    #[inline(always)]
+    fn note_overlap(&mut self, command: u32, state: &[u64]) {
+        if self.overlap.is_none() && self.compiled.scope.program.time == Time::Discrete {
+            self.overlap = Some((command, state.to_vec()));
+        }
+    }
+
     /// Adds all the moves from a state.
     #[inline(always)]
-    pub fn expand<const WIDTH: usize>(&mut self, state: &[u64], out: &mut Successors<W>) -> Result<(), StateError> {
+    fn expand<const WIDTH: usize>(&mut self, state: &[u64], out: &mut Successors<W>) -> Result<(), StateError> {
         let compiled = self.compiled;
         compiled
             .leaders
             .enabled(state, &mut self.evaluator, &mut self.leaders)
             .map_err(|failure| self.of_guard(failure))?;
+        self.visits += 1;
         for at in 0..self.leaders.len() {
             let command = self.leaders[at];
-            for joint in &compiled.led[compiled.commands[command as usize].group] {
+            let group = compiled.commands[command as usize].group;
+            for joint in &compiled.led[group] {
                 let first = out.weights.len();
                 match joint.followers {
                     [] => fire::<W, WIDTH>(compiled, command, &mut self.evaluator, state, out)?,
                     followers => self.join::<WIDTH>(command, followers, state, out)?,
                 }
                 if !joint.rewards.is_empty() && out.weights.len() > first {
-                    self.earn(joint, state, &out.weights[first..])?;
+                    self.earn(joint, state, first..out.weights.len())?;
                 }
+            }
+            if std::mem::replace(&mut self.last_led[group], self.visits) == self.visits {
+                self.note_overlap(command, state);
             }
         }
         Ok(())
@@ -101,10 +142,16 @@ impl<'a, W: Weight> Mover<'a, W> {
         )
     }
 
-    fn earn(&mut self, joint: &Joint<'_>, state: &[u64], weights: &[W]) -> Result<(), StateError> {
-        let (weight, _) = W::total(weights.iter());
+    fn earn(&mut self, joint: &Joint<'a>, state: &[u64], moves: Range<usize>) -> Result<(), StateError> {
         for (structure, items) in &joint.rewards {
-            self.earned[*structure].add_product(&weight, &earned(items, &mut self.evaluator, state)?);
+            self.earning.clear();
+            for item in items {
+                if self.evaluator.holds(item.guard, state).map_err(|failure| StateError::of_reward(item, failure))? {
+                    self.earning.push(item);
+                }
+            }
+            let reward = sum_of(self.earning.iter().copied(), &mut self.evaluator, state)?;
+            self.firings.push(Firing { structure: *structure, moves: moves.clone(), reward });
         }
         Ok(())
     }
@@ -126,6 +173,9 @@ impl<'a, W: Weight> Mover<'a, W> {
             compiled.followers[group]
                 .enabled(state, &mut self.evaluator, &mut self.partners)
                 .map_err(|failure| self.of_guard(failure))?;
+            if let [_, second, ..] = self.partners[..] {
+                self.note_overlap(second, state);
+            }
             let (start, mut has_failed) = (self.parts.weights.len(), false);
             for &command in &self.partners {
                 if let Err(own) = fire::<W, WIDTH>(compiled, command, &mut self.evaluator, state, &mut self.parts) {

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::compiled::Compiled;
-use super::explore::Explored;
 use super::moves::{Mover, Successors};
+use super::region::Region;
+use super::rewards::JumpRewards;
 use super::table::{StateTable, words};
 use crate::matrix::Csr;
 use crate::message::{Result, limits};
@@ -15,6 +16,35 @@ use crate::parallel::pool;
 const MOST_MOVES: usize = 1 << 20;
 /// Up to this length a row is sorted by counting, which has no branches to mispredict.
 const SHORT: usize = 32;
+
+/// The rows of a chain, and what was learnt in making them.
+pub struct ModelRows<W> {
+    pub weights: Csr<W>,
+    pub deadlocks: Vec<u32>,
+    /// For each reward structure that is wanted.
+    pub jumps: Vec<JumpRewards<W>>,
+    /// The largest share by which an evaluated weight or reward is off.
+    pub worst: f64,
+    /// The most moves of one state that were added into others.
+    pub repeats: usize,
+    pub overlap: Option<(u32, Vec<u64>)>,
+    /// If it is asked for: each state's moves in the order of firing, each as the place of its transition in the row.
+    pub places: Option<Csr<()>>,
+}
+
+impl<W: Weight> ModelRows<W> {
+    pub fn new(compiled: &Compiled<'_, W>) -> Self {
+        Self {
+            weights: Csr::with_capacity(0, 0),
+            deadlocks: Vec::new(),
+            jumps: vec![JumpRewards::new(); compiled.earns_on_firing.len()],
+            worst: compiled.rounding,
+            repeats: 0,
+            overlap: None,
+            places: None,
+        }
+    }
+}
 
 pub struct StateBatch<'a, W> {
     mover: Mover<'a, W>,
@@ -29,25 +59,22 @@ pub struct StateBatch<'a, W> {
     /// The moves to states that had no number when they were looked up.
     unknown: Vec<u32>,
     deadlocks: Vec<u32>,
-    per_jump: Vec<Vec<W>>,
+    jumps: Vec<JumpRewards<W>>,
 }
 
 impl<'a, W: Weight> StateBatch<'a, W> {
     pub fn new(compiled: &'a Compiled<'a, W>) -> Self {
-        let (mover, moves, per_jump) =
-            (Mover::new(compiled), Successors::new(), vec![Vec::new(); compiled.earns_on_firing.len()]);
-        let (ends, columns, unknown, deadlocks) = Default::default();
         Self {
-            mover,
+            mover: Mover::new(compiled),
             states: 0..0,
             is_cut_short: false,
             outcome: Ok(()),
-            moves,
-            ends,
-            columns,
-            unknown,
-            deadlocks,
-            per_jump,
+            moves: Successors::new(),
+            ends: Vec::new(),
+            columns: Vec::new(),
+            unknown: Vec::new(),
+            deadlocks: Vec::new(),
+            jumps: vec![JumpRewards::new(); compiled.earns_on_firing.len()],
         }
     }
 
@@ -60,6 +87,7 @@ impl<'a, W: Weight> StateBatch<'a, W> {
         &mut self,
         compiled: &Compiled<'_, W>,
         table: &StateTable,
+        region: Option<&Region>,
         looks_up: bool,
     ) -> Result<()> {
         let (layout, moves) = (&compiled.rules.layout, &mut self.moves);
@@ -67,11 +95,9 @@ impl<'a, W: Weight> StateBatch<'a, W> {
         moves.truncate(0, width);
         self.ends.clear();
         self.deadlocks.clear();
-        self.per_jump.iter_mut().for_each(Vec::clear);
-        let (earns, states) = (
-            compiled.earns_on_firing.contains(&true),
-            &table.states[self.states.start * width..self.states.end * width],
-        );
+        self.jumps.iter_mut().for_each(JumpRewards::clear);
+        let earns = compiled.earns_on_firing.contains(&true);
+        let states = &table.states[self.states.start * width..self.states.end * width];
         for (number, state) in self.states.clone().zip(states.chunks_exact(width)) {
             let first = moves.weights.len();
             if first * width > MOST_MOVES {
@@ -80,22 +106,15 @@ impl<'a, W: Weight> StateBatch<'a, W> {
             if number % 16 == 0 {
                 pool::check()?;
             }
-            let stops = self.mover.stops_at(state);
-            if !stops {
-                self.mover
-                    .expand::<WIDTH>(state, moves)
-                    .map_err(|mistake| mistake.error(compiled.scope, layout, state))?;
-            }
-            if moves.weights.len() == first {
-                self.deadlocks.extend((!stops).then_some(number as u32));
-                moves.states.extend_from_slice(state);
-                moves.weights.push(W::one());
+            let goes_on = !self.mover.stops_at(state) && region.is_none_or(|region| region.contains(state));
+            if self.mover.row::<WIDTH>(state, goes_on, moves)? {
+                self.deadlocks.push(number as u32);
             }
             self.ends.push(moves.weights.len() as u32);
             if earns {
                 let (total, _) = W::total(moves.weights[first..].iter());
-                for (per_jump, earned) in self.per_jump.iter_mut().zip(&mut self.mover.earned) {
-                    per_jump.push(std::mem::replace(earned, W::zero()).over(&total));
+                for (at, jumps) in self.jumps.iter_mut().enumerate().filter(|(at, _)| compiled.earns_on_firing[*at]) {
+                    jumps.push_state(self.mover.firings_in(at), &moves.weights, &total);
                 }
             }
         }
@@ -115,19 +134,27 @@ impl<'a, W: Weight> StateBatch<'a, W> {
         table.add::<WIDTH>(&self.moves.states, &self.unknown, &mut self.columns)
     }
 
-    pub fn append_to(&self, compiled: &Compiled<'_, W>, explored: &mut Explored<W>) -> Result<()> {
-        let (rows, mut start) = (&mut explored.weights, 0);
+    pub fn append_to(&self, rows: &mut ModelRows<W>) -> Result<()> {
+        let mut start = 0;
         for &end in &self.ends {
-            let repeats =
-                append_row(rows, &self.columns[start..end as usize], &self.moves.weights[start..end as usize]);
-            (start, explored.repeats) = (end as usize, explored.repeats.max(repeats));
+            let moves = start..end as usize;
+            let columns = &self.columns[moves.clone()];
+            rows.repeats = rows.repeats.max(append_row(&mut rows.weights, columns, &self.moves.weights[moves]));
+            if let Some(places) = &mut rows.places {
+                let row = rows.weights.columns_of(places.rows());
+                columns.iter().for_each(|column| places.push(row.partition_point(|other| other < column) as u32, ()));
+                places.end_row();
+                limits::check_transitions(places.entries() as u64)?;
+            }
+            start = end as usize;
         }
-        explored.deadlocks.extend(&self.deadlocks);
-        explored.rounding = explored.rounding.max(self.mover.evaluator.worst);
-        for ((all, own), &earns) in explored.per_jump.iter_mut().zip(&self.per_jump).zip(&compiled.earns_on_firing) {
-            all.extend_from_slice(if earns { own } else { &[] });
+        rows.deadlocks.extend(&self.deadlocks);
+        rows.worst = rows.worst.max(self.mover.evaluator.worst);
+        if rows.overlap.is_none() {
+            rows.overlap.clone_from(&self.mover.overlap);
         }
-        limits::check_transitions(rows.entries() as u64)
+        rows.jumps.iter_mut().zip(&self.jumps).for_each(|(all, own)| all.extend(own));
+        limits::check_transitions(rows.weights.entries() as u64)
     }
 }
 

@@ -30,18 +30,24 @@ impl Space {
         &self.states[index * self.layout.width..][..self.layout.width]
     }
 
+    /// Whether its states are packed in this way, and these are the initial ones.
+    pub(super) fn begins_as(&self, layout: &StateLayout, starts: &[u64]) -> bool {
+        self.layout.variables == layout.variables && self.states[..self.initial as usize * layout.width] == *starts
+    }
+
     /// Where a condition holds. Its only queries may be the built-in labels.
     pub fn truth(&self, scope: &ModelScope, term: Term, place: Place) -> Result<Vec<bool>> {
         let mut truth = vec![false; self.count()];
         let condition = (!scope.terms.facts(term).has_query).then(|| Condition::new(&scope.terms, &self.layout, term));
         let outcomes = parallel::in_chunks(&mut truth, |first, chunk| {
-            let (mut evaluator, mut scratch) = (Evaluator::new(&scope.terms, &self.layout, true), Vec::new());
+            let (mut evaluator, mut scratch) = (Evaluator::new(&scope.terms, &self.layout, false), Vec::new());
             for (index, holds) in (first..).zip(chunk) {
                 pool::check()?;
                 let outcome = match &condition {
                     Some(condition) => condition.holds(self.state(index), &mut evaluator, &mut scratch),
                     None => {
-                        let value = Careful::new(&scope.terms, true).value(term, &|leaf| self.leaf(scope, leaf, index));
+                        let value =
+                            Careful::new(&scope.terms, false).value(term, &|leaf| self.leaf(scope, leaf, index));
                         value.map(|value| value == Known::Bool(true))
                     }
                 };

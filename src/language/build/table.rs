@@ -40,17 +40,32 @@ pub fn most_states(layout: &StateLayout) -> usize {
 
 #[cold]
 pub fn too_many(most: usize) -> Error {
-    Error::limit(format!("the model has more than the limit of {most} states; it may be infinite"))
+    Error::limit(format!("the model has more than the limit of {most} states"))
 }
 
 impl StateTable {
-    pub fn new(layout: &StateLayout) -> Self {
-        let (width, state_bits) = (layout.width, if layout.width == 1 { layout.last_bits } else { u64::BITS });
-        let most = most_states(layout);
+    /// It begins with the `starts`, which are distinct and side by side, and refuses to grow past `most` states.
+    pub fn new(layout: &StateLayout, starts: &[u64], most: usize) -> Result<Self> {
+        let width = layout.width;
+        let state_bits = if width == 1 { layout.last_bits } else { u64::BITS };
+        let most = most.min(most_states(layout));
         let mut table =
             Self { states: Vec::new(), width, count: 0, most, slots: Vec::new(), state_bits, is_direct: false };
         table.grow::<0>();
-        table
+        table.add_all(starts)?;
+        Ok(table)
+    }
+
+    /// Numbers all of `states`, and adds those that are new.
+    pub fn add_all(&mut self, states: &[u64]) -> Result<Vec<u32>> {
+        let positions = Vec::from_iter(0..(states.len() / self.width) as u32);
+        let mut numbers = vec![0; positions.len()];
+        self.add::<0>(states, &positions, &mut numbers)?;
+        Ok(numbers)
+    }
+
+    pub fn find(&self, state: &[u64]) -> Option<usize> {
+        self.probe(state, self.hash(state)).ok().map(|number| number as usize)
     }
 
     pub fn count(&self) -> usize {

@@ -4,21 +4,19 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::numerics::{Numerics, Request};
-use super::plan::{longest_time, outer_queries};
+use super::escape::Escape;
+use super::numerics::{Numerics, Request, at_most_one, with_margin};
+use super::plan::{measured_queries, outer_queries, time_bound};
+use super::products::undefined_condition;
 use crate::chain::INITIAL;
-use crate::expr::syntax::{Place, Type};
-use crate::expr::terms::{Careful, EvaluationError, Evaluator, Interval, Known, Leaf, Moment, Query, TRUE, Term};
-use crate::language::build::Space;
+use crate::expr::syntax::{Arithmetic, Place, Type};
+use crate::expr::terms::{Careful, EvaluationError, Evaluator, Known, Leaf, Moment, Query, TRUE, Term};
 use crate::language::model::ModelScope;
 use crate::message::{Error, ErrorKind, Result};
 use crate::parallel::pool;
 
 /// The values that are kept for other properties, and that one run may give for all the times of a sweep.
 const MOST_KEPT: usize = 4_000_000;
-/// The widest margin that a verdict keeps for the rounding of the weights.
-const WIDEST_MARGIN: f64 = 1e-10;
-
 /// Some states, and the condition that picked them. The initial states have none.
 #[derive(Clone)]
 pub struct StateSet {
@@ -31,17 +29,15 @@ type CachedValues = (f64, Rc<[Known]>);
 
 pub struct Checker<'a> {
     pub scope: &'a ModelScope,
-    pub numerics: &'a dyn Numerics,
+    pub numerics: Rc<dyn Numerics + 'a>,
     /// The same chain in floats, for what has no fraction.
-    pub fallback: Option<&'a dyn Numerics>,
-    pub space: Option<&'a Space>,
+    pub fallback: Option<Rc<dyn Numerics + 'a>>,
+    has_fallen_back: bool,
+    /// Where the chain is only a region of a model, what the rest could change.
+    pub escape: Option<Escape<'a>>,
     pub initial: StateSet,
     /// The log error allowed in each probability and reward.
     pub tolerance: f64,
-    /// A result that is within this share of a threshold could owe its side to the rounding of the weights.
-    pub margin: f64,
-    /// The share by which a weight may be off.
-    rounding: f64,
     /// Whether the solver or the stepper has given up, which asking for more digits will not mend.
     pub has_failed: bool,
     times: FxHashMap<Query, Vec<Moment>>,
@@ -51,33 +47,35 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// `rounding` is the share by which a weight may be off.
-    pub fn new(
-        scope: &'a ModelScope,
-        numerics: &'a dyn Numerics,
-        space: Option<&'a Space>,
-        rounding: f64,
-        times: FxHashMap<Query, Vec<Moment>>,
-    ) -> Self {
-        // A chance is a ratio of sums of products, each with one weight from each state.
-        let margin = (2.0 * (numerics.size().0 + 4) as f64 * rounding).min(WIDEST_MARGIN);
-        let ((answers, truths), initial) =
-            (Default::default(), StateSet { condition: None, list: numerics.initial().into() });
+    pub fn new(scope: &'a ModelScope, numerics: Rc<dyn Numerics + 'a>, times: FxHashMap<Query, Vec<Moment>>) -> Self {
         Self {
             scope,
+            initial: StateSet { condition: None, list: numerics.initial().into() },
             numerics,
             fallback: None,
-            space,
-            initial,
+            has_fallen_back: false,
+            escape: None,
             tolerance: 0.0,
-            margin,
-            rounding,
             has_failed: false,
             times,
-            answers,
-            truths,
+            answers: FxHashMap::default(),
+            truths: FxHashMap::default(),
             kept: 0,
         }
+    }
+
+    /// Starts on a property anew.
+    pub fn begin(&mut self, tolerance: f64) {
+        self.tolerance = tolerance;
+        self.has_failed = false;
+        if let Some(escape) = &mut self.escape {
+            escape.is_felt = false;
+        }
+    }
+
+    /// Whether a larger region would have narrowed a value since then.
+    pub fn lacks_states(&self) -> bool {
+        self.escape.as_ref().is_some_and(|escape| escape.is_felt)
     }
 
     pub fn satisfying(&mut self, condition: Term, place: Place) -> Result<StateSet> {
@@ -90,7 +88,7 @@ impl<'a> Checker<'a> {
             return Ok(truth.clone());
         }
         let count = self.numerics.size().0;
-        let truth: Rc<[bool]> = match (self.space, self.scope.terms.as_query(term)) {
+        let truth: Rc<[bool]> = match (self.numerics.space(), self.scope.terms.as_query(term)) {
             _ if term == TRUE => vec![true; count].into(),
             (Some(space), _) if !self.scope.terms.facts(term).has_query => space.truth(self.scope, term, place)?.into(),
             (_, Some((Query::Label(name), place))) => self.labelled(self.scope.texts.name(name), place)?.into(),
@@ -125,24 +123,25 @@ impl<'a> Checker<'a> {
         self.kept += values;
     }
 
-    /// A time bound adds the rounding of a weight and of its row's total for every step.
-    fn margin_for(&self, query: Query) -> f64 {
-        let time = longest_time(&self.scope.terms, query);
-        let steps = if time > 0.0 { time * self.numerics.pace() } else { 0.0 };
-        self.margin + (2.0 * steps * self.rounding).min(1.0)
+    /// The share by which the rounding of the weights may have changed what comes of some queries.
+    pub fn margin(&self, queries: Vec<Query>) -> f64 {
+        let queries = measured_queries(&self.scope.terms, queries, &|_| true).into_iter();
+        let floats = self.fallback.as_ref().filter(|_| self.has_fallen_back).unwrap_or(&self.numerics);
+        let margins = queries
+            .map(|query| time_bound(self.scope, query))
+            .map(|(time, is_bounded)| floats.margin(time, is_bounded));
+        margins.sum()
     }
 
     pub fn values(&mut self, term: Term, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
         if let Some((query, place)) = self.scope.terms.as_query(term) {
             return self.answer(query, states, place);
         }
+        // Arithmetic and comparisons can make much of a small error, so here the rounding of the weights counts.
         let mut leaves = FxHashMap::default();
-        for (index, decides) in outer_queries(&self.scope.terms, term) {
+        for index in outer_queries(&self.scope.terms, term) {
             let (query, place) = self.scope.terms.query_at(index);
-            leaves.insert(
-                index,
-                (self.answer(query, states, place)?, if decides { self.margin_for(query) } else { 0.0 }),
-            );
+            leaves.insert(index, (self.answer(query, states, place)?, self.margin(vec![query])));
         }
         self.combine(term, &leaves, states, place)
     }
@@ -156,7 +155,7 @@ impl<'a> Checker<'a> {
         states: &StateSet,
         place: Place,
     ) -> Result<Rc<[Known]>> {
-        let (terms, space) = (&self.scope.terms, self.space);
+        let (terms, space) = (&self.scope.terms, self.numerics.space());
         let mut quick =
             space.filter(|_| leaves.is_empty()).map(|space| (Evaluator::new(terms, &space.layout, false), space));
         let (mut careful, mut values) = (Careful::new(terms, false), Vec::with_capacity(states.list.len()));
@@ -169,7 +168,7 @@ impl<'a> Checker<'a> {
                     Leaf::Variable(index) => {
                         space.map_or(Known::Undecided, |space| space.layout.known(index, space.state(state)))
                     }
-                    Leaf::Query(index) => widened(&leaves[&index].0[position], leaves[&index].1),
+                    Leaf::Query(index) => with_margin(&leaves[&index].0[position], leaves[&index].1),
                 }),
             };
             values.push(value.map_err(|failure| {
@@ -192,6 +191,37 @@ impl<'a> Checker<'a> {
     }
 
     fn answer(&mut self, query: Query, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
+        match query {
+            Query::Conditional { joint, condition } => self.quotient([joint, condition], states, place),
+            // A filter's value is not kept, so that the escape is felt each time.
+            Query::Filter { reduction, of, states: among } if self.escape.is_some() => {
+                self.filter(reduction, (of, among), states, place)
+            }
+            // That a path is possible may be owed to a loop at the region's edge.
+            _ if self.escape.is_some() => {
+                let values = self.on_the_chain(query.with_qualitative(false), states, place)?;
+                Ok(self
+                    .escape
+                    .as_mut()
+                    .map_or(values.clone(), |escape| escape.widened(self.scope, query, &values).into()))
+            }
+            _ => self.on_the_chain(query, states, place),
+        }
+    }
+
+    #[inline(never)]
+    fn quotient(&mut self, [joint, condition]: [Term; 2], states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
+        let joint = self.values(joint, states, place)?;
+        let condition = self.values(condition, states, place)?;
+        let quotient = |(joint, condition): (&Known, &Known)| match joint.apply(Arithmetic::Over, condition, usize::MAX)
+        {
+            Ok(quotient) if condition.interval().high > 0.0 => Ok(at_most_one(quotient)),
+            _ => Err(undefined_condition()),
+        };
+        joint.iter().zip(condition.iter()).map(quotient).collect()
+    }
+
+    fn on_the_chain(&mut self, query: Query, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
         if let Some((_, values)) = self.answers.get(&(query, states.condition)).filter(|kept| kept.0 <= self.tolerance)
         {
             return Ok(values.clone());
@@ -203,8 +233,10 @@ impl<'a> Checker<'a> {
             }
             Query::Filter { reduction, of, states: among } => self.filter(reduction, (of, among), states, place)?,
             _ => {
-                let truths = query.operands().into_iter().map(|operand| Ok((operand, self.truth(operand, place)?)));
-                let truths = truths.collect::<Result<Vec<_>>>()?;
+                let mut truths = Vec::new();
+                for operand in self.scope.terms.operands(query) {
+                    truths.push((operand, self.truth(operand, place)?));
+                }
                 return self.compute(query, &truths, states);
             }
         };
@@ -224,6 +256,7 @@ impl<'a> Checker<'a> {
         let moments = sweep.cloned().unwrap_or_else(|| Vec::from_iter(own));
         let request = Request {
             query,
+            formulas: &self.scope.terms.paths,
             truths: &Vec::from_iter(truths.iter().map(|(term, truth)| (*term, &**truth))),
             reward: if let Query::Reward(Some(index), _) = query {
                 Some(&self.scope.program.rewards[index])
@@ -234,10 +267,11 @@ impl<'a> Checker<'a> {
             times: &Vec::from_iter(moments.iter().map(|moment| moment.time())),
             tolerance: self.tolerance,
         };
-        let rows = self
-            .numerics
-            .answer(request)
-            .or_else(|error| self.fallback.map_or(Err(error), |floats| floats.answer(request)));
+        let mut rows = self.numerics.answer(request);
+        if let (Err(_), Some(floats)) = (&rows, &self.fallback) {
+            rows = floats.answer(request);
+            self.has_fallen_back = true;
+        }
         let rows = match rows {
             // The latest times may be out of reach while the others are not.
             Err(error) if moments.len() > 1 && error.kind() != ErrorKind::Cancelled => {
@@ -259,14 +293,4 @@ pub fn undecided(place: &str) -> Error {
     Error::unproven(format!(
         "a comparison cannot be decided{place}: its two sides are equal, or too close to tell apart"
     ))
-}
-
-pub fn widened(value: &Known, margin: f64) -> Known {
-    match *value {
-        Known::Near(Interval { value, low, high }) if low < high && margin > 0.0 => {
-            let wider = |end: f64, side: f64| end * (1.0 + side * end.signum() * margin);
-            Known::Near(Interval { value, low: wider(low, -1.0), high: wider(high, 1.0) })
-        }
-        _ => value.clone(),
-    }
 }

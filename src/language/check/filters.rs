@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::checker::{Checker, StateSet, undecided, widened};
+use super::checker::{Checker, StateSet, undecided};
+use super::numerics::with_margin;
+use super::plan::queries_in;
 use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation};
 use crate::expr::terms::{Known, Term};
 use crate::message::Result;
@@ -32,9 +34,10 @@ impl Checker<'_> {
             return self.values(operands.0, wanted, place);
         }
         let (states, values) = self.filtered(operands, place)?;
+        let margin = self.margin(queries_in(&self.scope.terms, operands.0));
         match reduction {
-            Reduction::ArgMin => Ok(self.extreme(Arithmetic::Min, &states, &values, wanted)),
-            Reduction::ArgMax => Ok(self.extreme(Arithmetic::Max, &states, &values, wanted)),
+            Reduction::ArgMin => Ok(extreme(Arithmetic::Min, &states, &values, wanted, margin)),
+            Reduction::ArgMax => Ok(extreme(Arithmetic::Max, &states, &values, wanted, margin)),
             _ => Ok(vec![self.reduce(reduction, &states, &values, place)?; wanted.list.len()].into()),
         }
     }
@@ -81,34 +84,31 @@ impl Checker<'_> {
     /// The positions of some states, in the order of their variables' values.
     pub fn in_order(&self, states: &StateSet) -> impl Iterator<Item = usize> {
         let mut positions = Vec::from_iter(0..states.list.len());
-        if let Some(space) = self.space {
+        if let Some(space) = self.numerics.space() {
             let values = |position: &usize| space.layout.values(space.state(states.list[*position]));
             positions.sort_unstable_by(|a, b| values(a).cmp(values(b)));
         }
         positions.into_iter()
     }
+}
 
-    /// Whether each wanted state is among `states`, and no other there has a more extreme value.
-    #[inline(never)]
-    fn extreme(&self, operation: Arithmetic, states: &StateSet, values: &[Known], wanted: &StateSet) -> Rc<[Known]> {
-        let better =
-            |a: Option<Known>, b: &Known| a.map_or(Some(b.clone()), |a| a.apply(operation, b, usize::MAX).ok());
-        let running = |values: &mut dyn Iterator<Item = &Known>| {
-            let mut best = None;
-            Vec::from_iter(values.map(|value| {
-                let next = better(best.clone(), value);
-                std::mem::replace(&mut best, next)
-            }))
-        };
-        let (before, after) = (running(&mut values.iter()), running(&mut values.iter().rev()));
-        let relation = if operation == Arithmetic::Min { Relation::AtMost } else { Relation::AtLeast };
-        let judge = |state: &usize| {
-            let Ok(at) = states.list.binary_search(state) else { return Known::Bool(false) };
-            let rival = after[values.len() - 1 - at].iter().fold(before[at].clone(), better);
-            rival.map_or(Known::Bool(true), |rival| {
-                widened(&values[at], 2.0 * self.margin).compare(relation, &rival, false)
-            })
-        };
-        wanted.list.iter().map(judge).collect()
-    }
+/// Whether each wanted state is among `states`, and no other there has a more extreme value.
+#[inline(never)]
+fn extreme(operation: Arithmetic, states: &StateSet, values: &[Known], wanted: &StateSet, margin: f64) -> Rc<[Known]> {
+    let better = |a: Option<Known>, b: &Known| a.map_or(Some(b.clone()), |a| a.apply(operation, b, usize::MAX).ok());
+    let running = |values: &mut dyn Iterator<Item = &Known>| {
+        let mut best = None;
+        Vec::from_iter(values.map(|value| {
+            let next = better(best.clone(), value);
+            std::mem::replace(&mut best, next)
+        }))
+    };
+    let (before, after) = (running(&mut values.iter()), running(&mut values.iter().rev()));
+    let relation = if operation == Arithmetic::Min { Relation::AtMost } else { Relation::AtLeast };
+    let judge = |state: &usize| {
+        let Ok(at) = states.list.binary_search(state) else { return Known::Bool(false) };
+        let rival = after[values.len() - 1 - at].iter().fold(before[at].clone(), better);
+        rival.map_or(Known::Bool(true), |rival| with_margin(&values[at], 2.0 * margin).compare(relation, &rival, false))
+    };
+    wanted.list.iter().map(judge).collect()
 }

@@ -15,16 +15,18 @@ pub enum Answer {
     Number(Value),
     /// The least and the greatest value over several states.
     Range(Value, Value),
+    /// Two close values of the constant that was [sought](crate::Constants::find), with opposite proven verdicts.
+    Between(Box<[Answer; 2]>),
 }
 
 impl Answer {
-    /// The nearest `f64` to a number, or 0 or 1 for a verdict. A range has none.
+    /// The nearest `f64` to a number, or 0 or 1 for a verdict. A pair has none.
     pub fn to_f64(&self) -> Option<f64> {
         match self {
             Self::Bool(holds) => Some(f64::from(*holds)),
             Self::Integer(value) => Some(*value as f64),
             Self::Number(value) => Some(value.to_f64()),
-            Self::Range(..) => None,
+            Self::Range(..) | Self::Between(_) => None,
         }
     }
 }
@@ -60,11 +62,13 @@ pub struct Findings {
     /// The largest of their bounds.
     pub error_bound: f64,
     /// What a user should know.
-    pub cautions: Vec<Warning>,
+    pub warnings: Vec<Warning>,
     /// The time spent on reading and building.
     pub build_seconds: f64,
     /// The time spent on answering.
     pub solve_seconds: f64,
+    /// The constant that was [sought](crate::Constants::find).
+    pub sought: Option<String>,
     /// How many results each setting of the constants has.
     #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub(crate) properties: usize,

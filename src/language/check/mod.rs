@@ -1,10 +1,13 @@
 //! From properties to proven results.
 //!
-//! `job` builds a chain for each setting of the model's constants, as far as `plan` says. `checker` evaluates a
-//! property's terms, `filters` its filters, and `numerics` its probabilities and rewards. `verdict` accepts a value, or
-//! else `precision` asks for more digits.
+//! `job` sorts the settings of the constants into cases, and `case` builds a chain for each, as far as `plan` says.
+//! `checker` evaluates a property's terms and `filters` its filters. `numerics` puts its probabilities and rewards to the
+//! engine, by way of `paths`, `rewards` and `products`. `verdict` accepts a value; or else `precision` asks for more
+//! digits, `respondent` for fractions, or `truncation` for more states. `search` finds where a verdict changes.
 
+mod case;
 mod checker;
+mod escape;
 mod filters;
 mod findings;
 mod job;
@@ -12,10 +15,15 @@ mod numerics;
 mod paths;
 mod plan;
 mod precision;
+mod products;
 mod properties;
+mod respondent;
 mod rewards;
+mod search;
+mod truncation;
 mod verdict;
 
+pub use self::case::{Exactly, Target};
 pub use self::findings::{Answer, Finding, Findings};
-pub use self::job::{Exactly, Target, run};
+pub use self::job::run;
 pub use self::properties::Properties;

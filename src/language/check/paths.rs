@@ -1,15 +1,15 @@
 //! The chance of a path formula. That of its failing is worked out in the same way, never as a difference.
 
-use super::numerics::{Engine, Request, Rows};
+use super::numerics::{ByTime, ChainQueries, Request};
 use crate::chain::Time;
-use crate::engine::{Observable, Reward, Want, Wanted, next};
+use crate::engine::{Observable, Reward, Stops, Want, Wanted, next};
 use crate::expr::terms::{Moment, Until};
 use crate::graph::Reach;
 use crate::message::Result;
-use crate::number::{Bounded, Number, Weight};
+use crate::number::{Bounded, Weight};
 
-impl<W: Weight, N: Number> Engine<'_, W, N> {
-    pub fn until(&self, until: Until, request: Request<'_>) -> Result<Rows<Bounded<N>>> {
+impl<W: Weight> ChainQueries<'_, W> {
+    pub fn until(&self, until: Until, request: Request<'_>) -> Result<ByTime<Bounded<W::Fine>>> {
         if until.delay.is_none() {
             return self.undelayed(until, request);
         }
@@ -28,7 +28,7 @@ impl<W: Weight, N: Number> Engine<'_, W, N> {
         self.after(&|state| !stay[state], &|_| until.is_negated, &|state| worth[state].clone(), request)
     }
 
-    fn undelayed(&self, until: Until, request: Request<'_>) -> Result<Rows<Bounded<N>>> {
+    fn undelayed(&self, until: Until, request: Request<'_>) -> Result<ByTime<Bounded<W::Fine>>> {
         let (stay, goal, is_negated) = (request.truth(until.stay), request.truth(until.goal), until.is_negated);
         let at_each = |holds: &dyn Fn(usize) -> bool| {
             Vec::from_iter(request.states.iter().map(|&state| Bounded::indicator(holds(state))))
@@ -38,32 +38,41 @@ impl<W: Weight, N: Number> Engine<'_, W, N> {
             return Ok(vec![at_each(&at_once)]);
         }
         let strays = |state: usize| !stay[state] && !goal[state];
-        let mut engine = self.stopped(&|state| goal[state], &strays, request);
-        if until.length.is_none() && !until.is_qualitative {
-            let want = Want::at_starts(request.tolerance);
-            let found = if is_negated { engine.failure(want) } else { engine.probability(want) }?;
-            let of_row = |(row, &state): (usize, &usize)| match engine.reach()[state] {
-                Reach::Maybe => found.at(row, 0),
-                settled => Bounded::indicator(settled.is_sure() != is_negated),
-            };
-            return Ok(vec![request.states.iter().enumerate().map(of_row).collect()]);
+        let stops = self.stops(&|state| goal[state], &strays);
+        if until.length.is_none() {
+            return Ok(vec![self.eventually(stops, is_negated, until.is_qualitative, request)?]);
         }
+        let engine = self.engine(stops, request);
         let reach = engine.reach();
         let is_possible = |state: usize| reach[state].is_possible();
-        match until.length {
-            None => Ok(vec![at_each(&|state| if is_negated { !reach[state].is_sure() } else { is_possible(state) })]),
-            // With rates, any time at all is enough for any path, and for none.
-            Some(_) if until.is_qualitative && self.chain.time() == Time::Continuous => {
-                let by = |&time: &f64| at_each(if is_negated || time == 0.0 { &at_once } else { &is_possible });
-                Ok(request.times.iter().map(by).collect())
-            }
-            Some(_) => self.after(
-                &|state| goal[state] || !is_possible(state),
-                &at_once,
-                &|_| Bounded::indicator(is_negated),
-                request,
-            ),
+        // With rates, any time at all is enough for any path, and for none.
+        if until.is_qualitative && self.chain.time() == Time::Continuous {
+            let by = |&time: &f64| at_each(if is_negated || time == 0.0 { &at_once } else { &is_possible });
+            return Ok(request.times.iter().map(by).collect());
         }
+        self.after(&|state| goal[state] || !is_possible(state), &at_once, &|_| Bounded::indicator(is_negated), request)
+    }
+
+    /// The chance of ever reaching a target, or of failing to.
+    pub fn eventually(
+        &self,
+        stops: Stops,
+        is_negated: bool,
+        is_qualitative: bool,
+        request: Request<'_>,
+    ) -> Result<Vec<Bounded<W::Fine>>> {
+        let mut engine = self.kept_engine(stops, request);
+        let want = Want::at_starts(request.tolerance);
+        let found = match (is_qualitative, is_negated) {
+            (true, _) => None,
+            (false, true) => Some(engine.failure(want)?),
+            (false, false) => Some(engine.probability(want)?),
+        };
+        let of_row = |(row, &state): (usize, &usize)| match engine.reach()[state] {
+            Reach::Maybe => found.as_ref().map_or_else(Bounded::one, |found| found.at(row, 0)),
+            settled => Bounded::indicator(settled.is_sure() != is_negated),
+        };
+        Ok(request.states.iter().enumerate().map(of_row).collect())
     }
 
     /// The mean worth of a walk at some times. One that has stopped is worth 1 if it `counts` there, and else 0.
@@ -71,16 +80,16 @@ impl<W: Weight, N: Number> Engine<'_, W, N> {
         &self,
         is_stopped: &dyn Fn(usize) -> bool,
         counts: &(dyn Fn(usize) -> bool + Sync),
-        worth: &(dyn Fn(usize) -> Bounded<N> + Sync),
+        worth: &(dyn Fn(usize) -> Bounded<W::Fine> + Sync),
         request: Request<'_>,
-    ) -> Result<Rows<Bounded<N>>> {
+    ) -> Result<ByTime<Bounded<W::Fine>>> {
         let is_counted = Vec::from_iter((0..self.chain.state_count()).map(|state| is_stopped(state) && counts(state)));
         let (going, ending) = (|state| worth(state).to(), |state: usize| is_counted[state]);
         let observables = [
             Observable::Reward(Reward::Each(&going), Wanted::Now),
             Observable::Reward(Reward::Entering(&ending), Wanted::Total),
         ];
-        let parts = self.run(&self.stopped(is_stopped, &|_| false, request), &observables, request)?;
+        let parts = self.run(&self.engine(self.stops_at(is_stopped), request), &observables, request)?;
         let value = |time: usize, (start, &state): (usize, &usize)| {
             let line = start * request.times.len() + time;
             match is_stopped(state) {

@@ -2,67 +2,104 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::chain::INITIAL;
+use crate::chain::{INITIAL, Time};
+use crate::expr::syntax::Place;
 use crate::expr::terms::{FALSE, Horizon, Moment, Node, Query, TRUE, Term, Terms, Until};
 use crate::language::build::BuildRequest;
 use crate::language::model::ModelScope;
 
-/// The queries in a term that are not inside another. Each comes with whether a comparison or a rounding rests on it.
-pub fn outer_queries(terms: &Terms, term: Term) -> Vec<(u32, bool)> {
-    let (mut left, mut seen, mut found) = (vec![(term, false)], FxHashSet::default(), Vec::new());
-    while let Some((term, decides)) = left.pop() {
+/// The queries in a term that are not inside another, by their indices.
+pub fn outer_queries(terms: &Terms, term: Term) -> Vec<u32> {
+    let mut left = vec![term];
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    while let Some(term) = left.pop() {
         match terms.node(term) {
-            _ if !terms.facts(term).has_query || !seen.insert((term, decides)) => {}
-            Node::Query(index) => found.push((*index, decides)),
-            node => {
-                let decides = decides || matches!(node, Node::Compare(..) | Node::Round(..));
-                node.for_each_operand(&mut |operand| left.push((operand, decides)));
-            }
+            _ if !terms.facts(term).has_query || !seen.insert(term) => {}
+            Node::Query(index) => found.push(*index),
+            node => node.for_each_operand(&mut |operand| left.push(operand)),
         }
     }
-    found.sort_unstable_by_key(|&(index, decides)| (index, !decides));
-    found.dedup_by_key(|(index, _)| *index);
+    found.sort_unstable();
     found
 }
 
-/// The longest time bound that goes into a query's value, through any filters.
-pub fn longest_time(terms: &Terms, query: Query) -> f64 {
-    let (mut left, mut seen, mut longest) = (vec![query], FxHashSet::default(), 0.0_f64);
+pub fn queries_in(terms: &Terms, term: Term) -> Vec<Query> {
+    outer_queries(terms, term).into_iter().map(|index| terms.query_at(index).0).collect()
+}
+
+/// Some queries, with each quotient and each filter whose states pass replaced by the queries in it.
+pub fn measured_queries(terms: &Terms, mut left: Vec<Query>, passes: &dyn Fn(Term) -> bool) -> Vec<Query> {
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
     while let Some(query) = left.pop() {
         match query {
-            Query::Until(until) => {
-                longest = longest.max(until.delay.into_iter().chain(until.length).map(Moment::time).sum());
+            _ if !seen.insert(query) => {}
+            Query::Filter { of, states, .. } if passes(states) => left.extend(queries_in(terms, of)),
+            Query::Conditional { joint, condition } => {
+                left.extend([joint, condition].into_iter().flat_map(|part| queries_in(terms, part)))
             }
-            Query::Reward(_, Horizon::Within(moment) | Horizon::At(moment)) => longest = longest.max(moment.time()),
-            Query::Filter { of, .. } if seen.insert(of) => {
-                left.extend(outer_queries(terms, of).into_iter().map(|(index, _)| terms.query_at(index).0));
-            }
-            _ => {}
+            query => found.push(query),
         }
     }
-    longest
+    found
+}
+
+/// The time, or the steps, that a query's bounds add up to; and whether all that happens later is nothing to it.
+pub fn time_bound(scope: &ModelScope, query: Query) -> (f64, bool) {
+    match query {
+        Query::Next(_) => (0.0, true),
+        Query::Until(Until { delay, length, .. }) => {
+            (delay.into_iter().chain(length).map(Moment::time).sum(), length.is_some())
+        }
+        Query::Reward(_, Horizon::Within(time) | Horizon::At(time)) => (time.time(), true),
+        Query::Path { formula, .. } if scope.program.time == Time::Discrete => {
+            let steps = scope.terms.paths.lookahead(formula);
+            if steps.is_finite() { (steps, true) } else { (0.0, false) }
+        }
+        _ => (0.0, false),
+    }
+}
+
+/// The queries that a property asks of the initial states.
+pub fn initial_queries(scope: &ModelScope, property: Term) -> Vec<Query> {
+    measured_queries(&scope.terms, queries_in(&scope.terms, property), &|states| is_initial(scope, states))
+}
+
+pub fn has_time_bounds(scope: &ModelScope, property: Term) -> bool {
+    let queries = initial_queries(scope, property);
+    !queries.is_empty() && queries.into_iter().all(|query| time_bound(scope, query).1)
+}
+
+/// A property under one setting of the constants.
+#[derive(Clone, Copy)]
+pub struct Asked {
+    /// Its place among the results.
+    pub number: usize,
+    pub term: Term,
+    pub place: Place,
 }
 
 pub struct BuildPlan {
-    pub wanted: BuildRequest,
+    pub request: BuildRequest,
     /// For each query with its time bound left out, the bounds that it has, ascending.
     pub times: FxHashMap<Query, Vec<Moment>>,
 }
 
 impl BuildPlan {
-    pub fn new(scope: &mut ModelScope, properties: &[Term]) -> Self {
-        let (mut rewards, mut times) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+    pub fn new(scope: &mut ModelScope, properties: impl Iterator<Item = Term>) -> Self {
+        let mut request = BuildRequest::new(FALSE, Vec::new());
+        let mut times = FxHashMap::<_, Vec<_>>::default();
         let mut conditions = Vec::new();
         // Each term comes with whether only the initial states need its value.
-        let (mut left, mut seen) = (Vec::from_iter(properties.iter().map(|&term| (term, true))), FxHashSet::default());
+        let mut left = Vec::from_iter(properties.map(|term| (term, true)));
+        let mut seen = FxHashSet::default();
         while let Some((term, at_start)) = left.pop() {
-            for (index, _) in outer_queries(&scope.terms, term) {
-                if !seen.insert((index, at_start)) {
-                    continue;
-                }
+            for index in outer_queries(&scope.terms, term).into_iter().filter(|&index| seen.insert((index, at_start))) {
                 let (query, _) = scope.terms.query_at(index);
-                if let Query::Reward(Some(structure), _) = query {
-                    rewards.push(structure);
+                if let Query::Reward(Some(structure), horizon) = query {
+                    request.rewards.push(structure);
+                    request.by_transition.extend(matches!(horizon, Horizon::Given { .. }).then_some(structure));
                 }
                 if let (timeless, Some(time)) = query.split_time() {
                     times.entry(timeless).or_default().push(time);
@@ -72,18 +109,20 @@ impl BuildPlan {
                     Query::Label(name) if scope.texts.name(name) == INITIAL => {}
                     _ => {
                         conditions.push(if at_start { decided(&mut scope.terms, query) } else { FALSE });
-                        left.extend(query.operands().into_iter().map(|operand| (operand, false)));
+                        left.extend(scope.terms.operands(query).into_iter().map(|operand| (operand, false)));
                     }
                 }
             }
         }
-        tidy(&mut rewards);
+        tidy(&mut request.rewards);
         tidy(&mut conditions);
         times.values_mut().for_each(tidy);
         // A job that asks nothing of the paths is most likely after the model's size, or its mistakes.
-        let stop =
-            Some(scope.terms.all(&conditions)).filter(|stop| *stop != TRUE && !scope.terms.facts(*stop).has_query);
-        Self { wanted: BuildRequest { stop: stop.unwrap_or(FALSE), rewards }, times }
+        let stop = scope.terms.all(&conditions);
+        if stop != TRUE && !scope.terms.facts(stop).has_query {
+            request.stop = stop;
+        }
+        Self { request, times }
     }
 }
 

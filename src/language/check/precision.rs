@@ -2,9 +2,9 @@
 
 use super::checker::Checker;
 use super::verdict::Verdict;
-use crate::engine::Options;
+use crate::engine::{Job, Method, Options};
 use crate::expr::syntax::{Place, Type};
-use crate::expr::terms::Term;
+use crate::expr::terms::{Query, Term};
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 
@@ -21,6 +21,10 @@ pub struct Precision<'a> {
 }
 
 impl Precision<'_> {
+    pub fn job(self) -> Job {
+        Job { method: Method::Auto, max_iterations: self.options.max_iterations }
+    }
+
     pub fn tightest(self) -> f64 {
         (self.options.log_tolerance() * TIGHTER).clamp(*TIGHTEST.start(), *TIGHTEST.end())
     }
@@ -29,13 +33,14 @@ impl Precision<'_> {
     pub fn settle(self, checker: &mut Checker<'_>, property: Term, place: Place) -> Result<Verdict> {
         let (tolerance, terms) = (self.options.log_tolerance(), &checker.scope.terms);
         let attempt = |checker: &mut Checker<'_>, tolerance: f64| {
-            (checker.tolerance, checker.has_failed) = (tolerance, false);
+            checker.begin(tolerance);
             Verdict::of(checker.outcome(property, place)?, self.is_exact, self.options)
         };
         let is_open =
             |verdict: &Result<Verdict>| verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven);
-        let mut verdict = attempt(checker, tolerance * if terms.as_query(property).is_some() { 0.95 } else { 0.2 });
-        if self.is_exact || !is_open(&verdict) {
+        let is_plain = terms.as_query(property).is_some_and(|(query, _)| !matches!(query, Query::Conditional { .. }));
+        let mut verdict = attempt(checker, tolerance * if is_plain && checker.escape.is_none() { 0.95 } else { 0.2 });
+        if self.is_exact || !is_open(&verdict) || checker.lacks_states() {
             return verdict;
         }
         if checker.has_failed {

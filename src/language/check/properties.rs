@@ -1,20 +1,32 @@
 //! What to check.
 
+use std::fmt;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::findings::Finding;
 use crate::expr::syntax::{Meaning, Texts, read_text};
 use crate::language::model::Program;
 use crate::message::words::{quoted, some_of, suggestion};
 use crate::message::{Error, Result, Setting, message};
 
-/// Properties in PCTL or CSL, as text. Later ones may use the names that earlier ones define.
+/// Properties in PCTL, CSL, LTL or CTL, as text. Later ones may use the names that earlier ones define.
 #[derive(Clone, Debug, Default)]
 pub struct Properties {
     /// Each with its title in messages.
     pub(in crate::language) texts: Vec<(String, Arc<str>)>,
     names: Vec<String>,
+    watcher: Option<ResultWatcher>,
+}
+
+#[derive(Clone)]
+struct ResultWatcher(Arc<dyn Fn(&Finding) + Send + Sync>);
+
+impl fmt::Debug for ResultWatcher {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("ResultWatcher")
+    }
 }
 
 impl Properties {
@@ -29,7 +41,7 @@ impl Properties {
         let text = File::open(path).map_err(Error::from).and_then(|mut file| read_text(&mut file));
         Ok(Self {
             texts: vec![(path.display().to_string(), text.map_err(|error| error.in_file(path))?)],
-            names: Vec::new(),
+            ..Self::default()
         })
     }
 
@@ -43,6 +55,18 @@ impl Properties {
     pub fn pick(mut self, name: impl Into<String>) -> Self {
         self.names.push(name.into());
         self
+    }
+
+    /// Calls `watcher` with each result as soon as it is done, on whichever thread has found it.
+    pub fn watch(mut self, watcher: impl Fn(&Finding) + Send + Sync + 'static) -> Self {
+        self.watcher = Some(ResultWatcher(Arc::new(watcher)));
+        self
+    }
+
+    pub(super) fn tell(&self, result: &Finding) {
+        if let Some(ResultWatcher(watcher)) = &self.watcher {
+            watcher(result);
+        }
     }
 
     /// The definitions of those that are to be answered, in order.

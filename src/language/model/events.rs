@@ -67,6 +67,7 @@ fn compose(
                 let index = by_name.get(&name.symbol).ok_or_else(|| unknown_module(&tree.modules, *name, texts))?;
                 (Vec::new(), modules[*index].take().ok_or_else(|| once(name.place, *name))?)
             }
+            Composition::System(_) => unreachable!("the parser has written these out"),
             Composition::Parallel(shared) => {
                 let (right, left) = (stack.pop().unwrap_or_default(), stack.pop().unwrap_or_default());
                 (shared.clone().unwrap_or_default(), parallel(left, right, shared.as_deref())?)

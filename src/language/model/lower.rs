@@ -56,7 +56,7 @@ impl ModelScope {
                 Ok(self.decimals[&digits])
             }
             ExprKind::Quoted(symbol) => self.label(symbol, tree.place),
-            _ => Err(self.unsupported_path(tree.place)),
+            _ => Err(self.texts.mistake(tree.place, "a path formula cannot stand here; put it in P, R, E or A")),
         }
     }
 

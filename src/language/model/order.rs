@@ -12,6 +12,8 @@ pub struct Order {
     pub uses: Vec<Vec<usize>>,
     /// For each definition, whether the chain or its rewards depend on it.
     pub shapes_chain: Vec<bool>,
+    /// And whether more of it does than its weights and rewards.
+    pub shapes_graph: Vec<bool>,
 }
 
 impl Order {
@@ -29,14 +31,20 @@ impl Order {
             let name = quoted(definition.name.map_or("", |name| texts.name(name)));
             texts.mistake(definition.place, format!("{name} is defined by way of itself"))
         })?;
-        let mut shapes_chain = vec![false; uses.len()];
-        used_by_model(program).into_iter().for_each(|index| shapes_chain[index] = true);
-        for &index in sequence.iter().rev() {
-            if shapes_chain[index] {
-                uses[index].iter().for_each(|&used| shapes_chain[used] = true);
+        let with_all_they_use = |definitions: &[usize]| {
+            let mut is_used = vec![false; uses.len()];
+            definitions.iter().for_each(|&index| is_used[index] = true);
+            for &index in sequence.iter().rev() {
+                if is_used[index] {
+                    uses[index].iter().for_each(|&used| is_used[used] = true);
+                }
             }
-        }
-        Ok(Self { sequence, uses, shapes_chain })
+            is_used
+        };
+        let [in_graph, in_numbers] = used_by_model(program);
+        let shapes_graph = with_all_they_use(&in_graph);
+        let shapes_chain = with_all_they_use(&[in_graph, in_numbers].concat());
+        Ok(Self { sequence, uses, shapes_chain, shapes_graph })
     }
 }
 
@@ -77,31 +85,35 @@ fn named_in(program: &Program, mut left: Vec<&Expr>) -> Vec<usize> {
     found
 }
 
-fn used_by_model(program: &Program) -> Vec<usize> {
+/// The definitions that ranges, guards and updates name, and those that weights and rewards do.
+fn used_by_model(program: &Program) -> [Vec<usize>; 2] {
     fn of_variable(variable: &Declaration) -> impl Iterator<Item = &Expr> {
         variable.range.iter().flat_map(|(low, high)| [low, high]).chain(&variable.initial)
     }
-    let Some(tree) = &program.tree else { return Vec::new() };
-    let (mut roots, mut found) = (Vec::from_iter(&tree.initial), Vec::new());
-    roots.extend(tree.globals.iter().flat_map(of_variable));
-    roots.extend(tree.rewards.iter().flat_map(|rewards| &rewards.items).flat_map(|item| [&item.guard, &item.amount]));
+    let Some(tree) = &program.tree else { return Default::default() };
+    let mut graph = Vec::from_iter(tree.initial.iter().chain(tree.globals.iter().flat_map(of_variable)));
+    let items = tree.rewards.iter().flat_map(|rewards| &rewards.items);
+    let mut numbers = Vec::from_iter(items.flat_map(|item| [&item.guard, &item.amount]));
+    let mut renamed = Vec::new();
     for module in &tree.modules {
         match &module.body {
             ModuleBody::Own(variables, commands) => {
-                roots.extend(variables.iter().flat_map(of_variable));
-                roots.extend(commands.iter().map(|command| &command.guard));
+                graph.extend(variables.iter().flat_map(of_variable));
+                graph.extend(commands.iter().map(|command| &command.guard));
                 for branch in commands.iter().flat_map(|command| &command.branches) {
-                    roots.extend(branch.weight.iter().chain(branch.assignments.iter().map(|(_, value)| value)));
+                    graph.extend(branch.assignments.iter().map(|(_, value)| value));
+                    numbers.extend(&branch.weight);
                 }
             }
             ModuleBody::Renamed(_, pairs) => {
                 for (_, new) in pairs {
                     if let Some(Named::Definition(index)) = program.named(new.symbol, new.place) {
-                        found.push(index);
+                        renamed.push(index);
                     }
                 }
             }
         }
     }
-    [found, named_in(program, roots)].concat()
+    // A constant that a copy brings in is most often a rate. If not, a replay finds that out.
+    [named_in(program, graph), [renamed, named_in(program, numbers)].concat()]
 }

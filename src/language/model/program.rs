@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chain::{INITIAL, Time};
 use crate::expr::syntax::{
-    CommandTree, Declaration, Definition, Meaning, ModelTree, Module, ModuleBody, Name, Parser, Place, RewardsTree,
-    Symbol, Texts,
+    CommandTree, Declaration, Definition, FUNCTIONS, Meaning, ModelTree, Module, ModuleBody, Name, Parser, Place,
+    RewardsTree, Symbol, Texts,
 };
 use crate::message::words::{quoted, suggestion};
 use crate::message::{Error, Result};
@@ -153,7 +153,35 @@ impl Program {
                 return Err(taken(texts, slot.name));
             }
         }
+        self.check_renamings(&tree.modules, texts)
+    }
+
+    /// Formulas are expanded before a copy's names change, and a function is no name. So renaming either would do nothing.
+    fn check_renamings(&self, modules: &[Module], texts: &Texts) -> Result<()> {
+        for module in modules {
+            let ModuleBody::Renamed(_, pairs) = &module.body else { continue };
+            for name in pairs.iter().flat_map(|(old, new)| [old, new]) {
+                let spelling = texts.name(name.symbol);
+                let kind = match self.named(name.symbol, name.place) {
+                    Some(Named::Definition(index))
+                        if matches!(self.definitions[index].meaning, Meaning::Formula(_)) =>
+                    {
+                        "a formula, which cannot be renamed; rename the names in it"
+                    }
+                    None if FUNCTIONS.contains(&spelling) && !self.has_action(name.symbol) => {
+                        "a function, which cannot be renamed"
+                    }
+                    _ => continue,
+                };
+                return Err(texts.mistake(name.place, format!("{} is {kind}", quoted(spelling))));
+            }
+        }
         Ok(())
+    }
+
+    fn has_action(&self, action: Symbol) -> bool {
+        let mut commands = (0..self.instances.len()).flat_map(|instance| self.commands(instance));
+        commands.any(|command| command.action == Some(action))
     }
 
     pub fn commands(&self, instance: usize) -> &[CommandTree] {

@@ -1,131 +1,108 @@
 //! From the operators of properties to queries.
 
 use super::scope::ModelScope;
-use crate::chain::Time;
 use crate::expr::Lower;
-use crate::expr::syntax::{
-    self, Expr, ExprKind, Filter, Place, QuerySubject, Reduction, RewardChoice, Temporal, TimeWindow, Type,
-};
-use crate::expr::terms::{Horizon, Known, Moment, Query, TRUE, Term, Until};
+use crate::expr::syntax::{Expr, Filter, Place, QuerySubject, QueryTree, Reduction, RewardChoice, RewardPath, Type};
+use crate::expr::terms::{Horizon, Known, Ltl, Moment, Query, TRUE, Term};
 use crate::message::words::{quoted, some_of};
-use crate::message::{Error, Result};
-use crate::number::{Fraction, Number};
-
-/// The most steps that a bound may count.
-const MOST_STEPS: f64 = 1e15;
+use crate::message::{ErrorKind, Result};
 
 impl ModelScope {
     #[inline(never)]
-    pub(super) fn query(&mut self, tree: &syntax::QueryTree, place: Place) -> Result<Term> {
+    pub(super) fn query(&mut self, tree: &QueryTree, place: Place) -> Result<Term> {
         // As with evaluation, a query takes the stack of several operators.
         self.depth += 4;
-        let query = match &tree.subject {
-            QuerySubject::Chance(path) => self.chance(path),
-            QuerySubject::Share(states) => self.typed(states, Type::Bool).map(Query::Share),
-            QuerySubject::Reward(earning, horizon) => self.reward(earning, horizon, place),
-        };
+        let term = self.subject(tree, place);
         self.depth -= 4;
-        let term = self.terms.query(query?, place, Type::Double);
+        let term = term?;
         let Some((relation, threshold)) = &tree.threshold else { return Ok(term) };
         let bound = self.typed(threshold, Type::Double)?;
-        let is_a_chance = |bound: &Known| (0.0..=1.0).contains(&bound.interval().value);
-        if !matches!(tree.subject, QuerySubject::Reward(..)) && !self.terms.value(bound).is_none_or(is_a_chance) {
+        let is_a_probability = |bound: &Known| (0.0..=1.0).contains(&bound.interval().value);
+        if !matches!(tree.subject, QuerySubject::Reward(..)) && !self.terms.value(bound).is_none_or(is_a_probability) {
             return Err(self.texts.mistake(threshold.place, "a bound on a probability must be from 0 to 1"));
         }
         self.compare(*relation, (term, place), (bound, threshold.place))
     }
 
-    #[cold]
-    pub(super) fn unsupported_path(&self, place: Place) -> Error {
-        let message = "LTL is not supported: a path formula is one of X, F, G, U, W and R, over conditions on states";
-        self.texts.mistake(place, message)
-    }
-
-    fn chance(&mut self, mut tree: &Expr) -> Result<Query> {
-        let mut is_negated = false;
-        while let ExprKind::Not(inner) = &tree.form {
-            (tree, is_negated) = (inner, !is_negated);
-        }
-        let ExprKind::Path(path) = &tree.form else { return Err(self.unsupported_path(tree.place)) };
-        let left = path.left.as_ref().map_or(Ok(TRUE), |left| self.typed(left, Type::Bool))?;
-        let right = self.typed(&path.right, Type::Bool)?;
-        let (not_left, not_right) = (self.terms.not(left), self.terms.not(right));
-        let (stay, goal, is_dual) = match path.operator {
-            Temporal::Next => return Ok(Query::Next(if is_negated { not_right } else { right })),
-            Temporal::Eventually | Temporal::Until => (left, right, false),
-            Temporal::Always => (TRUE, not_right, true),
-            Temporal::WeakUntil => (self.terms.all(&[left, not_right]), self.terms.all(&[not_left, not_right]), true),
-            Temporal::Release => (not_left, not_right, true),
+    fn subject(&mut self, tree: &QueryTree, place: Place) -> Result<Term> {
+        let query = match (&tree.subject, &tree.condition) {
+            (QuerySubject::Probability(path), None) => self.probability(path)?,
+            (QuerySubject::Probability(path), Some(condition)) => self.conditional(path, condition, place)?,
+            (QuerySubject::Share(states), None) => Query::Share(self.typed(states, Type::Bool)?),
+            (QuerySubject::Reward(choice, path), condition) => {
+                let structure = self.structure(choice, place)?;
+                let horizon = self.horizon(path)?;
+                Query::Reward(structure, condition.as_ref().map_or(Ok(horizon), |given| self.given(horizon, given))?)
+            }
+            (QuerySubject::Exists(path), _) => {
+                let formula = self.path(path)?;
+                return Ok(self.terms.query(Query::Exists(formula), place, Type::Bool));
+            }
+            (QuerySubject::ForAll(path), _) => {
+                let formula = self.path(path)?;
+                let fails = self.terms.query(Query::Exists(!formula), place, Type::Bool);
+                return Ok(self.terms.not(fails));
+            }
+            (_, Some(condition)) => {
+                return Err(self.texts.mistake(condition.place, "only P, R and T take a condition"));
+            }
         };
-        let (delay, length) = self.window(&path.window, tree.place)?;
-        Ok(Query::Until(Until { stay, goal, delay, length, is_negated: is_negated != is_dual, is_qualitative: false }))
+        Ok(self.terms.query(query, place, Type::Double))
     }
 
-    /// When a window opens, and for how long.
     #[inline(never)]
-    fn window(&mut self, window: &TimeWindow, place: Place) -> Result<(Option<Moment>, Option<Moment>)> {
-        let is_discrete = self.program.time == Time::Discrete;
-        let step = |is_strict: bool| Fraction::from_f64(f64::from(is_strict && is_discrete));
-        let from = window.from.as_ref().map(|from| self.time(&from.time).map(|time| time.plus(&step(from.is_strict))));
-        let from = from.transpose()?.unwrap_or_else(Fraction::zero);
-        let length = match &window.to {
-            Some(to) => {
-                let length = self.time(&to.time)?.minus(&step(to.is_strict)).minus(&from);
-                if length < Fraction::zero() || length.is_zero() && to.is_strict && !is_discrete {
-                    return Err(self.texts.mistake(place, "this interval of time is empty"));
-                }
-                Some(Moment::new(length.to_f64()))
-            }
-            None => window.is_instant.then(Moment::default),
-        };
-        let is_delayed = !from.is_zero() || window.from.as_ref().is_some_and(|from| from.is_strict);
-        Ok((is_delayed.then(|| Moment::new(from.to_f64())), length))
+    fn conditional(&mut self, path: &Expr, condition: &Expr, place: Place) -> Result<Query> {
+        let both = [self.path(path)?, self.path(condition)?];
+        let joint = Query::Path { formula: self.terms.paths.all(both), is_qualitative: false };
+        let condition = self.probability(condition)?;
+        let [joint, condition] = [joint, condition].map(|query| self.terms.query(query, place, Type::Double));
+        Ok(Query::Conditional { joint, condition })
     }
 
-    fn time(&mut self, tree: &Expr) -> Result<Fraction> {
-        let time = self.fixed(tree, Type::Double)?;
-        let value = time.interval().value;
-        let complaint = if !(0.0..f64::INFINITY).contains(&value) {
-            "a time must be finite, and not negative"
-        } else {
-            let time = time.fraction().map_or_else(|| Fraction::from_f64(value), |exact| (*exact).clone());
-            if self.program.time != Time::Discrete || value <= MOST_STEPS && time == Fraction::from_f64(value.floor()) {
-                return Ok(time);
-            }
-            "in discrete time, a bound must be a whole number of steps, up to the limit of 1e15"
-        };
-        Err(self.texts.mistake(tree.place, complaint))
-    }
-
-    fn reward(&mut self, earning: &RewardChoice, horizon: &syntax::RewardPath, place: Place) -> Result<Query> {
-        let structure = self.structure(earning, place)?;
-        let horizon = match horizon {
-            syntax::RewardPath::Reaching(tree) => match &tree.form {
-                ExprKind::Path(path)
-                    if path.operator == Temporal::Eventually
-                        && path.window.from.is_none()
-                        && path.window.to.is_none() =>
-                {
-                    Horizon::Reaching(self.typed(&path.right, Type::Bool)?)
-                }
-                _ => {
-                    let message = "a reward is over F a, C<=t, C, I=t or S; other paths (LTL) are not supported";
-                    return Err(self.texts.mistake(tree.place, message));
-                }
+    #[inline(never)]
+    fn horizon(&mut self, path: &RewardPath) -> Result<Horizon> {
+        Ok(match path {
+            RewardPath::Reaching(tree) => match self.eventual_goal(tree)? {
+                Some(goal) => Horizon::Reaching(goal),
+                None => Horizon::Satisfying(self.co_safe(tree)?),
             },
-            syntax::RewardPath::Within(time) => Horizon::Within(Moment::new(self.time(time)?.to_f64())),
-            syntax::RewardPath::At(time) => Horizon::At(Moment::new(self.time(time)?.to_f64())),
-            syntax::RewardPath::Forever => Horizon::Forever,
-            syntax::RewardPath::LongRun => Horizon::LongRun,
-        };
-        Ok(Query::Reward(structure, horizon))
+            RewardPath::Within(time) => Horizon::Within(Moment::new(self.time(time)?.to_f64())),
+            RewardPath::At(time) => Horizon::At(Moment::new(self.time(time)?.to_f64())),
+            RewardPath::Forever => Horizon::Forever,
+            RewardPath::LongRun => Horizon::LongRun,
+        })
+    }
+
+    fn co_safe(&mut self, tree: &Expr) -> Result<Ltl> {
+        let formula = self.path(tree)?;
+        if !self.terms.paths.is_co_safe(formula) {
+            let message = "a reward is supported only until a co-safe formula: one without G, W, R or a negated F or U";
+            return Err(self.texts.pointing(ErrorKind::Unproven, tree.place, message.into()));
+        }
+        Ok(formula)
     }
 
     #[inline(never)]
-    fn structure(&mut self, earning: &RewardChoice, place: Place) -> Result<Option<usize>> {
+    fn given(&mut self, horizon: Horizon, condition: &Expr) -> Result<Horizon> {
+        if let (Horizon::Reaching(goal), Some(condition)) = (horizon, self.eventual_goal(condition)?) {
+            return Ok(Horizon::Given { goal, condition });
+        }
+        let message = "a conditional reward is supported only as [ F a || F b ]";
+        Err(self.texts.pointing(ErrorKind::Unproven, condition.place, message.into()))
+    }
+
+    #[inline(never)]
+    fn structure(&mut self, choice: &RewardChoice, place: Place) -> Result<Option<usize>> {
         let program = self.program.clone();
-        let (found, called) = match earning {
+        let (found, called) = match choice {
             RewardChoice::Clock => return Ok(None),
+            // Programs export their reward models in different orders.
+            RewardChoice::First | RewardChoice::Numbered(_) if program.tree.is_none() && program.rewards.len() > 1 => {
+                let names = some_of(program.rewards.iter(), program.rewards.len());
+                let example = format!("R{{\"{}\"}}", program.rewards[0]);
+                let message = format!("the chain has several reward models, {names}; name one, as in {example}");
+                return Err(self.texts.mistake(place, message));
+            }
             RewardChoice::First => (Some(0), "to use".into()),
             RewardChoice::Named(name) => {
                 let name = self.texts.name(name.symbol);

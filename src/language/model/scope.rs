@@ -5,9 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::constants::Binding;
 use super::order::Order;
 use super::program::Program;
+use super::sweep::Binding;
 use crate::expr::Lower;
 use crate::expr::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
 use crate::expr::terms::{Careful, EvaluationError, FALSE, Known, Node, Term, Terms};
@@ -85,13 +85,11 @@ impl ModelScope {
     }
 
     fn define(&mut self, program: &Program, index: usize) -> Result<Term> {
+        if let Some((_, value)) = self.bindings.iter().flatten().find(|binding| binding.0 == index) {
+            return Ok(self.terms.constant(value.clone()));
+        }
         match &program.definitions[index].meaning {
-            Meaning::Constant(kind, None) => {
-                Ok(match self.bindings.iter().flatten().find(|binding| binding.0 == index) {
-                    Some((_, value)) => self.terms.constant(value.clone()),
-                    None => self.terms.make(Node::Open(index as u32), *kind),
-                })
-            }
+            Meaning::Constant(kind, None) => Ok(self.terms.make(Node::Open(index as u32), *kind)),
             Meaning::Constant(kind, Some(tree)) => {
                 let term = self.typed(tree, *kind)?;
                 match self.terms.facts(term).open {
@@ -145,7 +143,7 @@ impl ModelScope {
         if facts.variables.is_some() || facts.has_query {
             return Err(self.texts.mistake(place, "this must be constant, but it depends on the state"));
         }
-        let value = Careful::new(&self.terms, true).value(term, &|_| Known::Undecided);
+        let value = Careful::new(&self.terms, false).value(term, &|_| Known::Undecided);
         value.map_err(|failure| self.evaluation_error(place, "this expression", failure, None))
     }
 

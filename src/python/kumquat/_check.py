@@ -1,4 +1,4 @@
-"""Properties in PCTL or CSL."""
+"""Properties in PCTL, CSL, LTL or CTL."""
 
 from __future__ import annotations
 
@@ -11,11 +11,13 @@ from typing import Any
 
 from . import _native
 from ._chain import Chain
-from ._errors import InputError, Refused, warn
+from ._errors import InputError, Refused, limited, warn
 from ._numbers import value
 from ._question import Effort
 from ._recipes import Path, Source, given, settings
 from ._states import several
+
+_MOST_CASES = 100_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,10 @@ class Result:
 
     @builtins.property
     def value(self) -> Any:
-        """A number, a proven True or False, or (least, greatest) over several states. Raises `Refused` if there is none."""
+        """A number, a proven True or False, (least, greatest) over several states, or the two ends that `find` gives.
+
+        Raises `Refused` if there is none.
+        """
         if self.refused is not None:
             raise Refused(self.refused)
         return self._value
@@ -60,6 +65,8 @@ def check(
     property: Path | Iterable[Path],
     *,
     const: Mapping[str, Any] | None = None,
+    cases: Path | Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]] | None = None,
+    find: Mapping[str, tuple[Any, Any]] | None = None,
     name: str | int | Iterable[str | int] | None = None,
     tolerance: float = 1e-9,
     max_iterations: int | None = None,
@@ -67,12 +74,16 @@ def check(
     threads: int | None = None,
     **flags: Any,
 ) -> list[Result]:
-    """Answers properties in PCTL or CSL, with a result for each property and each setting of the constants.
+    """Answers properties in PCTL, CSL, LTL or CTL, with a result for each property and each setting of the constants.
 
     Args:
         model: A `Chain`, or any path that `read` takes. A model in the PRISM language is built only as far as needed.
         property: Text such as 'P=? [ F "goal" ]', a file of properties, or a list of texts and at most one file.
-        const: Values for open constants. One that is given a sequence is swept, and the last varies fastest.
+        const: Values for constants. One that is given a sequence is swept, and the last varies fastest.
+        cases: Constants that change together: a file or a frame with a column for each, a dict of such columns, or a
+            list of dicts. They vary more slowly than those of `const`.
+        find: `{name: (low, high)}`. For one property, a verdict: each value is then the two close values of this
+            constant between which the verdict changes.
         name: Answer only the properties of these names, or of these numbers from 1.
         flags: For a path, the keywords of `read`.
 
@@ -90,11 +101,14 @@ def check(
     texts = [str(item) for item in listed if item not in files]
     picked = [] if name is None else list(map(str, name if isinstance(name, tuple) else several(name)))
     subject, constants = _subject(model, flags, exact), settings(const)
+    table = _cases(cases)
+    sought = _sought(find)
     if isinstance(subject, Source):
-        constants = [*(own for own in subject.settings if own[0] not in (const or {})), *constants]
+        anew = {*(const or {}), *(find or {}), *(table[0] if isinstance(table, tuple) else [])}
+        constants = [*(own for own in subject.settings if own[0] not in anew), *constants]
     effort = Effort.of(None, tolerance, max_iterations, exact, threads)
     located = subject.located if isinstance(subject, Source) else subject
-    found, warnings = _native.check(located, files[0] if files else None, texts, picked, constants, effort)
+    found, warnings = _native.check(located, files[0] if files else None, texts, picked, (table, constants, sought), effort)
     results = [_result(json.loads(text), model) for text in found]
     refusals = [f"{_title(result)}: {result.refused}" for result in results if result.refused is not None]
     warn(warnings)
@@ -102,6 +116,38 @@ def check(
         raise Refused(refusals[0])
     warn(refusals)
     return results
+
+
+def _cases(cases: Any) -> _native.Cases | None:
+    """A path as it is, or else the names and each case's values as text."""
+    if cases is None or isinstance(cases, (str, os.PathLike)):
+        return cases
+    if hasattr(cases, "columns"):
+        cases = {str(name): cases[name] for name in getattr(cases, "column_names", cases.columns)}
+    if not isinstance(cases, Mapping):
+        rows = limited("cases", cases, _MOST_CASES) if isinstance(cases, Iterable) else [cases]
+        if not all(isinstance(row, Mapping) and row.keys() == rows[0].keys() for row in rows):
+            raise InputError("cases= is a file, a frame, a dict of columns, or a list of dicts with the same keys")
+        cases = {name: [row[name] for row in rows] for name in (rows[0] if rows else [])}
+    columns = settings({name: _plain(column) for name, column in cases.items()})
+    if len({len(values) for _, values in columns}) > 1:
+        raise InputError("the columns of cases= differ in length")
+    return [name for name, _ in columns], [list(case) for case in zip(*(values for _, values in columns))]
+
+
+def _plain(column: Any) -> Any:
+    """Arrow's own scalars are no numbers."""
+    return column.to_pylist() if hasattr(column, "to_pylist") else column
+
+
+def _sought(find: Any) -> tuple[str, str, str] | None:
+    if find is None:
+        return None
+    found = settings(find) if isinstance(find, Mapping) else []
+    if len(found) != 1 or len(found[0][1]) != 2:
+        raise InputError(f'find= is one constant with its two ends, such as {{"mttr": (0.1, 100)}}, not {find!r}')
+    name, (low, high) = found[0]
+    return name, low, high
 
 
 def _is_file(given: Path) -> bool:

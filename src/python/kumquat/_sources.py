@@ -43,7 +43,7 @@ def read(
     Its states are the file's names, as strings. The keywords are the command line's flags; see `Chain` for the rest.
 
     Args:
-        input_format: csv, xlsx, mtx, tra, pexp, drn or prism. By default the extension decides.
+        input_format: csv, xlsx, mtx, tra, pexp, drn, umb or prism. By default the extension decides.
         layout: What a table's rows are. By default a matrix or an edge list, by its shape.
         columns: The columns to read, by heading or by number from 1.
         sheet: The worksheet. By default, the first that is visible.

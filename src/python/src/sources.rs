@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use kumquat::render::{GameView, show};
-use kumquat::{Constants, Finding, Fraction, Game, Properties, Query, Source, SourceOptions};
+use kumquat::{Constants, Finding, Fraction, Game, Properties, Query, ReadOptions, Source, SourceOptions};
 use pyo3::prelude::*;
 
 use super::chain::{Chain, Held};
@@ -30,6 +30,29 @@ fn constants(settings: &Settings) -> kumquat::Result<Constants> {
     })
 }
 
+#[derive(FromPyObject)]
+pub enum Cases {
+    /// The names, and each case's values.
+    Listed(Vec<String>, Vec<Vec<String>>),
+    File(PathBuf),
+}
+
+/// The cases, the other constants, and the one that is sought with its ends.
+#[derive(FromPyObject)]
+pub struct GivenConstants(Option<Cases>, Settings, Option<(String, String, String)>);
+
+impl GivenConstants {
+    fn read(&self, options: &ReadOptions) -> kumquat::Result<Constants> {
+        let cases = match &self.0 {
+            Some(Cases::Listed(names, cases)) => Constants::default().with_cases(names, cases)?,
+            Some(Cases::File(path)) => Constants::read_cases(path, options)?,
+            None => Constants::default(),
+        };
+        let all = cases.and(constants(&self.1)?)?;
+        self.2.iter().try_fold(all, |all, (name, low, high)| all.find(name, low, high))
+    }
+}
+
 impl Located {
     fn options(&self, constants: Constants) -> Result<SourceOptions> {
         let (mut options, format) = (SourceOptions::default(), self.input_format.as_deref().map(str::parse));
@@ -44,7 +67,7 @@ where
     Held: From<kumquat::Chain<W>>,
 {
     let title = |game: Game| format!("{}, {}", game.name(), show::counted(game.players(), "player"));
-    ((Chain(source.chain.into()), warnings(&source.cautions), source.notes, true, Vec::new()), source.game.map(title))
+    ((Chain(source.chain.into()), warnings(&source.warnings), source.notes, true, Vec::new()), source.game.map(title))
 }
 
 /// Also gives the title of a game.
@@ -84,14 +107,15 @@ pub fn check(
     file: Option<PathBuf>,
     texts: Vec<String>,
     names: Vec<String>,
-    settings: Settings,
+    given: GivenConstants,
     effort: Effort,
 ) -> Result<(Vec<String>, Vec<String>)> {
-    let (options, constants) = (options(None, effort.tolerance, effort.max_iterations)?, constants(&settings)?);
+    let options = options(None, effort.tolerance, effort.max_iterations)?;
     let properties = file.map(Properties::read_file).transpose()?.unwrap_or_default();
     let properties = texts.iter().fold(properties, |properties, text| properties.and(text));
     let (py, properties) = (model.py(), names.iter().fold(properties, Properties::pick));
     let findings = if let Ok((built, form)) = model.extract::<(Py<Chain>, Py<PyAny>)>() {
+        let constants = given.read(&ReadOptions::default())?;
         jobs::run(py, effort.threads, || {
             Ok(match &built.get().0 {
                 Held::Floats(chain) => chain.check_rounded(&|| in_fractions(&form), &properties, &constants, &options),
@@ -101,7 +125,7 @@ pub fn check(
     } else {
         let source: Located = model.extract()?;
         let check = if effort.exact { Source::<Fraction>::check } else { Source::<f64>::check };
-        let reading = source.options(constants)?;
+        let reading = source.options(given.read(&source.flags.0)?)?;
         jobs::run(py, effort.threads, || Ok(check(&source.path, &reading, &properties, &options)?))?
     };
     let json = |result: &Finding| {
@@ -109,7 +133,7 @@ pub fn check(
         result.value.as_ref().err().inspect(|reason| object["refused"] = spelled(&reason.message()).into());
         object.to_string()
     };
-    Ok((findings.results.iter().map(json).collect(), warnings(&findings.cautions)))
+    Ok((findings.results.iter().map(json).collect(), warnings(&findings.warnings)))
 }
 
 #[derive(FromPyObject)]
@@ -139,6 +163,6 @@ pub fn query(
         let (view, mut text) = (GameView::new(&game, &query, &options, &outlook), Vec::new());
         view.write_text(&mut text)?;
         let (text, picture) = (String::from_utf8_lossy(&text).trim_end().into(), drawn.then(|| view.picture()));
-        Ok((view.json().to_string(), text, warnings(&outlook.cautions), picture.transpose()?))
+        Ok((view.json().to_string(), text, warnings(&outlook.warnings), picture.transpose()?))
     })
 }

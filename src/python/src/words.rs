@@ -73,8 +73,8 @@ pub fn spelled(message: &Message) -> String {
     message.spelled(&keyword)
 }
 
-pub fn warnings(cautions: &[Warning]) -> Vec<String> {
-    cautions.iter().map(|caution| spelled(&caution.message)).collect()
+pub fn warnings(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().map(|warning| spelled(&warning.message)).collect()
 }
 
 fn keyword(hint: &Hint) -> String {

@@ -36,7 +36,7 @@ fn check_methods(game: &Game, query: &Query, truth: &Truth, rules: &str) -> bool
             // A race drops the end of a cycle of free re-spins, so it cannot prove that a length is certain.
             let is_excused = outlook.method == Method::Race && spread == 0.0 && truth.variance.is_none();
             assert!(
-                is_excused && outlook.cautions[0].to_string().contains("standard deviation"),
+                is_excused && outlook.warnings[0].to_string().contains("standard deviation"),
                 "{outlook:?}\n{rules}"
             );
         } else {

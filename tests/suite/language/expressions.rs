@@ -3,13 +3,14 @@
 use kumquat::{Answer, ErrorKind, Fraction};
 
 use super::{RUIN, assert_gives, assert_value, check, last};
+use crate::support::Folder;
 
 #[test]
 fn operators_bind_and_group_as_the_manual_says() {
     let cases = [
         ("1+2*3^2", "19"),
         ("-3^2", "9"),
-        ("2^2^3", "64"),
+        ("(2^2)^3", "64"),
         ("7-2-1", "4"),
         ("12/4/2", "3/2"),
         ("2^-2.0", "1/4"),
@@ -100,38 +101,36 @@ fn formulas_that_double_are_not_expanded() {
     assert_gives(&model, "f60 * T=? [ F x+y=0 ]", "3/2");
 }
 
+/// It needs the optimisation that the test profile has.
 #[test]
-fn nesting_up_to_the_limit_fits_a_main_threads_stack_and_more_is_refused() {
-    let shapes = [
-        ("(", ")"),
-        ("1+1*(", ")"),
-        ("-", ""),
-        ("max(0,", ")"),
-        ("x=1?", ":0"),
-        ("floor(1.0*", ")"),
-        ("(x=0|x=1&1=1+0*", "?1:0)"),
-    ];
-    let nested = |(open, close): (&str, &str), depth| format!("{}x{}", open.repeat(depth), close.repeat(depth));
-    let job = move || {
-        for shape in &shapes[..6] {
-            assert!(last::<f64>(RUIN, &nested(*shape, 1000)).value.is_ok());
-        }
-        let others = [
-            ("P>0 [ F 0<", " ]"),
-            ("P=? [ X 0<", " ]"),
-            ("filter(max,", ")"),
-            ("R=? [ I=", " ]"),
-            ("P=? [ true U ", "]"),
-        ];
-        for (shape, depth) in itertools::iproduct!(shapes.into_iter().chain(others), [100, 150, 180, 300, 499, 1000]) {
-            _ = check::<f64>(RUIN, &nested(shape, depth), "");
-        }
-        for shape in shapes.into_iter().chain(others) {
-            assert!(check::<f64>(RUIN, &nested(shape, 1001), "").unwrap_err().to_string().contains("nested"));
-        }
-        let formulas: String = (1..5_000).map(|n| format!("formula f{n} = 1 + f{};", n - 1)).collect();
-        let error = check::<f64>(&format!("{RUIN} formula f0 = x; {formulas}"), "1", "").unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Limit);
+#[cfg(unix)]
+fn nesting_up_to_the_limit_fits_a_megabyte_of_stack_and_more_is_refused() {
+    let folder = Folder::with(&[("ruin.pm", RUIN)]);
+    let code = |property: &str| {
+        let script = "ulimit -s 1024; exec \"$0\" check ruin.pm -p \"$1\"";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_kumquat"), property]).current_dir(folder.path());
+        shell.output().unwrap().status.code().unwrap_or_else(|| panic!("{property}"))
     };
-    std::thread::Builder::new().stack_size(8 << 20).spawn(job).unwrap().join().unwrap();
+    let nested =
+        |(open, close): (&str, &str), inside, depth| format!("{}{inside}{}", open.repeat(depth), close.repeat(depth));
+    let numbers = [("(", ")"), ("1+1*(", ")"), ("-", ""), ("max(0,", ")"), ("x=1?", ":0"), ("floor(1.0*", ")")];
+    for shape in numbers {
+        assert_eq!([250, 251].map(|depth| code(&nested(shape, "x", depth))), [0, 2], "{shape:?}");
+    }
+    let depths = [25, 45, 54, 75, 124, 245, 250];
+    let operators = [("(x=0|x=1&1=1+0*", "?1:0)"), ("P=? [ X 0<", " ]"), ("filter(max,", ")"), ("R=? [ I=", " ]")];
+    for shape in operators {
+        depths.into_iter().for_each(|depth| _ = code(&nested(shape, "x", depth)));
+        assert_eq!(code(&nested(shape, "x", 251)), 2);
+    }
+    for shape in
+        [("G (x=1|x>1&", ")"), ("X ", ""), ("x=2 U ", ""), ("(X x=1)<=>", ""), ("E [ X X ", " ]"), ("P>0 [ F ", " ]")]
+    {
+        let codes = depths.map(|depth| code(&format!("P=? [ {} ]", nested(shape, "x=0", depth))));
+        assert_eq!(codes[0], 0, "{shape:?}");
+    }
+    let formulas: String = (1..5_000).map(|n| format!("formula f{n} = 1 + f{};", n - 1)).collect();
+    let error = check::<f64>(&format!("{RUIN} formula f0 = x; {formulas}"), "1", "").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
 }

@@ -10,7 +10,8 @@ const RICH: &str = "ctmc const int N = 2 ; const double r = 1 / 3 ; const bool b
     [ go ] x < N & b -> r * ( x + 1 ) : ( x ' = x + 1 ) + pow ( 2 , x ) : ( up ' = ! up ) ;
     [ ] x > 0 => up -> floor ( 2.5 ) : ( x ' = mod ( x , 2 ) ) & ( g ' = up ? f : 0 ) ; endmodule
     module c = a [ x = y , y = x , up = on , go = run ] endmodule
-    rewards \"bets\" [ go ] true : x / 2 ; up : log ( 4 , 2 ) ; endrewards system a / { go } ||| c { run <- go } endsystem";
+    rewards \"bets\" [ go ] true : x / 2 ; up : log ( 4 , 2 ) ; endrewards system \"left\" ||| c { run <- go } endsystem
+    system \"left\" a / { go } endsystem";
 
 const PROPERTIES: &[&str] = &[
     "P=? [ x < 3 U [ 1 , 2 ] \"over\" ]",
@@ -19,10 +20,14 @@ const PROPERTIES: &[&str] = &[
     "const double T = 2 ; R { \"bets\" } =? [ C <= T ] + R=? [ I = 1 { x = 1 } { max } ]",
     "filter ( argmin , T=? [ F \"deadlock\" | x = 0 ] ) ? round ( R=? [ S ] ) : x ^ 2",
     "P < 1 [ x = 1 W P > 0 [ X \"init\" ] ]",
+    "P=? [ ( G F x = 0 ) => ( x < 2 U <= 3 ( X ! F G x % 2 = 1 ) ) ]",
+    "P=? [ F ( x = 1 & X x = 2 ) || F x = 0 ] + R=? [ F x = 0 || F x = 2 ]",
+    "A [ G ( x = 0 | E [ x > 0 R ( F x = 2 ) ] ) ] <=> LRA > 0.1 [ x = 0 ]",
+    "R=? [ ( X X true ) U x = 0 ] + T=? [ ( F x = 0 ) | ( F [ 1 , 2 ] x = 2 ) ] + R=? [ LRA ]",
 ];
 
 const WORDS: &str = "( ) [ ] { } ; : , + - * / ^ ! & | ? ' = < >= => <=> -> .. \" /* // 0 1 2 -1 0.5 1e308 1e-320 \
-    9223372036854775807 x true false init endinit int bool min pow log ceil F G X U R é \u{0} \n";
+    9223372036854775807 x true false init endinit int bool min pow log ceil F G X U R W E A LRA || % system endsystem é \u{0} \n";
 
 fn mangled(text: &str, changes: usize, random: &mut fastrand::Rng) -> String {
     let (mut words, spare): (Vec<&str>, Vec<&str>) = (text.split(' ').collect(), WORDS.split(' ').collect());

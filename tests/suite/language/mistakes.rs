@@ -92,12 +92,6 @@ fn mistakes_in_a_property_are_named() {
         ("1 + filter(range, x)", "pair"),
         ("\"a\": \"b\"; \"b\": \"a\"", "itself"),
         ("P=? [ F x=0 ] x", "';'"),
-        ("P=? [ F G x=0 ]", "LTL"),
-        ("P=? [ x=1 U x=2 U x=3 ]", "LTL"),
-        ("P=? [ (F x=0) & (F x=2) ]", "LTL"),
-        ("E [ F x=0 ]", "CTL"),
-        ("P=? [ F{\"bets\"}<=3 x=0 ]", "reward-bounded"),
-        ("R=? [ C{\"bets\"}<=3 ]", "reward-bounded"),
         ("P=0.5 [ F x=0 ]", "a bound such as"),
         ("flor(x/2)", "did you mean 'floor'"),
         ("// nothing", "no property"),
@@ -106,15 +100,34 @@ fn mistakes_in_a_property_are_named() {
 }
 
 #[test]
-fn what_is_not_supported_matters_only_if_it_is_asked_for() {
-    let text = "\"ltl\": P=? [ G F x=0 ]\n multi(P=? [ F x=0 ],\n R=? [ C ])\n const open; \"open\": open; \"fine\": x";
-    let check = |name| {
-        PrismModel::new(RUIN).check::<f64>(&Properties::new(text).pick(name), &Default::default(), &Options::default())
-    };
-    assert_eq!(
-        ["ltl", "2", "open", "fine", "4", "5"].map(|name| check(name).is_ok()),
-        [false, false, false, true, true, false]
-    );
+fn what_is_not_supported_is_one_refused_result() {
+    let text =
+        "multi(P=? [ F x=0 ],\n R=? [ C ])\n P=? [ F{\"bets\"}<=3 x=0 ]; R=? [ C{\"bets\"}<=3 ]; R=? [ G x=0 ]; x";
+    let results = check::<f64>(RUIN, text, "").unwrap().results;
+    for (result, words) in results.iter().zip(["multi-objective", "reward-bounded", "reward-bounded", "co-safe"]) {
+        assert!(result.value.as_ref().unwrap_err().to_string().contains(words));
+    }
+    assert!(results[4].value.is_ok());
+}
+
+#[test]
+fn an_open_constant_matters_only_if_it_is_asked_for() {
+    let text = Properties::new("const open; \"open\": open; \"fine\": x");
+    let check =
+        |name| PrismModel::new(RUIN).check::<f64>(&text.clone().pick(name), &Default::default(), &Options::default());
+    assert_eq!(["open", "fine", "2", "3"].map(|name| check(name).is_ok()), [false, true, true, false]);
+}
+
+#[test]
+fn what_programs_read_differently_needs_brackets() {
+    for text in ["2^3^2", "2*x%3", "P=? [ F x=0 & F x=1 ]", "P=? [ G x=0 => !X x=1 ]"] {
+        assert_says(RUIN, text, "", &["brackets"]);
+    }
+    assert_says(RUIN, "(x/2)%3", "", &["wrong type"]);
+    let base = "dtmc formula f = 1; module a x : [0..1]; [] true -> (x'=min(f, 1)); endmodule";
+    assert_says(&format!("{base} module b = a [x=y, f=g] endmodule"), "true", "", &["'f' is a formula"]);
+    assert_says(&format!("{base} module b = a [x=y, min=max] endmodule"), "true", "", &["'min' is a function"]);
+    assert_says(&format!("{base} system \"s\" a || \"s\" endsystem"), "true", "", &["by way of itself"]);
 }
 
 #[test]
@@ -124,7 +137,6 @@ fn constants_are_checked_against_their_declarations() {
         ("n=0.5", "whole number"),
         ("n=1,n=2", "twice"),
         ("n=1,m=2", "'m'"),
-        ("n=1,k=2", "defined here"),
         ("n=3:1", "empty"),
         ("n=1:0:3", "step"),
         ("n=1:1e9", "100000 results"),

@@ -2,10 +2,15 @@
 
 mod building;
 mod command;
+mod endless;
 mod expressions;
 mod fuzz;
+mod logic;
+mod ltl;
 mod mistakes;
 mod properties;
+mod sweeps;
+mod umb;
 
 use kumquat::{Answer, Error, Finding, Findings, Fraction, Options, PrismModel, Properties, Weight};
 
@@ -65,7 +70,7 @@ fn assert_value(model: &str, properties: &str, truth: f64) {
 /// Both arithmetics give this fraction, `inf` or verdict.
 #[track_caller]
 fn assert_gives(model: &str, properties: &str, truth: &str) {
-    assert_eq!(exactly(model, properties), truth, "{properties}");
+    assert_eq!(exactly(model, properties), truth, "{properties} of {model}");
     match truth.parse() {
         Ok(holds) => assert_eq!(last::<f64>(model, properties).value.unwrap(), Answer::Bool(holds), "{properties}"),
         _ => assert_value(model, properties, truth.parse::<Fraction>().map_or(f64::INFINITY, |truth| truth.to_f64())),

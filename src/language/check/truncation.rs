@@ -1,0 +1,144 @@
+//! Properties of a model without end: they are answered on a region, which grows until the rest cannot matter.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::checker::Checker;
+use super::escape::{Escape, stake};
+use super::numerics::{ChainQueries, Numerics, known};
+use super::plan::{Asked, BuildPlan, has_time_bounds, initial_queries, time_bound};
+use super::precision::Precision;
+use super::verdict::Verdict;
+use crate::chain::Mix;
+use crate::engine::{Engine, Job, Observable, Partition, Starts, Stops};
+use crate::expr::terms::Term;
+use crate::language::build::{Built, Region, Reuse, Space, build};
+use crate::language::model::{ModelRules, ModelScope};
+use crate::message::{Error, ErrorKind, Message, Result, Setting, Warning, message};
+use crate::number::Wide;
+
+const FIRST_STATES: usize = 500;
+const MOST_STATES: usize = 10_000_000;
+
+/// The probability of leaving the region needs few digits. It is raised by this share, which also covers the rounding
+/// of the weights and of the times.
+const ROUGH: f64 = 1e-2;
+
+/// No property is tried on a region that is left more often than this.
+const WORTH_TRYING: f64 = 0.5;
+
+/// Takes a result's number, the size of its chain, and its verdict.
+type Recorder<'a> = &'a mut dyn FnMut(usize, (usize, usize), Result<Verdict>) -> Result<()>;
+
+/// Why a property needs every state of a model that may have no end.
+pub fn obstacle(scope: &ModelScope, rules: &ModelRules, property: Term, is_exact: bool) -> Option<Message> {
+    let queries = initial_queries(scope, property);
+    let is_nested =
+        |&query| scope.terms.operands(query).into_iter().any(|operand| scope.terms.facts(operand).has_query);
+    let what = if !has_time_bounds(scope, property) {
+        message!["a question with no time bound"]
+    } else if queries.iter().any(is_nested) {
+        message!["an operator or a built-in label inside a path"]
+    } else if !queries.iter().all(|&query| stake(scope, rules, query).is_finite()) {
+        message!["a reward that could grow without limit"]
+    } else if is_exact {
+        message![Setting::Exact]
+    } else {
+        return None;
+    };
+    Some(message!["It may have no end, and ", what, " needs every state; give each int variable a range"])
+}
+
+/// Answers properties that have no [`obstacle`]. Gives the warnings about the last region.
+pub fn answer(
+    scope: &mut ModelScope,
+    rules: &ModelRules,
+    precision: Precision<'_>,
+    mut open: Vec<Asked>,
+    record: Recorder<'_>,
+) -> Result<Vec<Warning>> {
+    let plan = BuildPlan::new(scope, open.iter().map(|asked| asked.term));
+    let scope = &*scope;
+    let queries = |open: &[Asked]| open.iter().flat_map(|asked| initial_queries(scope, asked.term)).collect_vec();
+    let stakes = FxHashMap::from_iter(queries(&open).into_iter().map(|query| (query, stake(scope, rules, query))));
+    let mut region = Region::new(scope, rules, plan.request.stop, FIRST_STATES, MOST_STATES)?;
+    loop {
+        let mut built = build::<f64>(scope, rules, &plan.request, Reuse::Within(&region))?;
+        let warnings = std::mem::take(&mut built.warnings);
+        let numerics = Rc::new(ChainQueries::of_model(&built, precision.job()));
+        let size = numerics.size();
+        let times = queries(&open).into_iter().map(|query| time_bound(scope, query).0);
+        let times = times.sorted_by(f64::total_cmp).dedup().collect_vec();
+        let mut round = || {
+            let edge = RegionEdge::of(&built, &region, precision.job())?;
+            let by_time = edge.escape(&times)?;
+            if by_time[0].1 <= WORTH_TRYING {
+                let mut checker = Checker::new(scope, numerics.clone(), plan.times.clone());
+                checker.escape = Some(Escape { stakes: &stakes, by_time, is_felt: false });
+                for asked in std::mem::take(&mut open) {
+                    let verdict = precision.settle(&mut checker, asked.term, asked.place);
+                    let is_open = verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven);
+                    if is_open && checker.lacks_states() && !checker.has_failed {
+                        open.push(asked);
+                    } else {
+                        record(asked.number, size, verdict)?;
+                    }
+                }
+            }
+            if !open.is_empty() {
+                region.grow(scope, rules, &edge.likelihoods(&built.space, times[times.len() - 1])?, size.0)?;
+            }
+            Result::<()>::Ok(())
+        };
+        if let Err(error) = round() {
+            let remark = format!("The model may have no end, and {} states were not enough by this time", size.0);
+            let refusal = |error: &Error| Err(error.clone().with_remark(&remark));
+            match error.kind() {
+                ErrorKind::Unproven | ErrorKind::Limit => {
+                    open.drain(..).try_for_each(|asked| record(asked.number, size, refusal(&error)))?
+                }
+                _ => return Err(error),
+            }
+        }
+        if open.is_empty() {
+            return Ok(warnings);
+        }
+    }
+}
+
+/// The states just outside a region, and the walks from its initial states until they get there.
+struct RegionEdge<'a> {
+    engine: Engine<'a, f64>,
+    starts: usize,
+}
+
+impl<'a> RegionEdge<'a> {
+    fn of(Built { chain, space, .. }: &'a Built<f64>, region: &Region, job: Job) -> Result<Self> {
+        let outside = (0..space.count()).filter(|&state| !region.contains(space.state(state))).collect();
+        let count = space.initial as usize;
+        let starts = Starts { states: Vec::new(), mix: Some(Mix::new((0..count).map(|state| (state, 1.0)))?) };
+        Ok(Self { engine: Engine::new(chain, starts, Stops::at(outside), job), starts: count })
+    }
+
+    /// Each time, with a bound on the probability of having left by then from any one initial state.
+    fn escape(&self, times: &[f64]) -> Result<Vec<(f64, f64)>> {
+        if self.engine.targets().is_empty() {
+            return Ok(times.iter().map(|&time| (time, 0.0)).collect());
+        }
+        let outside = Partition::of(self.engine.chain().state_count(), self.engine.targets().iter().copied());
+        let found = self.engine.transient(&[Observable::Occupancy(&outside)], times, ROUGH)?.remove(0);
+        let bound = |row| known(found.at::<Wide>(row, 0)).interval().high * self.starts as f64 * (1.0 + ROUGH);
+        Ok(times.iter().enumerate().map(|(row, &time)| (time, bound(row))).collect())
+    }
+
+    /// Each state outside, with the probability of leaving by it within a time.
+    fn likelihoods<'s>(&self, space: &'s Space, time: f64) -> Result<Vec<(&'s [u64], f64)>> {
+        let mut each = Partition::new(space.count());
+        self.engine.targets().iter().for_each(|&state| each.push([state]));
+        let found = self.engine.transient(&[Observable::Occupancy(&each)], &[time], ROUGH)?.remove(0);
+        let targets = self.engine.targets().iter().enumerate();
+        Ok(targets.map(|(column, &state)| (space.state(state), found.at::<f64>(0, column).value)).collect())
+    }
+}
