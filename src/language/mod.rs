@@ -17,7 +17,7 @@ use self::build::{BuildRequest, Built, Reuse};
 pub use self::check::{Answer, Finding, Findings, Properties};
 use self::check::{Exactly, Target};
 pub use self::model::Constants;
-use self::model::{ConstantSweep, ModelScope, Program, Subject};
+use self::model::{ConstantSweep, ModelScope, PrismProgram, Subject};
 use crate::chain::Chain;
 use crate::engine::Options;
 use crate::expr::syntax::{Meaning, read_text};
@@ -88,7 +88,7 @@ impl PrismModel {
 
     /// The chain of all the states that the model can reach, and the warnings about it.
     pub(crate) fn whole<W: Weight>(&self, constants: &Constants) -> Result<(Chain<W>, Vec<Warning>)> {
-        let (program, texts) = Program::read(Subject::Model(&self.title, self.text.clone()), &[])?;
+        let (program, texts) = PrismProgram::read(Subject::Model(&self.title, self.text.clone()), &[])?;
         let sweep = ConstantSweep::new(constants, &program, &texts, 1)?;
         if constants.is_sweep() || constants.sought().is_some() {
             return Err(Error::input(message![

@@ -17,13 +17,12 @@ type Evaluated = Result<Known, EvaluationError>;
 pub struct Careful<'a> {
     terms: &'a Terms,
     /// Whether irrational numbers that intervals cannot tell apart are compared as floats.
-    guesses: bool,
     shared: FxHashMap<u32, Evaluated>,
 }
 
 impl<'a> Careful<'a> {
-    pub fn new(terms: &'a Terms, guesses: bool) -> Self {
-        Self { terms, guesses, shared: FxHashMap::default() }
+    pub fn new(terms: &'a Terms) -> Self {
+        Self { terms, shared: FxHashMap::default() }
     }
 
     pub fn value(&mut self, term: Term, leaves: Leaves<'_>) -> Evaluated {
@@ -43,15 +42,15 @@ impl<'a> Careful<'a> {
             Node::All(terms) => self.until(false, terms, leaves),
             Node::Any(terms) => self.until(true, terms, leaves),
             Node::Compare(relation, left, right) => {
-                Ok(self.of(*left, leaves)?.compare(*relation, &self.of(*right, leaves)?, self.guesses))
+                Ok(self.of(*left, leaves)?.compare(*relation, &self.of(*right, leaves)?))
             }
             Node::Run(first, rest) => rest.iter().try_fold(self.of(*first, leaves)?, |so_far, (operation, next)| {
                 so_far.apply(*operation, &self.of(*next, leaves)?, self.terms.most_words)
             }),
             Node::Cases(cases, last) => self.cases(cases, *last, leaves),
-            Node::Round(rounding, inner) => self.of(*inner, leaves)?.round(*rounding, self.guesses),
+            Node::Round(rounding, inner) => self.of(*inner, leaves)?.round(*rounding),
             Node::Double(inner) => self.of(*inner, leaves).map(Known::into_double),
-            Node::Call(function, inner) => function.apply(&self.of(*inner, leaves)?, self.terms, self.guesses),
+            Node::Call(function, inner) => function.apply(&self.of(*inner, leaves)?, self.terms),
             Node::Shared(slot, inner) => self.once(*slot, *inner, leaves),
         }
     }

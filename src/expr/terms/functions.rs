@@ -49,14 +49,14 @@ impl Function {
         (value, if is_tame { 2.0 * slope * error + LIBRARY_ERROR * value.abs() + underflow } else { f64::INFINITY })
     }
 
-    pub(super) fn apply(self, argument: &Known, terms: &Terms, guesses: bool) -> Result<Known, EvaluationError> {
+    pub(super) fn apply(self, argument: &Known, terms: &Terms) -> Result<Known, EvaluationError> {
         let near = argument.interval();
         Ok(Known::Near(match self {
             Self::Exp => near.through(|x, _| x.exp()),
             Self::Ln => near.ln(),
             Self::Prob => near.through(|rate, _| -(-rate).exp_m1()),
             Self::Table(_) if near.is_undefined() => return Err(EvaluationError::NotFinite),
-            Self::Table(index) => return terms.tables[index as usize].at(argument, guesses),
+            Self::Table(index) => return terms.tables[index as usize].at(argument),
         }))
     }
 }
@@ -80,8 +80,8 @@ impl StepFunction {
         is_settled.then(|| self.rough[at].1)
     }
 
-    fn at(&self, argument: &Known, guesses: bool) -> Result<Known, EvaluationError> {
-        let is_reached = |key: &Known| key.compare(Relation::AtMost, argument, guesses);
+    fn at(&self, argument: &Known) -> Result<Known, EvaluationError> {
+        let is_reached = |key: &Known| key.compare(Relation::AtMost, argument);
         let reached = self.keys.partition_point(|key| is_reached(key) == Known::Bool(true));
         if self.keys.get(reached).is_some_and(|next| is_reached(next) == Known::Undecided) {
             return Err(EvaluationError::Undecided);

@@ -181,8 +181,7 @@ impl Known {
         Ok(exact.map_or_else(|| Self::Near(self.interval().apply(operation, other.interval())), Self::from))
     }
 
-    /// With `guesses`, the best guesses decide where the intervals do not.
-    pub fn compare(&self, relation: Relation, other: &Self, guesses: bool) -> Self {
+    pub fn compare(&self, relation: Relation, other: &Self) -> Self {
         let order = match (self, other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(b)),
             (Self::Near(near), _) | (_, Self::Near(near)) if near.low != near.high => None,
@@ -196,14 +195,11 @@ impl Known {
             |a: f64, b: f64| a.partial_cmp(&b).map_or(relation == Relation::Unequal, |order| relation.holds(order));
         let ends = [on_floats(a.low, b.high), on_floats(a.high, b.low)];
         let may_be_equal = a.low <= b.high && b.low <= a.high;
-        match ends[0] == ends[1] && (!may_be_equal || relation.holds(Ordering::Equal) == ends[0]) {
-            true => Self::Bool(ends[0]),
-            false if guesses => Self::Bool(on_floats(a.value, b.value)),
-            false => Self::Undecided,
-        }
+        let is_settled = ends[0] == ends[1] && (!may_be_equal || relation.holds(Ordering::Equal) == ends[0]);
+        if is_settled { Self::Bool(ends[0]) } else { Self::Undecided }
     }
 
-    pub fn round(&self, rounding: Rounding, guesses: bool) -> Result<Self, EvaluationError> {
+    pub fn round(&self, rounding: Rounding) -> Result<Self, EvaluationError> {
         if let Some(exact) = self.fraction() {
             return match rounding {
                 Rounding::Floor => floor(&exact),
@@ -215,7 +211,7 @@ impl Known {
         }
         let near = self.interval();
         let [value, low, high] = [near.value, near.low, near.high].map(|end| rounding.on_float(end));
-        match low == high || guesses {
+        match low == high {
             _ if near.is_undefined() || near.is_infinite() => Err(EvaluationError::Unroundable),
             true if value.abs() < i64::MAX as f64 => Ok(Self::Int(value as i64)),
             true => Err(EvaluationError::Overflow),

@@ -21,7 +21,7 @@ pub use self::interval::Interval;
 pub use self::known::{EvaluationError, Known};
 pub use self::layout::{Field, StateLayout, Variable};
 pub use self::path::{Ltl, LtlNode, LtlStore};
-pub use self::query::{Horizon, Moment, Query, Until};
+pub use self::query::{Horizon, PropertyQuery, TimeBound, Until};
 pub use self::quick::{ACCURACY, Evaluator};
 pub use self::roughly::{Rough, UNDEFINED};
 pub use self::store::{FALSE, Node, TRUE, Term, Terms};

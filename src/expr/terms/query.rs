@@ -8,9 +8,9 @@ use crate::number::{Fraction, Number};
 
 /// A time or a number of steps. It is finite and not negative, so its bits order it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Moment(u64);
+pub struct TimeBound(u64);
 
-impl Moment {
+impl TimeBound {
     pub fn new(time: f64) -> Self {
         Self(time.abs().to_bits())
     }
@@ -20,17 +20,17 @@ impl Moment {
     }
 }
 
-/// The chance of `stay U goal`, or of its failing. `F`, `G`, `W` and `R` over conditions on states come down to it.
+/// The probability of `stay U goal`, or of its failing. `F`, `G`, `W` and `R` over conditions on states come down to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Until {
     pub stay: Term,
     pub goal: Term,
     /// When the goal begins to count; None for at once. With rates, 0 means just after the start.
-    pub delay: Option<Moment>,
+    pub delay: Option<TimeBound>,
     /// For how long it counts.
-    pub length: Option<Moment>,
+    pub length: Option<TimeBound>,
     pub is_negated: bool,
-    /// Whether any positive chance may be given as 1.
+    /// Whether any positive probability may be given as 1.
     pub is_qualitative: bool,
 }
 
@@ -44,26 +44,26 @@ pub enum Horizon {
         goal: Term,
         condition: Term,
     },
-    Within(Moment),
+    Within(TimeBound),
     Forever,
-    At(Moment),
+    At(TimeBound),
     LongRun,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Query {
+pub enum PropertyQuery {
     /// A label or a state's name that the chain has.
     Label(Symbol),
     Next(Term),
     Until(Until),
-    /// The chance of any other path formula. If it `is_qualitative`, any positive chance may be given as 1.
+    /// The probability of any other path formula. If it `is_qualitative`, any positive probability may be given as 1.
     Path {
         formula: Ltl,
         is_qualitative: bool,
     },
     /// Whether some path satisfies the formula, however unlikely.
     Exists(Ltl),
-    /// The quotient of two chances, of which the second must not be 0.
+    /// The quotient of two probabilities, of which the second must not be 0.
     Conditional {
         joint: Term,
         condition: Term,
@@ -78,8 +78,8 @@ pub enum Query {
     },
 }
 
-impl Query {
-    fn time(&mut self) -> Option<&mut Moment> {
+impl PropertyQuery {
+    fn time(&mut self) -> Option<&mut TimeBound> {
         match self {
             Self::Until(Until { delay: Some(time), .. } | Until { length: Some(time), .. })
             | Self::Reward(_, Horizon::Within(time) | Horizon::At(time)) => Some(time),
@@ -88,7 +88,7 @@ impl Query {
     }
 
     /// Itself with its time bound set to 0, and that bound. One run answers all that differ only there.
-    pub fn split_time(mut self) -> (Self, Option<Moment>) {
+    pub fn split_time(mut self) -> (Self, Option<TimeBound>) {
         let time = self.time().map(std::mem::take);
         (self, time)
     }
@@ -100,7 +100,7 @@ impl Query {
         self
     }
 
-    pub fn with_time(mut self, time: Moment) -> Self {
+    pub fn with_time(mut self, time: TimeBound) -> Self {
         self.time().into_iter().for_each(|own| *own = time);
         self
     }
@@ -108,34 +108,38 @@ impl Query {
 
 impl Terms {
     /// The terms that a query needs the values of.
-    pub fn operands(&self, query: Query) -> Vec<Term> {
+    pub fn operands(&self, query: PropertyQuery) -> Vec<Term> {
         match query {
-            Query::Next(only) | Query::Share(only) | Query::Reward(_, Horizon::Reaching(only)) => vec![only],
-            Query::Until(Until { stay, goal, .. }) => vec![stay, goal],
-            Query::Path { formula, .. } | Query::Exists(formula) | Query::Reward(_, Horizon::Satisfying(formula)) => {
-                self.paths.conditions(formula)
-            }
-            Query::Conditional { joint, condition } => vec![joint, condition],
-            Query::Reward(_, Horizon::Given { goal, condition }) => vec![goal, condition],
-            Query::Filter { of, states, .. } => vec![of, states],
-            Query::Label(_) | Query::Reward(..) => Vec::new(),
+            PropertyQuery::Next(only)
+            | PropertyQuery::Share(only)
+            | PropertyQuery::Reward(_, Horizon::Reaching(only)) => vec![only],
+            PropertyQuery::Until(Until { stay, goal, .. }) => vec![stay, goal],
+            PropertyQuery::Path { formula, .. }
+            | PropertyQuery::Exists(formula)
+            | PropertyQuery::Reward(_, Horizon::Satisfying(formula)) => self.paths.conditions(formula),
+            PropertyQuery::Conditional { joint, condition } => vec![joint, condition],
+            PropertyQuery::Reward(_, Horizon::Given { goal, condition }) => vec![goal, condition],
+            PropertyQuery::Filter { of, states, .. } => vec![of, states],
+            PropertyQuery::Label(_) | PropertyQuery::Reward(..) => Vec::new(),
         }
     }
 
-    /// One minus a term that is a chance, as a chance of its own.
+    /// One minus a term that is a probability, as a probability of its own.
     pub fn complement(&mut self, term: Term) -> Option<Term> {
         let (query, place) = self.as_query(term)?;
         let complement = match query {
-            Query::Next(goal) => Query::Next(self.not(goal)),
-            Query::Share(states) => Query::Share(self.not(states)),
-            Query::Until(until) => Query::Until(Until { is_negated: !until.is_negated, ..until }),
-            Query::Path { formula, is_qualitative } => Query::Path { formula: !formula, is_qualitative },
+            PropertyQuery::Next(goal) => PropertyQuery::Next(self.not(goal)),
+            PropertyQuery::Share(states) => PropertyQuery::Share(self.not(states)),
+            PropertyQuery::Until(until) => PropertyQuery::Until(Until { is_negated: !until.is_negated, ..until }),
+            PropertyQuery::Path { formula, is_qualitative } => {
+                PropertyQuery::Path { formula: !formula, is_qualitative }
+            }
             _ => return None,
         };
         Some(self.query(complement, place, Type::Double))
     }
 
-    /// The same comparison, in the form that is easiest to prove: a chance near 1 is judged by its complement, which
+    /// The same comparison, in the form that is easiest to prove: a probability near 1 is judged by its complement, which
     /// keeps its digits, and a comparison with 0 needs only the graph.
     pub fn sharpened(&mut self, mut relation: Relation, mut left: Term, mut right: Term) -> (Relation, Term, Term) {
         if self.facts(left).has_query

@@ -15,7 +15,6 @@ pub const ACCURACY: f64 = 1e-13;
 pub struct Evaluator<'a> {
     terms: &'a Terms,
     layout: &'a StateLayout,
-    guesses: bool,
     /// The first failure since the last value was handed out. Evaluation goes on after one, with any value.
     failure: Option<EvaluationError>,
     /// The values of shared terms, each with the visit that it is from, and the state of the present visit.
@@ -26,9 +25,8 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// With `guesses`, irrational numbers that intervals cannot tell apart are compared as floats.
-    pub fn new(terms: &'a Terms, layout: &'a StateLayout, guesses: bool) -> Self {
-        Self { terms, layout, guesses, failure: None, shared: Vec::new(), visit: (0, Vec::new()), worst: f64::UNIT }
+    pub fn new(terms: &'a Terms, layout: &'a StateLayout) -> Self {
+        Self { terms, layout, failure: None, shared: Vec::new(), visit: (0, Vec::new()), worst: f64::UNIT }
     }
 
     /// An integer, or a Boolean as 0 or 1.
@@ -90,7 +88,7 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     pub fn known(&self, term: Term, state: &[u64]) -> Result<Known, EvaluationError> {
-        Careful::new(self.terms, self.guesses).value(term, &|leaf| match leaf {
+        Careful::new(self.terms).value(term, &|leaf| match leaf {
             Leaf::Variable(index) => self.layout.known(index, state),
             Leaf::Query(_) => Known::Undecided,
         })

@@ -7,7 +7,7 @@ use super::careful::Careful;
 use super::functions::{Function, StepFunction};
 use super::known::Known;
 use super::path::LtlStore;
-use super::query::Query;
+use super::query::PropertyQuery;
 use crate::expr::syntax::{Arithmetic, Place, Reduction, Relation, Rounding, Type};
 
 /// Equal terms have equal numbers.
@@ -81,7 +81,7 @@ pub struct TermFacts {
 pub struct Terms {
     nodes: IndexSet<Node, FxBuildHasher>,
     facts: Vec<TermFacts>,
-    queries: IndexSet<Query, FxBuildHasher>,
+    queries: IndexSet<PropertyQuery, FxBuildHasher>,
     /// Where each query was first written.
     places: Vec<Place>,
     pub(super) shared: IndexSet<Term, FxBuildHasher>,
@@ -130,12 +130,12 @@ impl Terms {
         if let Node::Constant(value) = self.node(term) { Some(value) } else { None }
     }
 
-    pub fn query_at(&self, index: u32) -> (Query, Place) {
+    pub fn query_at(&self, index: u32) -> (PropertyQuery, Place) {
         (self.queries[index as usize], self.places[index as usize])
     }
 
     /// The query that a term is, if it is nothing more.
-    pub fn as_query(&self, term: Term) -> Option<(Query, Place)> {
+    pub fn as_query(&self, term: Term) -> Option<(PropertyQuery, Place)> {
         if let Node::Query(index) = self.node(term) { Some(self.query_at(*index)) } else { None }
     }
 
@@ -148,7 +148,7 @@ impl Terms {
         self.make(Node::Constant(value), kind)
     }
 
-    pub fn query(&mut self, query: Query, place: Place, kind: Type) -> Term {
+    pub fn query(&mut self, query: PropertyQuery, place: Place, kind: Type) -> Term {
         let (index, is_new) = self.queries.insert_full(query);
         self.places.extend(is_new.then_some(place));
         self.make(Node::Query(index as u32), kind)
@@ -212,7 +212,7 @@ impl Terms {
         self.facts.push(facts);
         self.folded.push(term);
         if is_of_constants
-            && let Ok(value) = Careful::new(self, false).value(term, &|_| Known::Undecided)
+            && let Ok(value) = Careful::new(self).value(term, &|_| Known::Undecided)
             && (kind == Type::Double || matches!(value, Known::Bool(_) | Known::Int(_)))
         {
             self.folded[index] = self.constant(value);
@@ -254,7 +254,7 @@ impl Terms {
             Node::Query(index) => {
                 self.operands(self.queries[index as usize]).into_iter().for_each(include);
                 facts.varies = match self.queries[index as usize] {
-                    Query::Filter { reduction, .. } => matches!(
+                    PropertyQuery::Filter { reduction, .. } => matches!(
                         reduction,
                         Reduction::Print | Reduction::PrintAll | Reduction::ArgMin | Reduction::ArgMax
                     ),

@@ -56,7 +56,7 @@ impl<'a> Extents<'a> {
             Leaf::Variable(variable) => self.variables[variable as usize].clone(),
             Leaf::Query(_) => Known::Undecided,
         };
-        Careful::new(&self.scope.terms, false).value(term, &leaves).unwrap_or(Known::Near(Interval::unknown(0.0)))
+        Careful::new(&self.scope.terms).value(term, &leaves).unwrap_or(Known::Near(Interval::unknown(0.0)))
     }
 
     fn magnitude(&self, term: Term) -> f64 {

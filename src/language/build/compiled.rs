@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::guards::{Condition, Guard, Index, Indexer, conjuncts};
+use super::guards::{Condition, Index, Indexer, conjuncts};
+use super::switches::Guard;
 use crate::chain::Time;
 use crate::expr::syntax::{Arithmetic, Place};
 use crate::expr::terms::{Evaluator, Field, Node, Term, Terms};
@@ -75,8 +76,7 @@ pub struct Compiled<'a, W> {
 
 impl<'a, W: Weight> Compiled<'a, W> {
     pub fn new(scope: &'a ModelScope, rules: &'a ModelRules, stop: Term, rewards: &[&'a [RewardItem]]) -> Result<Self> {
-        let (mut evaluator, any_state) =
-            (Evaluator::new(&scope.terms, &rules.layout, false), vec![0; rules.layout.width]);
+        let (mut evaluator, any_state) = (Evaluator::new(&scope.terms, &rules.layout), vec![0; rules.layout.width]);
         let mut commands = Vec::with_capacity(rules.commands.len());
         for GuardedCommand { group, branches, .. } in &rules.commands {
             pool::check()?;

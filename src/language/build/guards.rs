@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::switches;
+use super::switches::{self, Guard};
 use crate::expr::terms::{EvaluationError, Evaluator, FALSE, Field, Node, StateLayout, TRUE, Term, Terms};
 
 /// The bits that one conjunct may read and still be tabulated, and that a table may have for the sake of several.
@@ -15,14 +15,6 @@ const WIDEST: u32 = 11;
 const JOINED: u32 = 8;
 /// The entries of all tables together, which also bounds the time to make them.
 const MOST_ENTRIES: usize = 1 << 21;
-
-#[derive(Clone)]
-pub struct Guard {
-    pub command: u32,
-    pub conjuncts: Vec<Term>,
-    /// What must hold for the command to be of use, but is tested elsewhere if no table does it for free.
-    pub hints: Vec<Term>,
-}
 
 /// Some neighbouring bits of a state.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -213,8 +205,7 @@ impl<'a> Indexer<'a> {
             let bits = (first.word == last.word)
                 .then(|| last.shift + last.bits() - first.shift)
                 .filter(|bits| *bits <= WIDEST)?;
-            let (mut evaluator, mut state) =
-                (Evaluator::new(self.terms, self.layout, false), vec![0; self.layout.width]);
+            let (mut evaluator, mut state) = (Evaluator::new(self.terms, self.layout), vec![0; self.layout.width]);
             let holds = |value: u64| {
                 state[first.word as usize] = value << first.shift;
                 let is_in_range = fields.iter().all(|field| field.distance(&state) <= field.span);

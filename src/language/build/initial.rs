@@ -79,7 +79,7 @@ fn judge(scope: &ModelScope, layout: &StateLayout, condition: Term, ranges: &Ran
             (_, (low, high)) => Known::Near(Interval::hull(Known::Int(low).interval(), Known::Int(high).interval())),
         }
     };
-    match Careful::new(&scope.terms, false).value(condition, &leaves) {
+    match Careful::new(&scope.terms).value(condition, &leaves) {
         Ok(Known::Bool(holds)) => Some(holds),
         _ => None,
     }
@@ -93,7 +93,7 @@ fn list(
     ranges: &Ranges,
     found: &mut Vec<u64>,
 ) -> Result<()> {
-    let (mut evaluator, mut state) = (Evaluator::new(&scope.terms, layout, false), vec![0; layout.width]);
+    let (mut evaluator, mut state) = (Evaluator::new(&scope.terms, layout), vec![0; layout.width]);
     let fields = || layout.fields.iter().zip(ranges);
     fields().for_each(|(field, (low, _))| field.put(&mut state, low.abs_diff(field.low)));
     'states: loop {

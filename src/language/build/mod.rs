@@ -7,6 +7,7 @@
 mod ceiling;
 mod compiled;
 mod explore;
+mod firing;
 mod guards;
 mod initial;
 mod model_chain;

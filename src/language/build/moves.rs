@@ -5,33 +5,16 @@
 
 use std::ops::Range;
 
-use super::compiled::{Compiled, Joint, VariableUpdate, is_valid, sums_to_one};
+use super::compiled::{Compiled, Joint, is_valid};
+use super::firing::{Successors, fire, multiply};
 use super::rewards::{Firing, sum_of};
 use super::state_error::StateError;
 use super::table::{most_states, words};
 use crate::chain::Time;
 use crate::expr::terms::{EvaluationError, Evaluator};
-use crate::language::model::{Assignment, RewardItem};
+use crate::language::model::RewardItem;
 use crate::message::Result;
 use crate::number::Weight;
-
-/// Successors side by side, each with its weight.
-pub struct Successors<W> {
-    pub states: Vec<u64>,
-    pub weights: Vec<W>,
-}
-
-impl<W> Successors<W> {
-    pub fn new() -> Self {
-        Self { states: Vec::new(), weights: Vec::new() }
-    }
-
-    #[inline(always)]
-    pub fn truncate(&mut self, count: usize, width: usize) {
-        self.states.truncate(count * width);
-        self.weights.truncate(count);
-    }
-}
 
 /// One thread's means of firing commands.
 pub struct Mover<'a, W> {
@@ -56,7 +39,7 @@ impl<'a, W: Weight> Mover<'a, W> {
     pub fn new(compiled: &'a Compiled<'a, W>) -> Self {
         Self {
             compiled,
-            evaluator: Evaluator::new(&compiled.scope.terms, &compiled.rules.layout, false),
+            evaluator: Evaluator::new(&compiled.scope.terms, &compiled.rules.layout),
             leaders: Vec::new(),
             partners: Vec::new(),
             parts: Successors::new(),
@@ -219,80 +202,4 @@ impl<'a, W: Weight> Mover<'a, W> {
         let are_valid = out.weights[first..].iter().fold(true, |all, weight| all & is_valid(weight));
         if are_valid { Ok(()) } else { Err(StateError::Weight(place(), 0.0)) }
     }
-}
-
-/// Combines each move from `first` on with each of a follower's. They set different variables, so their changes add.
-#[inline(always)]
-fn multiply<W: Weight, const WIDTH: usize>(
-    out: &mut Successors<W>,
-    first: usize,
-    states: &[u64],
-    weights: &[W],
-    from: &[u64],
-) {
-    let (width, own, theirs) = (words::<WIDTH>(from.len()), out.weights.len() - first, weights.len());
-    if theirs > 1 {
-        out.states.resize((first + own * theirs) * width, 0);
-        out.weights.resize(first + own * theirs, W::zero());
-    }
-    let (joint_states, joint_weights) = (&mut out.states[first * width..], &mut out.weights[first..]);
-    for old in (0..own).rev() {
-        for choice in (0..theirs).rev() {
-            let new = old * theirs + choice;
-            joint_weights[new] = joint_weights[old].times(&weights[choice]);
-            for word in 0..width {
-                joint_states[new * width + word] =
-                    joint_states[old * width + word] ^ states[choice * width + word] ^ from[word];
-            }
-        }
-    }
-}
-
-/// Adds the moves of one command alone.
-#[inline(always)]
-fn fire<W: Weight, const WIDTH: usize>(
-    compiled: &Compiled<'_, W>,
-    command: u32,
-    evaluator: &mut Evaluator<'_>,
-    state: &[u64],
-    out: &mut Successors<W>,
-) -> Result<(), StateError> {
-    let (ready, first, state) =
-        (&compiled.commands[command as usize], out.weights.len(), &state[..words::<WIDTH>(state.len())]);
-    for outcome in &ready.outcomes {
-        let weight = match &outcome.fixed {
-            Some(weight) => weight.clone(),
-            None => match evaluator.amount::<W>(outcome.weight, state) {
-                Ok(weight) if is_valid(&weight) => weight,
-                Ok(weight) if weight.is_zero() => continue,
-                Ok(weight) => return Err(StateError::Weight(outcome.place, weight.nearest_f64())),
-                Err(failure) => return Err(StateError::Evaluation(outcome.place, "this weight", failure)),
-            },
-        };
-        let start = out.states.len();
-        out.weights.push(weight);
-        out.states.extend_from_slice(state);
-        let next = &mut out.states[start..];
-        for patch in &outcome.patches {
-            next[patch.word] = next[patch.word] & patch.kept | patch.bits;
-        }
-        for VariableUpdate { field, increment, assignment } in &outcome.steps {
-            let value = match increment {
-                Some(increment) => field.get(state).checked_add(*increment).ok_or(EvaluationError::Overflow),
-                None => evaluator.whole(assignment.value, state),
-            };
-            let Some(distance) = value.ok().and_then(|value| field.distance_of(value)) else {
-                let Assignment { place, variable, .. } = assignment;
-                return Err(StateError::Update(*place, *variable, value));
-            };
-            field.put(next, distance);
-        }
-    }
-    if ready.checks_sum {
-        let sum = out.weights[first..].iter().fold(0.0, |sum, weight| sum + weight.nearest_f64());
-        if !sums_to_one(sum) {
-            return Err(StateError::Sum(compiled.rules.commands[command as usize].place, sum));
-        }
-    }
-    Ok(())
 }

@@ -6,8 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::compiled::Compiled;
+use super::firing::Successors;
 use super::initial;
-use super::moves::{Mover, Successors};
+use super::moves::Mover;
 use super::table::StateTable;
 use crate::expr::terms::Term;
 use crate::language::model::{ModelRules, ModelScope};
@@ -41,7 +42,7 @@ impl Region {
         self.table.find(state).is_some_and(|number| self.is_inside[number])
     }
 
-    /// Takes in `count` more states. `exits` are the states just outside, each with the chance of leaving by it.
+    /// Takes in `count` more states. `exits` are the states just outside, each with the probability of leaving by it.
     pub fn grow(
         &mut self,
         scope: &ModelScope,
@@ -56,9 +57,11 @@ impl Region {
         let mut likelihoods = vec![0.0; self.table.count()];
         // Floats that are not negative sort as their bits do. Among equals, the first to be found goes first.
         let mut queue = BinaryHeap::new();
-        for (number, chance) in exits.iter().filter_map(|&(state, chance)| Some((self.table.find(state)?, chance))) {
-            likelihoods[number] = chance;
-            queue.push((chance.to_bits(), Reverse(number)));
+        for (number, probability) in
+            exits.iter().filter_map(|&(state, probability)| Some((self.table.find(state)?, probability)))
+        {
+            likelihoods[number] = probability;
+            queue.push((probability.to_bits(), Reverse(number)));
         }
         let mut taken = 0;
         while taken < count

@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::compiled::Compiled;
-use super::moves::{Mover, Successors};
+use super::firing::Successors;
+use super::moves::Mover;
 use super::rows::ModelRows;
 use super::space::Space;
 use super::table::words;

@@ -55,7 +55,7 @@ pub fn of_states<W: Weight>(
     let guards = Index::of(&scope.terms, layout, &Vec::from_iter(items.iter().map(|item| item.guard)));
     let mut rewards = vec![W::zero(); states.len() / layout.width];
     let errors = parallel::in_chunks(&mut rewards, |first, chunk| {
-        let mut evaluator = Evaluator::new(&scope.terms, layout, false);
+        let mut evaluator = Evaluator::new(&scope.terms, layout);
         let mut enabled = Vec::new();
         let mut most = 0;
         for (reward, state) in chunk.iter_mut().zip(states[first * layout.width..].chunks_exact(layout.width)) {

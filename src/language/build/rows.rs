@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::compiled::Compiled;
-use super::moves::{Mover, Successors};
+use super::firing::Successors;
+use super::moves::Mover;
 use super::region::Region;
 use super::rewards::JumpRewards;
 use super::table::{StateTable, words};

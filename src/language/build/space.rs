@@ -3,7 +3,7 @@
 use super::guards::Condition;
 use crate::chain::INITIAL;
 use crate::expr::syntax::Place;
-use crate::expr::terms::{Careful, Evaluator, Known, Leaf, Query, StateLayout, Term};
+use crate::expr::terms::{Careful, EvaluationError, Evaluator, Known, Leaf, PropertyQuery, StateLayout, Term};
 use crate::language::model::{DEADLOCK, ModelScope};
 use crate::message::Result;
 use crate::names::Naming;
@@ -40,15 +40,14 @@ impl Space {
         let mut truth = vec![false; self.count()];
         let condition = (!scope.terms.facts(term).has_query).then(|| Condition::new(&scope.terms, &self.layout, term));
         let outcomes = parallel::in_chunks(&mut truth, |first, chunk| {
-            let (mut evaluator, mut scratch) = (Evaluator::new(&scope.terms, &self.layout, false), Vec::new());
+            let (mut evaluator, mut scratch) = (Evaluator::new(&scope.terms, &self.layout), Vec::new());
             for (index, holds) in (first..).zip(chunk) {
                 pool::check()?;
                 let outcome = match &condition {
                     Some(condition) => condition.holds(self.state(index), &mut evaluator, &mut scratch),
                     None => {
-                        let value =
-                            Careful::new(&scope.terms, false).value(term, &|leaf| self.leaf(scope, leaf, index));
-                        value.map(|value| value == Known::Bool(true))
+                        let value = Careful::new(&scope.terms).value(term, &|leaf| self.leaf(scope, leaf, index));
+                        value.and_then(|value| value.whole().ok_or(EvaluationError::Undecided)).map(|holds| holds == 1)
                     }
                 };
                 *holds = outcome.map_err(|failure| {
@@ -64,7 +63,7 @@ impl Space {
         match leaf {
             Leaf::Variable(variable) => self.layout.known(variable, self.state(index)),
             Leaf::Query(query) => Known::Bool(match scope.terms.query_at(query).0 {
-                Query::Label(name) if scope.texts.name(name) == INITIAL => index < self.initial as usize,
+                PropertyQuery::Label(name) if scope.texts.name(name) == INITIAL => index < self.initial as usize,
                 _ => self.deadlocks.binary_search(&(index as u32)).is_ok(),
             }),
         }

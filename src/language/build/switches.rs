@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::guards::Guard;
 use crate::expr::syntax::Relation;
 use crate::expr::terms::{Field, Node, StateLayout, Term, Terms};
 
@@ -13,9 +12,17 @@ const WORTH_SWITCHING: usize = 48;
 const DEEPEST: usize = 12;
 const DEEPEST_FOR_RANGES: usize = 2;
 
+#[derive(Clone)]
+pub struct Guard {
+    pub command: u32,
+    pub conjuncts: Vec<Term>,
+    /// What must hold for the command to be of use, but is tested elsewhere if no table does it for free.
+    pub hints: Vec<Term>,
+}
+
 /// A variable, and how many of its low bits a switch ignores.
 type SwitchKey = (u32, u32);
-pub type Cases = IndexMap<u64, Vec<Guard>, FxBuildHasher>;
+pub type SwitchCases = IndexMap<u64, Vec<Guard>, FxBuildHasher>;
 
 /// The variable that a conjunct confines, and the least and greatest distance that it leaves.
 fn confined(terms: &Terms, layout: &StateLayout, conjunct: Term) -> Option<(u32, u64, u64)> {
@@ -58,7 +65,7 @@ pub fn split(
     layout: &StateLayout,
     guards: Vec<Guard>,
     depth: usize,
-) -> (Vec<(Field, Cases)>, Vec<Guard>) {
+) -> (Vec<(Field, SwitchCases)>, Vec<Guard>) {
     if guards.len() <= 64 || depth == DEEPEST {
         return (Vec::new(), guards);
     }
@@ -70,7 +77,7 @@ pub fn split(
     // A switch rules out all of its guards but those of its commonest case.
     let gain = |cases: FxHashMap<u64, usize>| cases.values().sum::<usize>() - cases.values().max().unwrap_or(&0);
     let gains: FxHashMap<SwitchKey, usize> = counts.into_iter().map(|(key, cases)| (key, gain(cases))).collect();
-    let (mut switches, mut rest) = (IndexMap::<SwitchKey, Cases, FxBuildHasher>::default(), Vec::new());
+    let (mut switches, mut rest) = (IndexMap::<SwitchKey, SwitchCases, FxBuildHasher>::default(), Vec::new());
     for (mut guard, choices) in guards.into_iter().zip(choices) {
         let worthwhile = choices.into_iter().filter(|choice| gains[&choice.0] >= WORTH_SWITCHING);
         let Some((key @ (variable, ignored), first, last)) = worthwhile.max_by_key(|choice| gains[&choice.0]) else {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::findings::{Answer, Finding};
 use super::numerics::{ChainQueries, Numerics};
 use super::plan::{self, Asked, BuildPlan};
-use super::precision::Precision;
+use super::precision::CheckPrecision;
 use super::respondent::Respondent;
 use super::truncation;
 use super::verdict::Verdict;
@@ -40,7 +40,7 @@ pub enum Target<'a> {
 
 pub struct CheckJob<'a> {
     pub target: Target<'a>,
-    pub precision: Precision<'a>,
+    pub precision: CheckPrecision<'a>,
     /// With no constant set yet.
     pub scope: ModelScope,
     /// The properties, by their definitions.

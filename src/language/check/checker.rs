@@ -5,18 +5,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::escape::Escape;
-use super::numerics::{Numerics, Request, at_most_one, with_margin};
+use super::numerics::{Numerics, with_margin};
 use super::plan::{measured_queries, outer_queries, time_bound};
-use super::products::undefined_condition;
 use crate::chain::INITIAL;
-use crate::expr::syntax::{Arithmetic, Place, Type};
-use crate::expr::terms::{Careful, EvaluationError, Evaluator, Known, Leaf, Moment, Query, TRUE, Term};
+use crate::expr::syntax::{Place, Type};
+use crate::expr::terms::{Careful, EvaluationError, Evaluator, Known, Leaf, PropertyQuery, TRUE, Term, TimeBound};
 use crate::language::model::ModelScope;
-use crate::message::{Error, ErrorKind, Result};
+use crate::message::{Error, Result};
 use crate::parallel::pool;
 
 /// The values that are kept for other properties, and that one run may give for all the times of a sweep.
-const MOST_KEPT: usize = 4_000_000;
+pub const MOST_KEPT: usize = 4_000_000;
 /// Some states, and the condition that picked them. The initial states have none.
 #[derive(Clone)]
 pub struct StateSet {
@@ -32,7 +31,7 @@ pub struct Checker<'a> {
     pub numerics: Rc<dyn Numerics + 'a>,
     /// The same chain in floats, for what has no fraction.
     pub fallback: Option<Rc<dyn Numerics + 'a>>,
-    has_fallen_back: bool,
+    pub has_fallen_back: bool,
     /// Where the chain is only a region of a model, what the rest could change.
     pub escape: Option<Escape<'a>>,
     pub initial: StateSet,
@@ -40,14 +39,18 @@ pub struct Checker<'a> {
     pub tolerance: f64,
     /// Whether the solver or the stepper has given up, which asking for more digits will not mend.
     pub has_failed: bool,
-    times: FxHashMap<Query, Vec<Moment>>,
-    answers: FxHashMap<(Query, Option<Term>), CachedValues>,
+    pub times: FxHashMap<PropertyQuery, Vec<TimeBound>>,
+    pub answers: FxHashMap<(PropertyQuery, Option<Term>), CachedValues>,
     truths: FxHashMap<Term, Rc<[bool]>>,
     kept: usize,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(scope: &'a ModelScope, numerics: Rc<dyn Numerics + 'a>, times: FxHashMap<Query, Vec<Moment>>) -> Self {
+    pub fn new(
+        scope: &'a ModelScope,
+        numerics: Rc<dyn Numerics + 'a>,
+        times: FxHashMap<PropertyQuery, Vec<TimeBound>>,
+    ) -> Self {
         Self {
             scope,
             initial: StateSet { condition: None, list: numerics.initial().into() },
@@ -83,7 +86,7 @@ impl<'a> Checker<'a> {
         Ok(StateSet { condition: Some(condition), list: (0..truth.len()).filter(|&state| truth[state]).collect() })
     }
 
-    fn truth(&mut self, term: Term, place: Place) -> Result<Rc<[bool]>> {
+    pub fn truth(&mut self, term: Term, place: Place) -> Result<Rc<[bool]>> {
         if let Some(truth) = self.truths.get(&term) {
             return Ok(truth.clone());
         }
@@ -91,7 +94,7 @@ impl<'a> Checker<'a> {
         let truth: Rc<[bool]> = match (self.numerics.space(), self.scope.terms.as_query(term)) {
             _ if term == TRUE => vec![true; count].into(),
             (Some(space), _) if !self.scope.terms.facts(term).has_query => space.truth(self.scope, term, place)?.into(),
-            (_, Some((Query::Label(name), place))) => self.labelled(self.scope.texts.name(name), place)?.into(),
+            (_, Some((PropertyQuery::Label(name), place))) => self.labelled(self.scope.texts.name(name), place)?.into(),
             _ => {
                 let values =
                     self.values(term, &StateSet { condition: Some(TRUE), list: (0..count).collect() }, place)?;
@@ -106,7 +109,7 @@ impl<'a> Checker<'a> {
         Ok(truth)
     }
 
-    fn labelled(&self, name: &str, place: Place) -> Result<Vec<bool>> {
+    pub fn labelled(&self, name: &str, place: Place) -> Result<Vec<bool>> {
         let states = match name {
             INITIAL => self.initial.list.to_vec(),
             _ => self.numerics.select(name).map_err(|error| self.scope.texts.mistake(place, error.message()))?,
@@ -116,7 +119,7 @@ impl<'a> Checker<'a> {
         Ok(truth)
     }
 
-    fn make_room(&mut self, values: usize) {
+    pub fn make_room(&mut self, values: usize) {
         if self.kept > MOST_KEPT {
             (self.answers, self.truths, self.kept) = Default::default();
         }
@@ -124,7 +127,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The share by which the rounding of the weights may have changed what comes of some queries.
-    pub fn margin(&self, queries: Vec<Query>) -> f64 {
+    pub fn margin(&self, queries: Vec<PropertyQuery>) -> f64 {
         let queries = measured_queries(&self.scope.terms, queries, &|_| true).into_iter();
         let floats = self.fallback.as_ref().filter(|_| self.has_fallen_back).unwrap_or(&self.numerics);
         let margins = queries
@@ -156,9 +159,8 @@ impl<'a> Checker<'a> {
         place: Place,
     ) -> Result<Rc<[Known]>> {
         let (terms, space) = (&self.scope.terms, self.numerics.space());
-        let mut quick =
-            space.filter(|_| leaves.is_empty()).map(|space| (Evaluator::new(terms, &space.layout, false), space));
-        let (mut careful, mut values) = (Careful::new(terms, false), Vec::with_capacity(states.list.len()));
+        let mut quick = space.filter(|_| leaves.is_empty()).map(|space| (Evaluator::new(terms, &space.layout), space));
+        let (mut careful, mut values) = (Careful::new(terms), Vec::with_capacity(states.list.len()));
         for (position, &state) in states.list.iter().enumerate() {
             pool::check()?;
             let value = match (&mut quick, terms.kind(term)) {
@@ -188,104 +190,6 @@ impl<'a> Checker<'a> {
                 state.map(|state| self.numerics.name(state)),
             ),
         }
-    }
-
-    fn answer(&mut self, query: Query, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
-        match query {
-            Query::Conditional { joint, condition } => self.quotient([joint, condition], states, place),
-            // A filter's value is not kept, so that the escape is felt each time.
-            Query::Filter { reduction, of, states: among } if self.escape.is_some() => {
-                self.filter(reduction, (of, among), states, place)
-            }
-            // That a path is possible may be owed to a loop at the region's edge.
-            _ if self.escape.is_some() => {
-                let values = self.on_the_chain(query.with_qualitative(false), states, place)?;
-                Ok(self
-                    .escape
-                    .as_mut()
-                    .map_or(values.clone(), |escape| escape.widened(self.scope, query, &values).into()))
-            }
-            _ => self.on_the_chain(query, states, place),
-        }
-    }
-
-    #[inline(never)]
-    fn quotient(&mut self, [joint, condition]: [Term; 2], states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
-        let joint = self.values(joint, states, place)?;
-        let condition = self.values(condition, states, place)?;
-        let quotient = |(joint, condition): (&Known, &Known)| match joint.apply(Arithmetic::Over, condition, usize::MAX)
-        {
-            Ok(quotient) if condition.interval().high > 0.0 => Ok(at_most_one(quotient)),
-            _ => Err(undefined_condition()),
-        };
-        joint.iter().zip(condition.iter()).map(quotient).collect()
-    }
-
-    fn on_the_chain(&mut self, query: Query, states: &StateSet, place: Place) -> Result<Rc<[Known]>> {
-        if let Some((_, values)) = self.answers.get(&(query, states.condition)).filter(|kept| kept.0 <= self.tolerance)
-        {
-            return Ok(values.clone());
-        }
-        let values: Rc<[Known]> = match query {
-            Query::Label(name) => {
-                let truth = self.labelled(self.scope.texts.name(name), place)?;
-                states.list.iter().map(|&state| Known::Bool(truth[state])).collect()
-            }
-            Query::Filter { reduction, of, states: among } => self.filter(reduction, (of, among), states, place)?,
-            _ => {
-                let mut truths = Vec::new();
-                for operand in self.scope.terms.operands(query) {
-                    truths.push((operand, self.truth(operand, place)?));
-                }
-                return self.compute(query, &truths, states);
-            }
-        };
-        self.make_room(values.len());
-        self.answers.insert((query, states.condition), (self.tolerance, values.clone()));
-        Ok(values)
-    }
-
-    /// Answers a query, and with it all that differ from it only in their time bound.
-    #[inline(never)]
-    fn compute(&mut self, query: Query, truths: &[(Term, Rc<[bool]>)], states: &StateSet) -> Result<Rc<[Known]>> {
-        let (timeless, own) = query.split_time();
-        let is_first_try = !self.answers.contains_key(&(query, states.condition));
-        let sweep = self.times.get(&timeless).filter(|times| {
-            is_first_try && times.len() * states.list.len() <= MOST_KEPT && own.is_some_and(|own| times.contains(&own))
-        });
-        let moments = sweep.cloned().unwrap_or_else(|| Vec::from_iter(own));
-        let request = Request {
-            query,
-            formulas: &self.scope.terms.paths,
-            truths: &Vec::from_iter(truths.iter().map(|(term, truth)| (*term, &**truth))),
-            reward: if let Query::Reward(Some(index), _) = query {
-                Some(&self.scope.program.rewards[index])
-            } else {
-                None
-            },
-            states: &states.list,
-            times: &Vec::from_iter(moments.iter().map(|moment| moment.time())),
-            tolerance: self.tolerance,
-        };
-        let mut rows = self.numerics.answer(request);
-        if let (Err(_), Some(floats)) = (&rows, &self.fallback) {
-            rows = floats.answer(request);
-            self.has_fallen_back = true;
-        }
-        let rows = match rows {
-            // The latest times may be out of reach while the others are not.
-            Err(error) if moments.len() > 1 && error.kind() != ErrorKind::Cancelled => {
-                self.times.insert(timeless, moments[..moments.len() / 2].into());
-                return self.compute(query, truths, states);
-            }
-            rows => rows.inspect_err(|_| self.has_failed = true)?,
-        };
-        self.make_room(rows.len() * states.list.len());
-        for (row, values) in rows.into_iter().enumerate() {
-            let query = moments.get(row).map_or(query, |&moment| query.with_time(moment));
-            self.answers.insert((query, states.condition), (self.tolerance, values.into()));
-        }
-        Ok(self.answers[&(query, states.condition)].1.clone())
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::plan::time_bound;
-use crate::expr::terms::{Horizon, Interval, Known, Query};
+use crate::expr::terms::{Horizon, Interval, Known, PropertyQuery};
 use crate::language::build::reward_ceilings;
 use crate::language::model::{ModelRules, ModelScope};
 
@@ -12,8 +12,8 @@ const NEGLIGIBLE_SHARE: f64 = 1e-16;
 const NEGLIGIBLE: f64 = 1e-300;
 
 /// The most that one path can add to a query's value, or take from it, by leaving the region.
-pub fn stake(scope: &ModelScope, rules: &ModelRules, query: Query) -> f64 {
-    let Query::Reward(structure, horizon) = query else { return 1.0 };
+pub fn stake(scope: &ModelScope, rules: &ModelRules, query: PropertyQuery) -> f64 {
+    let PropertyQuery::Reward(structure, horizon) = query else { return 1.0 };
     let [of_states, of_jumps] = match structure.map(|index| &rules.rewards[index]) {
         Some(Ok(items)) => reward_ceilings(scope, rules, items),
         // Building says what is wrong with it.
@@ -27,7 +27,7 @@ pub fn stake(scope: &ModelScope, rules: &ModelRules, query: Query) -> f64 {
 }
 
 pub struct Escape<'a> {
-    pub stakes: &'a FxHashMap<Query, f64>,
+    pub stakes: &'a FxHashMap<PropertyQuery, f64>,
     /// Times, ascending, each with a bound on the probability of having left the region by then.
     pub by_time: Vec<(f64, f64)>,
     /// Whether a larger region would have narrowed a value.
@@ -36,11 +36,11 @@ pub struct Escape<'a> {
 
 impl Escape<'_> {
     /// From the values on the region to those of the whole model.
-    pub fn widened(&mut self, scope: &ModelScope, query: Query, values: &[Known]) -> Vec<Known> {
+    pub fn widened(&mut self, scope: &ModelScope, query: PropertyQuery, values: &[Known]) -> Vec<Known> {
         let (time, _) = time_bound(scope, query);
-        let (_, chance) = self.by_time[self.by_time.partition_point(|(earlier, _)| *earlier < time)];
-        let doubt = chance * self.stakes[&query];
-        let is_a_probability = !matches!(query, Query::Reward(..));
+        let (_, probability) = self.by_time[self.by_time.partition_point(|(earlier, _)| *earlier < time)];
+        let doubt = probability * self.stakes[&query];
+        let is_a_probability = !matches!(query, PropertyQuery::Reward(..));
         let widened = |value: &Known| {
             if doubt == 0.0 {
                 return value.clone();

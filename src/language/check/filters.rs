@@ -108,7 +108,7 @@ fn extreme(operation: Arithmetic, states: &StateSet, values: &[Known], wanted: &
     let judge = |state: &usize| {
         let Ok(at) = states.list.binary_search(state) else { return Known::Bool(false) };
         let rival = after[values.len() - 1 - at].iter().fold(before[at].clone(), better);
-        rival.map_or(Known::Bool(true), |rival| with_margin(&values[at], 2.0 * margin).compare(relation, &rival, false))
+        rival.map_or(Known::Bool(true), |rival| with_margin(&values[at], 2.0 * margin).compare(relation, &rival))
     };
     wanted.list.iter().map(judge).collect()
 }

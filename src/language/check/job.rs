@@ -8,13 +8,13 @@ use itertools::Itertools;
 
 use super::case::{Case, CheckJob, PatternCache, Target};
 use super::findings::Findings;
-use super::precision::Precision;
+use super::precision::CheckPrecision;
 use super::properties::Properties;
 use super::search;
 use crate::chain::Chain;
 use crate::engine::Options;
 use crate::expr::syntax::Texts;
-use crate::language::model::{Binding, ConstantSweep, Constants, ModelScope, Program, Subject};
+use crate::language::model::{Binding, ConstantSweep, Constants, ModelScope, PrismProgram, Subject};
 use crate::message::{Error, Result, Setting, Warning, message};
 use crate::number::Weight;
 use crate::parallel;
@@ -34,7 +34,9 @@ pub fn run(target: Target<'_>, properties: &Properties, constants: &Constants, o
     options.check()?;
     let began = Instant::now();
     let (program, texts) = match target {
-        Target::Model { title, text, .. } => Program::read(Subject::Model(title, text.clone()), &properties.texts)?,
+        Target::Model { title, text, .. } => {
+            PrismProgram::read(Subject::Model(title, text.clone()), &properties.texts)?
+        }
         Target::Floats(chain, _) => program_for(chain, properties)?,
         Target::Fractions(chain) => program_for(chain, properties)?,
     };
@@ -51,7 +53,7 @@ pub fn run(target: Target<'_>, properties: &Properties, constants: &Constants, o
     };
     let is_exact = matches!(target, Target::Model { is_exact: true, .. } | Target::Fractions(_));
     let scope = ModelScope::new(program, texts, is_exact)?;
-    let job = CheckJob { target, precision: Precision { options, is_exact }, scope, picked };
+    let job = CheckJob { target, precision: CheckPrecision { options, is_exact }, scope, picked };
     let mut results = Vec::new();
     let mut warnings = Vec::<Warning>::new();
     let mut seconds = [0.0; 2];
@@ -73,12 +75,12 @@ pub fn run(target: Target<'_>, properties: &Properties, constants: &Constants, o
     Ok(findings)
 }
 
-fn program_for<W: Weight>(chain: &Chain<W>, properties: &Properties) -> Result<(Program, Texts)> {
+fn program_for<W: Weight>(chain: &Chain<W>, properties: &Properties) -> Result<(PrismProgram, Texts)> {
     if chain.state_count() == 0 {
         return Err(Error::input("the chain has no states"));
     }
     let has = |name: &str| chain.labels.contains_key(name) || chain.names.find(name, chain.state_count()).is_some();
-    Program::read(Subject::Chain(chain.time(), chain.rewards.keys().cloned().collect(), &has), &properties.texts)
+    PrismProgram::read(Subject::Chain(chain.time(), chain.rewards.keys().cloned().collect(), &has), &properties.texts)
 }
 
 fn groups(scope: &ModelScope, sweep: &ConstantSweep) -> Vec<Group> {

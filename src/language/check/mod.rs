@@ -1,10 +1,12 @@
 //! From properties to proven results.
 //!
 //! `job` sorts the settings of the constants into cases, and `case` builds a chain for each, as far as `plan` says.
-//! `checker` evaluates a property's terms and `filters` its filters. `numerics` puts its probabilities and rewards to the
-//! engine, by way of `paths`, `rewards` and `products`. `verdict` accepts a value; or else `precision` asks for more
-//! digits, `respondent` for fractions, or `truncation` for more states. `search` finds where a verdict changes.
+//! `checker` evaluates a property's terms, `filters` its filters, and `answers` its probabilities and rewards, which
+//! `numerics` puts to the engine by way of `paths`, `rewards` and `products`. `verdict` accepts a value; or else
+//! `precision` asks for more digits, `respondent` for fractions, or `truncation` for more states. `search` finds where
+//! a verdict changes.
 
+mod answers;
 mod case;
 mod checker;
 mod escape;

@@ -4,12 +4,12 @@ use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
 use crate::chain::{Chain, Time};
 use crate::engine::{self, Engine, Engines, Job, Observable, Reward, Starts, Stops, Want};
-use crate::expr::terms::{Interval, Known, LtlStore, Query, Term};
+use crate::expr::terms::{Interval, Known, LtlStore, PropertyQuery, Term};
 use crate::language::build::{Built, Space};
 use crate::message::{Error, Result, Setting, message};
 use crate::number::{Bounded, Number, Proven, Value, Weight, relative_error};
 
-/// With rates, a path that has a chance above 1e-300 makes fewer than so many jumps beyond three times the mean.
+/// With rates, a path that has a probability above 1e-300 makes fewer than so many jumps beyond three times the mean.
 const EXTRA_JUMPS: usize = 1_000;
 
 /// The engine proves of a smaller value only that it is so small.
@@ -18,7 +18,7 @@ const UNSEEN: f64 = 1e-306;
 /// A query, and what it is wanted for.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub query: Query,
+    pub query: PropertyQuery,
     pub formulas: &'a LtlStore,
     /// Where each of its operands holds.
     pub truths: &'a [(Term, &'a [bool])],
@@ -103,32 +103,34 @@ impl<W: Weight> Numerics for ChainQueries<'_, W> {
     }
 
     fn answer(&self, request: Request<'_>) -> Result<ByTime<Known>> {
-        let chances = match request.query {
-            Query::Next(goal) => {
+        let probabilities = match request.query {
+            PropertyQuery::Next(goal) => {
                 let goal = request.truth(goal);
                 let next = |&state: &usize| engine::next(self.chain, state, &|to| Bounded::indicator(goal[to]));
                 vec![request.states.iter().map(next).collect()]
             }
-            Query::Until(until) => self.until(until, request)?,
-            Query::Path { formula, is_qualitative } => vec![self.path_probability(formula, is_qualitative, request)?],
-            Query::Share(states) => {
+            PropertyQuery::Until(until) => self.until(until, request)?,
+            PropertyQuery::Path { formula, is_qualitative } => {
+                vec![self.path_probability(formula, is_qualitative, request)?]
+            }
+            PropertyQuery::Share(states) => {
                 let counts = request.truth(states);
                 vec![self.long_run(request, Reward::TimeIn(&|state| counts[state]))?]
             }
-            Query::Exists(formula) => {
+            PropertyQuery::Exists(formula) => {
                 return Ok(vec![self.exists(formula, request)?.into_iter().map(Known::Bool).collect()]);
             }
-            Query::Reward(_, horizon) => return self.reward(horizon, request),
-            Query::Label(_) | Query::Filter { .. } | Query::Conditional { .. } => {
+            PropertyQuery::Reward(_, horizon) => return self.reward(horizon, request),
+            PropertyQuery::Label(_) | PropertyQuery::Filter { .. } | PropertyQuery::Conditional { .. } => {
                 unreachable!("the checker answers these itself")
             }
         };
-        Ok(chances.into_iter().map(|row| row.into_iter().map(known).map(at_most_one).collect()).collect())
+        Ok(probabilities.into_iter().map(|row| row.into_iter().map(known).map(at_most_one).collect()).collect())
     }
 }
 
-pub fn at_most_one(chance: Known) -> Known {
-    match chance {
+pub fn at_most_one(probability: Known) -> Known {
+    match probability {
         Known::Near(Interval { value, low, high }) => {
             Known::Near(Interval { value: value.min(1.0), low, high: high.min(1.0) })
         }

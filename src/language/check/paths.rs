@@ -1,9 +1,9 @@
-//! The chance of a path formula. That of its failing is worked out in the same way, never as a difference.
+//! The probability of a path formula. That of its failing is worked out in the same way, never as a difference.
 
 use super::numerics::{ByTime, ChainQueries, Request};
 use crate::chain::Time;
 use crate::engine::{Observable, Reward, Stops, Want, Wanted, next};
-use crate::expr::terms::{Moment, Until};
+use crate::expr::terms::{TimeBound, Until};
 use crate::graph::Reach;
 use crate::message::Result;
 use crate::number::{Bounded, Weight};
@@ -15,7 +15,7 @@ impl<W: Weight> ChainQueries<'_, W> {
         }
         // The formula without its delay, from every state, is what the walk through the delay is worth at its end.
         let (all, length) =
-            (Vec::from_iter(0..self.chain.state_count()), Vec::from_iter(until.length.map(Moment::time)));
+            (Vec::from_iter(0..self.chain.state_count()), Vec::from_iter(until.length.map(TimeBound::time)));
         let later = Request { states: &all, times: &length, tolerance: 0.4 * request.tolerance, ..request };
         let mut worth = self.undelayed(Until { is_qualitative: false, ..until }, later)?.remove(0);
         let (stay, mut times) = (request.truth(until.stay), request.times.to_vec());
@@ -53,7 +53,7 @@ impl<W: Weight> ChainQueries<'_, W> {
         self.after(&|state| goal[state] || !is_possible(state), &at_once, &|_| Bounded::indicator(is_negated), request)
     }
 
-    /// The chance of ever reaching a target, or of failing to.
+    /// The probability of ever reaching a target, or of failing to.
     pub fn eventually(
         &self,
         stops: Stops,

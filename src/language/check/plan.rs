@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chain::{INITIAL, Time};
 use crate::expr::syntax::Place;
-use crate::expr::terms::{FALSE, Horizon, Moment, Node, Query, TRUE, Term, Terms, Until};
+use crate::expr::terms::{FALSE, Horizon, Node, PropertyQuery, TRUE, Term, Terms, TimeBound, Until};
 use crate::language::build::BuildRequest;
 use crate::language::model::ModelScope;
 
@@ -24,19 +24,23 @@ pub fn outer_queries(terms: &Terms, term: Term) -> Vec<u32> {
     found
 }
 
-pub fn queries_in(terms: &Terms, term: Term) -> Vec<Query> {
+pub fn queries_in(terms: &Terms, term: Term) -> Vec<PropertyQuery> {
     outer_queries(terms, term).into_iter().map(|index| terms.query_at(index).0).collect()
 }
 
 /// Some queries, with each quotient and each filter whose states pass replaced by the queries in it.
-pub fn measured_queries(terms: &Terms, mut left: Vec<Query>, passes: &dyn Fn(Term) -> bool) -> Vec<Query> {
+pub fn measured_queries(
+    terms: &Terms,
+    mut left: Vec<PropertyQuery>,
+    passes: &dyn Fn(Term) -> bool,
+) -> Vec<PropertyQuery> {
     let mut seen = FxHashSet::default();
     let mut found = Vec::new();
     while let Some(query) = left.pop() {
         match query {
             _ if !seen.insert(query) => {}
-            Query::Filter { of, states, .. } if passes(states) => left.extend(queries_in(terms, of)),
-            Query::Conditional { joint, condition } => {
+            PropertyQuery::Filter { of, states, .. } if passes(states) => left.extend(queries_in(terms, of)),
+            PropertyQuery::Conditional { joint, condition } => {
                 left.extend([joint, condition].into_iter().flat_map(|part| queries_in(terms, part)))
             }
             query => found.push(query),
@@ -46,14 +50,14 @@ pub fn measured_queries(terms: &Terms, mut left: Vec<Query>, passes: &dyn Fn(Ter
 }
 
 /// The time, or the steps, that a query's bounds add up to; and whether all that happens later is nothing to it.
-pub fn time_bound(scope: &ModelScope, query: Query) -> (f64, bool) {
+pub fn time_bound(scope: &ModelScope, query: PropertyQuery) -> (f64, bool) {
     match query {
-        Query::Next(_) => (0.0, true),
-        Query::Until(Until { delay, length, .. }) => {
-            (delay.into_iter().chain(length).map(Moment::time).sum(), length.is_some())
+        PropertyQuery::Next(_) => (0.0, true),
+        PropertyQuery::Until(Until { delay, length, .. }) => {
+            (delay.into_iter().chain(length).map(TimeBound::time).sum(), length.is_some())
         }
-        Query::Reward(_, Horizon::Within(time) | Horizon::At(time)) => (time.time(), true),
-        Query::Path { formula, .. } if scope.program.time == Time::Discrete => {
+        PropertyQuery::Reward(_, Horizon::Within(time) | Horizon::At(time)) => (time.time(), true),
+        PropertyQuery::Path { formula, .. } if scope.program.time == Time::Discrete => {
             let steps = scope.terms.paths.lookahead(formula);
             if steps.is_finite() { (steps, true) } else { (0.0, false) }
         }
@@ -62,7 +66,7 @@ pub fn time_bound(scope: &ModelScope, query: Query) -> (f64, bool) {
 }
 
 /// The queries that a property asks of the initial states.
-pub fn initial_queries(scope: &ModelScope, property: Term) -> Vec<Query> {
+pub fn initial_queries(scope: &ModelScope, property: Term) -> Vec<PropertyQuery> {
     measured_queries(&scope.terms, queries_in(&scope.terms, property), &|states| is_initial(scope, states))
 }
 
@@ -83,7 +87,7 @@ pub struct Asked {
 pub struct BuildPlan {
     pub request: BuildRequest,
     /// For each query with its time bound left out, the bounds that it has, ascending.
-    pub times: FxHashMap<Query, Vec<Moment>>,
+    pub times: FxHashMap<PropertyQuery, Vec<TimeBound>>,
 }
 
 impl BuildPlan {
@@ -97,7 +101,7 @@ impl BuildPlan {
         while let Some((term, at_start)) = left.pop() {
             for index in outer_queries(&scope.terms, term).into_iter().filter(|&index| seen.insert((index, at_start))) {
                 let (query, _) = scope.terms.query_at(index);
-                if let Query::Reward(Some(structure), horizon) = query {
+                if let PropertyQuery::Reward(Some(structure), horizon) = query {
                     request.rewards.push(structure);
                     request.by_transition.extend(matches!(horizon, Horizon::Given { .. }).then_some(structure));
                 }
@@ -105,8 +109,8 @@ impl BuildPlan {
                     times.entry(timeless).or_default().push(time);
                 }
                 match query {
-                    Query::Filter { of, states, .. } if is_initial(scope, states) => left.push((of, at_start)),
-                    Query::Label(name) if scope.texts.name(name) == INITIAL => {}
+                    PropertyQuery::Filter { of, states, .. } if is_initial(scope, states) => left.push((of, at_start)),
+                    PropertyQuery::Label(name) if scope.texts.name(name) == INITIAL => {}
                     _ => {
                         conditions.push(if at_start { decided(&mut scope.terms, query) } else { FALSE });
                         left.extend(scope.terms.operands(query).into_iter().map(|operand| (operand, false)));
@@ -132,17 +136,17 @@ fn tidy<T: Ord>(items: &mut Vec<T>) {
 }
 
 fn is_initial(scope: &ModelScope, states: Term) -> bool {
-    matches!(scope.terms.as_query(states), Some((Query::Label(name), _)) if scope.texts.name(name) == INITIAL)
+    matches!(scope.terms.as_query(states), Some((PropertyQuery::Label(name), _)) if scope.texts.name(name) == INITIAL)
 }
 
 /// Where a query's value no longer depends on what follows.
-fn decided(terms: &mut Terms, query: Query) -> Term {
+fn decided(terms: &mut Terms, query: PropertyQuery) -> Term {
     match query {
-        Query::Until(Until { stay, goal, delay: None, .. }) => {
+        PropertyQuery::Until(Until { stay, goal, delay: None, .. }) => {
             let strays = terms.not(stay);
             terms.any(&[goal, strays])
         }
-        Query::Reward(_, Horizon::Reaching(goal)) => goal,
+        PropertyQuery::Reward(_, Horizon::Reaching(goal)) => goal,
         _ => FALSE,
     }
 }

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::verdict::Verdict;
 use crate::engine::{Job, Method, Options};
 use crate::expr::syntax::{Place, Type};
-use crate::expr::terms::{Query, Term};
+use crate::expr::terms::{PropertyQuery, Term};
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 
@@ -15,12 +15,12 @@ const TIGHTER: f64 = 1e-4;
 const TIGHTEST: std::ops::RangeInclusive<f64> = 2e-15..=1e-12;
 
 #[derive(Clone, Copy)]
-pub struct Precision<'a> {
+pub struct CheckPrecision<'a> {
     pub options: &'a Options,
     pub is_exact: bool,
 }
 
-impl Precision<'_> {
+impl CheckPrecision<'_> {
     pub fn job(self) -> Job {
         Job { method: Method::Auto, max_iterations: self.options.max_iterations }
     }
@@ -38,7 +38,8 @@ impl Precision<'_> {
         };
         let is_open =
             |verdict: &Result<Verdict>| verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven);
-        let is_plain = terms.as_query(property).is_some_and(|(query, _)| !matches!(query, Query::Conditional { .. }));
+        let is_plain =
+            terms.as_query(property).is_some_and(|(query, _)| !matches!(query, PropertyQuery::Conditional { .. }));
         let mut verdict = attempt(checker, tolerance * if is_plain && checker.escape.is_none() { 0.95 } else { 0.2 });
         if self.is_exact || !is_open(&verdict) || checker.lacks_states() {
             return verdict;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::findings::Finding;
 use crate::expr::syntax::{Meaning, Texts, read_text};
-use crate::language::model::Program;
+use crate::language::model::PrismProgram;
 use crate::message::words::{quoted, some_of, suggestion};
 use crate::message::{Error, Result, Setting, message};
 
@@ -70,7 +70,7 @@ impl Properties {
     }
 
     /// The definitions of those that are to be answered, in order.
-    pub(super) fn picked(&self, program: &Program, texts: &Texts) -> Result<Vec<usize>> {
+    pub(super) fn picked(&self, program: &PrismProgram, texts: &Texts) -> Result<Vec<usize>> {
         let is_property = |index: &usize| matches!(program.definitions[*index].meaning, Meaning::Property(..));
         let all: Vec<usize> = (0..program.definitions.len()).filter(is_property).collect();
         if all.is_empty() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::checker::Checker;
 use super::numerics::Numerics;
 use super::plan::BuildPlan;
-use super::precision::Precision;
+use super::precision::CheckPrecision;
 use super::verdict::Verdict;
 use crate::expr::syntax::Place;
 use crate::expr::terms::Term;
@@ -22,7 +22,7 @@ type InFractions<'a> = &'a dyn Fn() -> Option<Rc<dyn Numerics + 'a>>;
 
 pub struct Respondent<'a> {
     plan: &'a BuildPlan,
-    precision: Precision<'a>,
+    precision: CheckPrecision<'a>,
     checker: Checker<'a>,
     /// None once it has been called.
     in_fractions: Option<InFractions<'a>>,
@@ -33,7 +33,7 @@ impl<'a> Respondent<'a> {
     pub fn new(
         scope: &'a ModelScope,
         plan: &'a BuildPlan,
-        precision: Precision<'a>,
+        precision: CheckPrecision<'a>,
         numerics: Rc<dyn Numerics + 'a>,
         in_fractions: InFractions<'a>,
     ) -> Self {

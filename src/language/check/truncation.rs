@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::escape::{Escape, stake};
 use super::numerics::{ChainQueries, Numerics, known};
 use super::plan::{Asked, BuildPlan, has_time_bounds, initial_queries, time_bound};
-use super::precision::Precision;
+use super::precision::CheckPrecision;
 use super::verdict::Verdict;
 use crate::chain::Mix;
 use crate::engine::{Engine, Job, Observable, Partition, Starts, Stops};
@@ -55,7 +55,7 @@ pub fn obstacle(scope: &ModelScope, rules: &ModelRules, property: Term, is_exact
 pub fn answer(
     scope: &mut ModelScope,
     rules: &ModelRules,
-    precision: Precision<'_>,
+    precision: CheckPrecision<'_>,
     mut open: Vec<Asked>,
     record: Recorder<'_>,
 ) -> Result<Vec<Warning>> {

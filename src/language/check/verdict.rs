@@ -4,34 +4,34 @@ use super::checker::{Checker, StateSet, undecided};
 use super::findings::Answer;
 use crate::engine::Options;
 use crate::expr::syntax::{Place, Reduction, Relation, Type};
-use crate::expr::terms::{EvaluationError, Known, Query, Term};
+use crate::expr::terms::{EvaluationError, Known, PropertyQuery, Term};
 use crate::message::limits::SMALLEST_VALUE;
 use crate::message::{Error, Result, Setting, message};
 use crate::number::Value;
 
 /// What is known of a property: one value, or the least and the greatest.
-pub struct Enclosure {
+pub struct PropertyValue {
     value: Known,
     greatest: Option<Known>,
     listed: Vec<(String, Known)>,
 }
 
 impl Checker<'_> {
-    pub fn outcome(&mut self, property: Term, place: Place) -> Result<Enclosure> {
+    pub fn outcome(&mut self, property: Term, place: Place) -> Result<PropertyValue> {
         let mut listed = Vec::new();
         match self.scope.terms.as_query(property) {
-            Some((Query::Filter { reduction: Reduction::Range, of, states }, place)) => {
+            Some((PropertyQuery::Filter { reduction: Reduction::Range, of, states }, place)) => {
                 let (states, values) = self.filtered((of, states), place)?;
                 return self.range(&states, &values, listed, place);
             }
             Some((
-                Query::Filter { reduction: reduction @ (Reduction::Print | Reduction::PrintAll), of, states },
+                PropertyQuery::Filter { reduction: reduction @ (Reduction::Print | Reduction::PrintAll), of, states },
                 place,
             )) => {
                 let (states, values) = self.filtered((of, states), place)?;
                 let is_shown = |at: &usize| {
                     reduction == Reduction::PrintAll
-                        || values[*at].compare(Relation::Equal, &Known::Int(0), false) != Known::Bool(true)
+                        || values[*at].compare(Relation::Equal, &Known::Int(0)) != Known::Bool(true)
                 };
                 let shown = self.in_order(&states).filter(is_shown);
                 listed.extend(shown.map(|at| (self.numerics.name(states.list[at]), values[at].clone())));
@@ -40,13 +40,13 @@ impl Checker<'_> {
         }
         let initial = self.initial.clone();
         let values = self.values(property, &initial, place)?;
-        let is_equal = |value: &Known| value.compare(Relation::Equal, &values[0], false) == Known::Bool(true);
+        let is_equal = |value: &Known| value.compare(Relation::Equal, &values[0]) == Known::Bool(true);
         let value = match self.scope.terms.kind(property) {
             Type::Bool => self.reduce(Reduction::ForAll, &initial, &values, place)?,
             _ if !self.scope.terms.facts(property).varies || values[1..].iter().all(is_equal) => values[0].clone(),
             _ => return self.range(&initial, &values, listed, place),
         };
-        Ok(Enclosure { value, greatest: None, listed })
+        Ok(PropertyValue { value, greatest: None, listed })
     }
 
     fn range(
@@ -55,9 +55,9 @@ impl Checker<'_> {
         values: &[Known],
         listed: Vec<(String, Known)>,
         place: Place,
-    ) -> Result<Enclosure> {
+    ) -> Result<PropertyValue> {
         let greatest = Some(self.reduce(Reduction::Max, states, values, place)?);
-        Ok(Enclosure { value: self.reduce(Reduction::Min, states, values, place)?, greatest, listed })
+        Ok(PropertyValue { value: self.reduce(Reduction::Min, states, values, place)?, greatest, listed })
     }
 }
 
@@ -70,7 +70,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(outcome: Enclosure, is_exact: bool, options: &Options) -> Result<Self> {
+    pub fn of(outcome: PropertyValue, is_exact: bool, options: &Options) -> Result<Self> {
         let mut verdict = Self { answer: Answer::Bool(true), listed: Vec::new(), error_bound: 0.0, underflows: false };
         verdict.answer = match &outcome.greatest {
             Some(greatest) => {

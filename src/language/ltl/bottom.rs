@@ -1,11 +1,11 @@
 //! Which bottom components of a product satisfy their formula.
 //!
-//! The chance that the rest of a path satisfies what is left of the formula is the same throughout a bottom component,
+//! The probability that the rest of a path satisfies what is left of the formula is the same throughout a bottom component,
 //! and by Lévy's zero-one law it is 0 or 1 there. So it is enough to tell whether it is positive.
 //!
 //! In a bottom component of the chain, what can happen at all almost surely happens again and again. So if `b` can fail
 //! there, `a R b` must be released, and is `b U (a & b)`; and if not, it is true. That leaves a co-safe formula, which has
-//! a positive chance just if some finite path settles it.
+//! a positive probability just if some finite path settles it.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,4 @@
-//! `E [ path ]`: whether some path satisfies a formula, even one whose chance is 0.
+//! `E [ path ]`: whether some path satisfies a formula, even one whose probability is 0.
 
 use super::automaton::Automaton;
 use super::letters::Letters;

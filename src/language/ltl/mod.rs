@@ -1,7 +1,7 @@
 //! Linear temporal logic on the graph of a chain. There are no numerics here.
 //!
 //! `automaton` follows what is left of a formula as a path goes on, and `product` runs it beside the chain. `bottom`
-//! finds the bottom components of the product in which the formula holds, so that its chance is that of reaching them.
+//! finds the bottom components of the product in which the formula holds, so that its probability is that of reaching them.
 //! `exists` asks the product only whether some path will do.
 
 mod automaton;

@@ -63,7 +63,7 @@ pub struct Product {
 }
 
 #[derive(Default)]
-struct Numbering {
+struct PairNumbering {
     pairs: Vec<Pair>,
     /// Each holds a pair's number plus one, or 0.
     arrays: [Vec<u32>; ARRAYS],
@@ -71,7 +71,7 @@ struct Numbering {
     states: usize,
 }
 
-impl Numbering {
+impl PairNumbering {
     #[inline]
     fn number(&mut self, pair: Pair) -> u32 {
         let slot = match self.arrays.get_mut(pair.rest as usize) {
@@ -99,10 +99,10 @@ impl Product {
     fn explore(moves: Arrows<'_>, automaton: &mut Automaton<'_>, formula: Ltl, roots: &[usize]) -> Result<Self> {
         let letters = automaton.letters;
         let start = automaton.start(formula);
-        let mut numbering = Numbering { states: moves.offsets.len() - 1, ..Numbering::default() };
+        let mut numbering = PairNumbering { states: moves.offsets.len() - 1, ..PairNumbering::default() };
         // Neighbours mostly have one letter, so the automaton's last answer is kept at hand.
         let mut last = (None, Vec::new());
-        let mut enter = |rows: &mut Csr<()>, numbering: &mut Numbering, from: u32, state: u32| {
+        let mut enter = |rows: &mut Csr<()>, numbering: &mut PairNumbering, from: u32, state: u32| {
             let letter = letters.of(state);
             if last.0 != Some((from, letter)) {
                 last.0 = Some((from, letter));

@@ -4,7 +4,7 @@ use super::program::{DEADLOCK, Named};
 use super::scope::ModelScope;
 use crate::chain::INITIAL;
 use crate::expr::syntax::{Expr, ExprKind, Meaning, Place, Symbol, Texts, Type};
-use crate::expr::terms::{FALSE, Known, Node, Query, TRUE, Term, Terms};
+use crate::expr::terms::{FALSE, Known, Node, PropertyQuery, TRUE, Term, Terms};
 use crate::expr::{HEIGHT, Lower};
 use crate::message::words::{quoted, suggestion};
 use crate::message::{Error, Result};
@@ -66,7 +66,7 @@ impl ModelScope {
         }
         let (name, built_in) = (self.texts.name(symbol), [INITIAL, DEADLOCK]);
         if self.program.tree.is_none() || built_in.contains(&name) {
-            return Ok(self.terms.query(Query::Label(symbol), place, Type::Bool));
+            return Ok(self.terms.query(PropertyQuery::Label(symbol), place, Type::Bool));
         }
         let help = suggestion(name, self.program.quoted.keys().map(|known| self.texts.name(*known)).chain(built_in));
         Err(self.texts.mistake(place, format!("no label or property is named {}{help}", quoted(name))))

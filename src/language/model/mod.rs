@@ -13,7 +13,7 @@ mod scope;
 mod sweep;
 
 pub use self::constants::Constants;
-pub use self::program::{DEADLOCK, Program, Subject};
+pub use self::program::{DEADLOCK, PrismProgram, Subject};
 pub use self::rules::{Assignment, GuardedCommand, Initial, ModelRules, RewardItem};
 pub use self::scope::ModelScope;
 pub use self::sweep::{Binding, ConstantSweep};

@@ -1,6 +1,6 @@
 //! Definitions may stand in any order. This finds one in which each comes after those that it uses.
 
-use super::program::{Named, Program};
+use super::program::{Named, PrismProgram};
 use crate::expr::syntax::{Declaration, Expr, ExprKind, Meaning, ModuleBody, Texts};
 use crate::message::Result;
 use crate::message::words::quoted;
@@ -17,7 +17,7 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn of(program: &Program, texts: &Texts) -> Result<Self> {
+    pub fn of(program: &PrismProgram, texts: &Texts) -> Result<Self> {
         let uses_of = |meaning: &Meaning| match meaning {
             Meaning::Constant(_, Some(tree))
             | Meaning::Formula(tree)
@@ -69,7 +69,7 @@ fn sorted(uses: &[Vec<usize>]) -> Result<Vec<usize>, usize> {
     Ok(sequence)
 }
 
-fn named_in(program: &Program, mut left: Vec<&Expr>) -> Vec<usize> {
+fn named_in(program: &PrismProgram, mut left: Vec<&Expr>) -> Vec<usize> {
     let mut found = Vec::new();
     while let Some(tree) = left.pop() {
         match tree.form {
@@ -86,7 +86,7 @@ fn named_in(program: &Program, mut left: Vec<&Expr>) -> Vec<usize> {
 }
 
 /// The definitions that ranges, guards and updates name, and those that weights and rewards do.
-fn used_by_model(program: &Program) -> [Vec<usize>; 2] {
+fn used_by_model(program: &PrismProgram) -> [Vec<usize>; 2] {
     fn of_variable(variable: &Declaration) -> impl Iterator<Item = &Expr> {
         variable.range.iter().flat_map(|(low, high)| [low, high]).chain(&variable.initial)
     }

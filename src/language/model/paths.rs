@@ -3,7 +3,7 @@
 use super::scope::ModelScope;
 use crate::chain::Time;
 use crate::expr::syntax::{BinaryOperator, Expr, ExprKind, Path, Place, Temporal, TimeWindow, Type};
-use crate::expr::terms::{Ltl, LtlNode, Moment, Query, TRUE, Term, Until};
+use crate::expr::terms::{ACCURACY, EvaluationError, Ltl, LtlNode, PropertyQuery, TRUE, Term, TimeBound, Until};
 use crate::expr::{HEIGHT, Lower};
 use crate::message::{ErrorKind, Result};
 use crate::number::{Fraction, Number};
@@ -36,23 +36,30 @@ fn lone_operator(tree: &Expr) -> Option<(&Path, Place, bool)> {
 }
 
 impl ModelScope {
-    pub(super) fn probability(&mut self, tree: &Expr) -> Result<Query> {
+    pub(super) fn probability(&mut self, tree: &Expr) -> Result<PropertyQuery> {
         let Some((path, place, is_negated)) = lone_operator(tree) else {
-            return Ok(Query::Path { formula: self.path(tree)?, is_qualitative: false });
+            return Ok(PropertyQuery::Path { formula: self.path(tree)?, is_qualitative: false });
         };
         let left = path.left.as_ref().map_or(Ok(TRUE), |left| self.typed(left, Type::Bool))?;
         let right = self.typed(&path.right, Type::Bool)?;
         let not_left = self.terms.not(left);
         let not_right = self.terms.not(right);
         let (stay, goal, is_dual) = match path.operator {
-            Temporal::Next => return Ok(Query::Next(if is_negated { not_right } else { right })),
+            Temporal::Next => return Ok(PropertyQuery::Next(if is_negated { not_right } else { right })),
             Temporal::Eventually | Temporal::Until => (left, right, false),
             Temporal::Always => (TRUE, not_right, true),
             Temporal::WeakUntil => (self.terms.all(&[left, not_right]), self.terms.all(&[not_left, not_right]), true),
             Temporal::Release => (not_left, not_right, true),
         };
         let (delay, length) = self.window(&path.window, place)?;
-        Ok(Query::Until(Until { stay, goal, delay, length, is_negated: is_negated != is_dual, is_qualitative: false }))
+        Ok(PropertyQuery::Until(Until {
+            stay,
+            goal,
+            delay,
+            length,
+            is_negated: is_negated != is_dual,
+            is_qualitative: false,
+        }))
     }
 
     /// The `a` of a formula that is `F a` and no more.
@@ -173,7 +180,7 @@ impl ModelScope {
 
     /// When a window opens, and for how long.
     #[inline(never)]
-    fn window(&mut self, window: &TimeWindow, place: Place) -> Result<(Option<Moment>, Option<Moment>)> {
+    fn window(&mut self, window: &TimeWindow, place: Place) -> Result<(Option<TimeBound>, Option<TimeBound>)> {
         let is_discrete = self.program.time == Time::Discrete;
         let step = |is_strict: bool| Fraction::from_f64(f64::from(is_strict && is_discrete));
         let from = window.from.as_ref().map(|from| self.time(&from.time).map(|time| time.plus(&step(from.is_strict))));
@@ -184,17 +191,20 @@ impl ModelScope {
                 if length < Fraction::zero() || length.is_zero() && to.is_strict && !is_discrete {
                     return Err(self.texts.mistake(place, "this interval of time is empty"));
                 }
-                Some(Moment::new(length.to_f64()))
+                Some(TimeBound::new(length.to_f64()))
             }
-            None => window.is_instant.then(Moment::default),
+            None => window.is_instant.then(TimeBound::default),
         };
         let is_delayed = !from.is_zero() || window.from.as_ref().is_some_and(|from| from.is_strict);
-        Ok((is_delayed.then(|| Moment::new(from.to_f64())), length))
+        Ok((is_delayed.then(|| TimeBound::new(from.to_f64())), length))
     }
 
     pub(super) fn time(&mut self, tree: &Expr) -> Result<Fraction> {
         let time = self.fixed(tree, Type::Double)?;
         let value = time.interval().value;
+        if time.fraction().is_none() && time.interval().relative_error() > ACCURACY {
+            return Err(self.evaluation_error(tree.place, "this time", EvaluationError::Cancels, None));
+        }
         let complaint = if !(0.0..f64::INFINITY).contains(&value) {
             "a time must be finite, and not negative"
         } else {

@@ -48,7 +48,7 @@ pub struct VariableSlot {
 }
 
 #[derive(Debug)]
-pub struct Program {
+pub struct PrismProgram {
     pub time: Time,
     pub tree: Option<ModelTree>,
     /// A model knows nothing of what is defined from here on.
@@ -63,7 +63,7 @@ pub struct Program {
     pub(super) quoted: FxHashMap<Symbol, usize>,
 }
 
-impl Program {
+impl PrismProgram {
     /// `properties` are titles and texts.
     pub fn read(subject: Subject<'_>, properties: &[(String, Arc<str>)]) -> Result<(Self, Texts)> {
         let (mut texts, mut definitions) = (Texts::default(), Vec::new());

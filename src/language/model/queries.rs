@@ -3,7 +3,7 @@
 use super::scope::ModelScope;
 use crate::expr::Lower;
 use crate::expr::syntax::{Expr, Filter, Place, QuerySubject, QueryTree, Reduction, RewardChoice, RewardPath, Type};
-use crate::expr::terms::{Horizon, Known, Ltl, Moment, Query, TRUE, Term};
+use crate::expr::terms::{Horizon, Known, Ltl, PropertyQuery, TRUE, Term, TimeBound};
 use crate::message::words::{quoted, some_of};
 use crate::message::{ErrorKind, Result};
 
@@ -28,19 +28,22 @@ impl ModelScope {
         let query = match (&tree.subject, &tree.condition) {
             (QuerySubject::Probability(path), None) => self.probability(path)?,
             (QuerySubject::Probability(path), Some(condition)) => self.conditional(path, condition, place)?,
-            (QuerySubject::Share(states), None) => Query::Share(self.typed(states, Type::Bool)?),
+            (QuerySubject::Share(states), None) => PropertyQuery::Share(self.typed(states, Type::Bool)?),
             (QuerySubject::Reward(choice, path), condition) => {
                 let structure = self.structure(choice, place)?;
                 let horizon = self.horizon(path)?;
-                Query::Reward(structure, condition.as_ref().map_or(Ok(horizon), |given| self.given(horizon, given))?)
+                PropertyQuery::Reward(
+                    structure,
+                    condition.as_ref().map_or(Ok(horizon), |given| self.given(horizon, given))?,
+                )
             }
             (QuerySubject::Exists(path), _) => {
                 let formula = self.path(path)?;
-                return Ok(self.terms.query(Query::Exists(formula), place, Type::Bool));
+                return Ok(self.terms.query(PropertyQuery::Exists(formula), place, Type::Bool));
             }
             (QuerySubject::ForAll(path), _) => {
                 let formula = self.path(path)?;
-                let fails = self.terms.query(Query::Exists(!formula), place, Type::Bool);
+                let fails = self.terms.query(PropertyQuery::Exists(!formula), place, Type::Bool);
                 return Ok(self.terms.not(fails));
             }
             (_, Some(condition)) => {
@@ -51,12 +54,12 @@ impl ModelScope {
     }
 
     #[inline(never)]
-    fn conditional(&mut self, path: &Expr, condition: &Expr, place: Place) -> Result<Query> {
+    fn conditional(&mut self, path: &Expr, condition: &Expr, place: Place) -> Result<PropertyQuery> {
         let both = [self.path(path)?, self.path(condition)?];
-        let joint = Query::Path { formula: self.terms.paths.all(both), is_qualitative: false };
+        let joint = PropertyQuery::Path { formula: self.terms.paths.all(both), is_qualitative: false };
         let condition = self.probability(condition)?;
         let [joint, condition] = [joint, condition].map(|query| self.terms.query(query, place, Type::Double));
-        Ok(Query::Conditional { joint, condition })
+        Ok(PropertyQuery::Conditional { joint, condition })
     }
 
     #[inline(never)]
@@ -66,8 +69,8 @@ impl ModelScope {
                 Some(goal) => Horizon::Reaching(goal),
                 None => Horizon::Satisfying(self.co_safe(tree)?),
             },
-            RewardPath::Within(time) => Horizon::Within(Moment::new(self.time(time)?.to_f64())),
-            RewardPath::At(time) => Horizon::At(Moment::new(self.time(time)?.to_f64())),
+            RewardPath::Within(time) => Horizon::Within(TimeBound::new(self.time(time)?.to_f64())),
+            RewardPath::At(time) => Horizon::At(TimeBound::new(self.time(time)?.to_f64())),
             RewardPath::Forever => Horizon::Forever,
             RewardPath::LongRun => Horizon::LongRun,
         })
@@ -140,6 +143,6 @@ impl ModelScope {
             _ => (own, own),
         };
         let of = self.cast((of, filter.of.place), takes)?;
-        Ok(self.terms.query(Query::Filter { reduction: filter.reduction, of, states }, place, gives))
+        Ok(self.terms.query(PropertyQuery::Filter { reduction: filter.reduction, of, states }, place, gives))
     }
 }

@@ -58,7 +58,7 @@ fn by_step(first: &Fraction, step: &Fraction, last: &Fraction, room: usize) -> R
     if step.is_zero() {
         return Err(Error::input("the step of a range cannot be 0"));
     }
-    match Known::from(last.minus(first).over(step)).round(Rounding::Floor, false) {
+    match Known::from(last.minus(first).over(step)).round(Rounding::Floor) {
         Ok(Known::Int(steps)) if steps < room as i64 => {
             Ok((0..=steps).map(|count| first.plus(&step.times(&Fraction::from_f64(count as f64)))).collect())
         }

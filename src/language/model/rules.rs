@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::events::{Event, events, unknown_action};
-use super::program::{Named, Program};
+use super::program::{Named, PrismProgram};
 use super::scope::ModelScope;
 use crate::expr::Lower;
 use crate::expr::syntax::{self, Expr, ModelTree, Name, Place, Symbol, Type};
@@ -109,7 +109,7 @@ impl ModelScope {
     }
 
     /// The layout, and the state that the declarations start from.
-    fn variables(&mut self, program: &Program, tree: &ModelTree) -> Result<(StateLayout, Vec<u64>)> {
+    fn variables(&mut self, program: &PrismProgram, tree: &ModelTree) -> Result<(StateLayout, Vec<u64>)> {
         let (mut variables, mut values) = (Vec::new(), Vec::new());
         for (index, slot) in program.slots.iter().enumerate() {
             self.enter(slot.owner);

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::order::Order;
-use super::program::Program;
+use super::program::PrismProgram;
 use super::sweep::Binding;
 use crate::expr::Lower;
 use crate::expr::syntax::{Expr, Meaning, Parser, Place, Texts, Type};
@@ -17,7 +17,7 @@ use crate::parallel::pool;
 
 #[derive(Clone, Debug)]
 pub struct ModelScope {
-    pub program: Arc<Program>,
+    pub program: Arc<PrismProgram>,
     pub texts: Arc<Texts>,
     pub order: Arc<Order>,
     pub terms: Terms,
@@ -33,7 +33,7 @@ pub struct ModelScope {
 }
 
 impl ModelScope {
-    pub fn new(program: Program, texts: Texts, is_exact: bool) -> Result<Self> {
+    pub fn new(program: PrismProgram, texts: Texts, is_exact: bool) -> Result<Self> {
         Ok(Self {
             order: Arc::new(Order::of(&program, &texts)?),
             terms: Terms::new(is_exact),
@@ -84,7 +84,7 @@ impl ModelScope {
         Ok(())
     }
 
-    fn define(&mut self, program: &Program, index: usize) -> Result<Term> {
+    fn define(&mut self, program: &PrismProgram, index: usize) -> Result<Term> {
         if let Some((_, value)) = self.bindings.iter().flatten().find(|binding| binding.0 == index) {
             return Ok(self.terms.constant(value.clone()));
         }
@@ -143,7 +143,10 @@ impl ModelScope {
         if facts.variables.is_some() || facts.has_query {
             return Err(self.texts.mistake(place, "this must be constant, but it depends on the state"));
         }
-        let value = Careful::new(&self.terms, false).value(term, &|_| Known::Undecided);
+        let value = Careful::new(&self.terms).value(term, &|_| Known::Undecided);
+        let is_decided = |value: &Known| facts.kind == Type::Double || value.whole().is_some();
+        let value =
+            value.and_then(|value| if is_decided(&value) { Ok(value) } else { Err(EvaluationError::Undecided) });
         value.map_err(|failure| self.evaluation_error(place, "this expression", failure, None))
     }
 

@@ -1,7 +1,7 @@
 //! Given constants, matched with their definitions and of those types.
 
 use super::constants::{Constants, SweepAxis};
-use super::program::{Named, Program};
+use super::program::{Named, PrismProgram};
 use super::ranges::{MOST_RESULTS, too_many_results};
 use crate::expr::syntax::{Meaning, Rounding, Texts, Type};
 use crate::expr::terms::Known;
@@ -19,7 +19,7 @@ pub struct ConstantSweep {
 
 impl ConstantSweep {
     /// Each setting of the constants gives `results` results.
-    pub fn new(constants: &Constants, program: &Program, texts: &Texts, results: usize) -> Result<Self> {
+    pub fn new(constants: &Constants, program: &PrismProgram, texts: &Texts, results: usize) -> Result<Self> {
         let mut sweep = Self { axes: Vec::new(), sought: None };
         for SweepAxis { names, values } in &constants.axes {
             let found: Vec<_> = names.iter().map(|name| constant(name, program, texts)).collect::<Result<_>>()?;
@@ -53,7 +53,7 @@ impl ConstantSweep {
     }
 
     /// Says which of the constants had a value already.
-    pub fn replacements(&self, program: &Program, texts: &Texts) -> Vec<Warning> {
+    pub fn replacements(&self, program: &PrismProgram, texts: &Texts) -> Vec<Warning> {
         let given = self.axes.iter().flat_map(|axis| &axis.names).chain(self.sought.iter().map(|(sought, _)| sought));
         let replaced = given.map(|&index| &program.definitions[index]).filter_map(|definition| {
             let Meaning::Constant(_, Some(_)) = definition.meaning else { return None };
@@ -64,7 +64,7 @@ impl ConstantSweep {
     }
 }
 
-fn constant(name: &str, program: &Program, texts: &Texts) -> Result<(usize, Type)> {
+fn constant(name: &str, program: &PrismProgram, texts: &Texts) -> Result<(usize, Type)> {
     if let Some(Named::Definition(index)) = texts.known(name).and_then(|symbol| program.named(symbol, u32::MAX)) {
         let definition = &program.definitions[index];
         let Meaning::Constant(kind, _) = definition.meaning else {
@@ -83,7 +83,7 @@ fn converted(name: &str, value: &Known, kind: Type) -> Result<Known> {
         (Known::Bool(_), Type::Bool) | (Known::Exact(_), Type::Double) => return Ok(value.clone()),
         (_, Type::Bool) => "true or false",
         (_, Type::Double) => "a number",
-        (_, Type::Int) => match value.round(Rounding::Floor, false) {
+        (_, Type::Int) => match value.round(Rounding::Floor) {
             Ok(floor) if floor.clone().into_double() == *value => return Ok(floor),
             _ => "a whole number of 64 bits",
         },

@@ -64,7 +64,7 @@ impl<'a> Code<'a> {
     }
 
     fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator::new(self.terms, &self.layout, false)
+        Evaluator::new(self.terms, &self.layout)
     }
 
     pub fn stays(&self, varies: Varies) -> usize {
@@ -85,7 +85,7 @@ impl<'a> Code<'a> {
 
     /// A term's value in fractions and intervals.
     pub fn carefully(&self, term: Term, point: Point) -> Result<Known, EvaluationError> {
-        Careful::new(self.terms, false).value(term, &|leaf| match leaf {
+        Careful::new(self.terms).value(term, &|leaf| match leaf {
             Leaf::Variable(STAY_VARIABLE) => Known::Int(point.stay as i64),
             Leaf::Variable(CYCLE_VARIABLE) => Known::Int(point.cycle as i64),
             Leaf::Variable(index) => self.drawn[(index - FIRST_DRAWN) as usize].known(point.draw),

@@ -61,7 +61,7 @@ impl<'a> Tunnels<'a> {
 
     /// None where only an interval is known, since two equal intervals may hold different numbers.
     fn exactly(&self, term: Term, stay: usize) -> Option<Known> {
-        let value = Careful::new(self.terms, false).value(term, &|_| Known::Int(stay as i64)).ok()?;
+        let value = Careful::new(self.terms).value(term, &|_| Known::Int(stay as i64)).ok()?;
         (value.whole().is_some() || value.fraction().is_some()).then_some(value)
     }
 }

@@ -117,6 +117,10 @@ fn what_cancels_is_right_or_refused() {
     assert!(check::<f64>(&rare.replace("e-13", "e-20"), "T=? [ F x ]", "").is_err());
     let root = "dtmc module m x : [2..3]; [] pow(x,0.5)*pow(x,0.5)=2 -> (x'=3); endmodule";
     assert!(check::<f64>(root, "P=? [ F x=3 ]", "").is_err());
+    assert!(
+        check::<f64>(&format!("{bet} const int two = floor(pow(2,0.5)*pow(2,0.5)); global y : [0..two];"), "true", "")
+            .is_err()
+    );
     // 0.7^300 is 3.3832...e-47, and each rounded weight counts 300 times in the difference.
     let run = "dtmc module m x : [-1..300] init 0; [] x>=0 & x<300 -> 0.7 : (x'=x+1) + 0.3 : (x'=-1); endmodule";
     assert_value(
