@@ -64,6 +64,7 @@ mod expr;
 
 mod analysis;
 mod format;
+mod step;
 
 mod game;
 mod language;
@@ -78,9 +79,12 @@ pub mod render;
 pub mod cli;
 
 pub use analysis::{
-    Array, DEFAULT_LEVELS, Elasticity, Histogram, Keys, LastRow, Measure, Part, Question, Report, Sensitivity,
+    Array, Attribution, Channel, DEFAULT_LEVELS, Elasticity, Histogram, Keys, LastRow, Measure, Part, Question, Report,
+    Sensitivity,
 };
-pub use chain::{Chain, Costs, Groups, Mix, Model, Payoffs, Time, enumerate};
+pub use chain::{
+    Chain, Class, Classes, Costs, Credit, Groups, Mix, Model, Payoffs, Simulation, Time, Touches, enumerate,
+};
 pub use engine::{Method, Options};
 pub use format::{Column, DecimalMark, Format, Layout, ReadOptions, Reading, Table, Ties, Values};
 pub use game::{CrossCheck, Game, Outlook, Query};
@@ -91,4 +95,5 @@ pub use nalgebra_sparse;
 pub use number::{Fraction, Value, Weight};
 pub use parallel::pool::Pool;
 pub use source::{Comparison, InputFormat, Source, SourceOptions, Trial};
+pub use step::Stepped;
 pub use study::{Choice, DrawResults, Draws, Status, StrategyResult, Study, StudyQuestion, StudyReport, Swing};

@@ -28,6 +28,7 @@ pub fn answer<W: Weight>(chain: &Chain<W>, question: &Question<W>, options: &Opt
         arrays: Vec::new(),
         missing: Vec::new(),
         sensitivity: None,
+        attribution: None,
         histogram: None,
         method: job.method,
         trace: Trace::default(),
@@ -46,6 +47,7 @@ pub fn answer<W: Weight>(chain: &Chain<W>, question: &Question<W>, options: &Opt
     inquiry.take(Measure::Cost, Inquiry::cost)?;
     inquiry.take(Measure::Passage, Inquiry::passage)?;
     inquiry.take(Measure::ReturnTime, Inquiry::return_time)?;
+    inquiry.take_attribution()?;
     inquiry.take_removal()?;
     if let Some((measure, top)) = question.sensitivity {
         inquiry.report.sensitivity = Some(inquiry.sensitivity(measure, top)?);
@@ -62,7 +64,7 @@ impl<W: Weight> Inquiry<'_, W> {
     fn warn_of_ends(&mut self) {
         use Measure::*;
         let is_about_ends =
-            |measure| ![LongRun, AverageCost, Occupancy, Removal, Passage, ReturnTime].contains(measure);
+            |measure| ![LongRun, AverageCost, Occupancy, Removal, Attribution, Passage, ReturnTime].contains(measure);
         if self.engine.targets().is_empty() || !self.scope.measures.iter().any(is_about_ends) {
             return;
         }

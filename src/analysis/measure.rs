@@ -39,6 +39,8 @@ pub enum Measure {
     AverageCost,
     /// Of the probability of reaching a target from one start, the share that is lost if each state led nowhere.
     Removal,
+    /// For paths with conversions: those, and their value, shared among the channels by their removal effects.
+    Attribution,
     /// The mean first passage time to each state, whatever the targets.
     Passage,
     /// The mean time from entering a state, or from a step in it, until the next such, whatever the targets.
@@ -62,6 +64,7 @@ impl Measure {
         Self::Occupancy,
         Self::LongRun,
         Self::Removal,
+        Self::Attribution,
         Self::Passage,
         Self::Quantiles,
         Self::Distribution,
@@ -102,6 +105,7 @@ impl Measure {
             Self::LongRun => "long_run",
             Self::AverageCost => "average_cost",
             Self::Removal => "removal",
+            Self::Attribution => "attribution",
             Self::Passage => "passage",
             Self::ReturnTime => "return_time",
             Self::Survival => "survival",

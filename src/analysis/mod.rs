@@ -5,6 +5,7 @@
 
 mod answer;
 mod array;
+mod attribution;
 mod by_time;
 mod cost;
 mod derivatives;
@@ -28,6 +29,7 @@ mod sensitivity;
 mod signed;
 
 pub use self::array::{Array, Keys};
+pub use self::attribution::{Attribution, Channel};
 pub use self::histogram::Histogram;
 pub use self::hitting_time::{NO_SPREAD, SPREAD_TOLERANCE};
 pub use self::ledger::Ledger;

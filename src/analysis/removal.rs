@@ -7,12 +7,10 @@ use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
 use super::parts::{Part, Parts};
+use crate::chain::PATH_ENDS;
 use crate::engine::{Partition, Stops, Want};
 use crate::message::{Error, Result};
 use crate::number::{Bounded, Proven, Weight};
-
-/// The target that counts, where the paths have one and no other is named.
-const CONVERSION: &str = "(conversion)";
 
 impl<W: Weight> Inquiry<'_, W> {
     /// From the one row: the effects, and then their standard errors if those are wanted.
@@ -20,10 +18,11 @@ impl<W: Weight> Inquiry<'_, W> {
         if !self.scope.wants(Measure::Removal) {
             return Ok(());
         }
+        // A conversion is the target that counts, unless another is named.
         let conversion = self
             .chain
             .names
-            .find(CONVERSION, self.chain.state_count())
+            .find(PATH_ENDS[1], self.chain.state_count())
             .filter(|_| self.scope.question.targets.is_none());
         let converting = conversion.map(|end| self.engine.with(self.engine.starts().clone(), Stops::at(vec![end])));
         let own = converting.map(|engine| std::mem::replace(&mut self.engine, engine));

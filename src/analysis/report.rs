@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::array::Array;
+use super::attribution::Attribution;
 use super::histogram::Histogram;
 use super::measure::Measure;
 use super::parts::{Part, Parts};
@@ -45,6 +46,7 @@ pub struct Report {
     pub(crate) arrays: Vec<Array>,
     pub(crate) missing: Vec<Measure>,
     pub(crate) sensitivity: Option<Sensitivity>,
+    pub(crate) attribution: Option<Attribution>,
     pub(crate) histogram: Option<Histogram>,
     pub(crate) method: Method,
     pub(crate) trace: Trace,
@@ -165,8 +167,10 @@ impl Report {
     /// Each measure's proven relative error, at every time too.
     pub fn guarantees(&self) -> Vec<(Measure, f64)> {
         let proven = || self.arrays.iter().filter(|array| !array.is_standard_error);
-        let error =
-            |measure| proven().filter(|array| array.measure.asked_as() == measure).map(Array::error).reduce(f64::max);
+        let error = |measure| match measure {
+            Measure::Attribution => self.attribution.as_ref().map(|attribution| attribution.error),
+            _ => proven().filter(|array| array.measure.asked_as() == measure).map(Array::error).reduce(f64::max),
+        };
         Measure::ALL.iter().filter_map(|&measure| Some((measure, error(measure)?))).collect()
     }
 
@@ -178,6 +182,11 @@ impl Report {
     /// The elasticities from the one row.
     pub fn sensitivity(&self) -> Option<&Sensitivity> {
         self.sensitivity.as_ref()
+    }
+
+    /// The channels' credit, which has no [`Array`].
+    pub fn attribution(&self) -> Option<&Attribution> {
+        self.attribution.as_ref()
     }
 
     /// There is none where it would take too long, or no target can be reached.
@@ -216,7 +225,8 @@ impl Report {
         let worst = |is_apart: bool| {
             let covered =
                 self.arrays.iter().filter(|array| !array.is_standard_error && array.measure.is_apart() == is_apart);
-            covered.map(Array::error).reduce(f64::max)
+            let attributed = self.attribution.iter().filter(|_| !is_apart).map(|attribution| attribution.error);
+            covered.map(Array::error).chain(attributed).reduce(f64::max)
         };
         // A report that has nothing else must not pass for exact.
         self.error_bound = worst(false).or(worst(true)).unwrap_or(0.0);

@@ -90,7 +90,7 @@ impl<'a, W: Weight> Scope<'a, W> {
         check_levels(question.levels.as_deref().unwrap_or_default())?;
         let needs_no_end = !self.times.is_empty()
             || self.discount.is_some()
-            || [Measure::LongRun, Measure::AverageCost, Measure::Passage, Measure::ReturnTime]
+            || [Measure::LongRun, Measure::AverageCost, Measure::Attribution, Measure::Passage, Measure::ReturnTime]
                 .iter()
                 .any(|&measure| self.wants(measure));
         let in_time = [Measure::Expected, Measure::Probability, Measure::Absorption, Measure::Cost, Measure::Occupancy];

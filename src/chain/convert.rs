@@ -93,6 +93,8 @@ impl<W: Weight> Chain<W> {
         let starts = starts.filter_map(|(state, weight)| Some((numbers[*state]? as usize, weight.clone())));
         let builder = builder.unobserved(self.unobserved.iter().filter_map(|&state| numbers[state as usize]).collect());
         let builder = builder.touches(self.touches.clone());
-        builder.weight_error(self.weight_error).counted(sample, Mix::new(starts.collect_vec()).ok()).finish()
+        let chain =
+            builder.weight_error(self.weight_error).counted(sample, Mix::new(starts.collect_vec()).ok()).finish()?;
+        Ok(Self { groups: self.groups.as_ref().map(|groups| groups.among(kept)), ..chain })
     }
 }

@@ -1,6 +1,7 @@
 //! Named sets of states, by which results are summed.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::Chain;
 use crate::message::words::quoted;
@@ -97,6 +98,19 @@ impl<W: Weight> Chain<W> {
             Ok(())
         } else {
             Err(Error::input("the groups are those of another chain"))
+        }
+    }
+}
+
+impl Groups {
+    /// The same groups, on these states alone. One that has none of them is left out.
+    pub(super) fn among(&self, kept: &[usize]) -> Self {
+        let used = kept.iter().filter_map(|&state| self.of(state)).sorted().dedup().collect_vec();
+        let place =
+            |&state: &usize| self.of(state).map_or(NONE, |group| used.partition_point(|&other| other < group) as u32);
+        Self {
+            names: used.iter().map(|&group| self.names[group].clone()).collect(),
+            of_state: kept.iter().map(place).collect(),
         }
     }
 }

@@ -2,14 +2,17 @@
 
 mod builder;
 mod bytes;
+mod classes;
 mod clock;
 mod convert;
 mod enumerate;
 mod groups;
 mod matrices;
 mod mix;
+mod observed;
 mod payoffs;
 mod side;
+mod simulation;
 mod touches;
 
 use std::borrow::Cow;
@@ -18,6 +21,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 pub(crate) use self::builder::Builder;
+pub use self::classes::{Class, Classes};
 pub(crate) use self::enumerate::rows;
 pub use self::enumerate::{Model, enumerate};
 pub use self::groups::Groups;
@@ -25,6 +29,7 @@ pub use self::mix::Mix;
 pub(crate) use self::payoffs::{COST, Earned};
 pub use self::payoffs::{Costs, Payoffs};
 pub use self::side::Side;
+pub use self::simulation::Simulation;
 pub use self::touches::{Credit, PATH_ENDS, Touches, VALUE};
 use crate::matrix::Csr;
 use crate::message::words::{quoted, some_of, suggestion};
@@ -189,14 +194,6 @@ impl<W: Weight> Chain<W> {
         (0..self.state_count())
             .filter(|&state| self.weights.columns_of(state).iter().all(|&to| to as usize == state))
             .collect()
-    }
-
-    /// How many classes of states a walk can enter and never leave. An absorbing state is one.
-    pub fn closed_class_count(&self) -> usize {
-        crate::graph::Decomposition::new(&self.weights, &[], &Vec::from_iter(0..self.state_count()))
-            .bottom
-            .each()
-            .count()
     }
 
     /// The states that are labelled `init`.

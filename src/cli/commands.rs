@@ -4,9 +4,11 @@ use clap::{Parser, Subcommand};
 
 use crate::cli::check::CheckArgs;
 use crate::cli::compare::CompareArgs;
+use crate::cli::describe::DescribeArgs;
 use crate::cli::dump::DumpArgs;
 use crate::cli::games::GamesArgs;
 use crate::cli::query::QueryArgs;
+use crate::cli::simulate::SimulateArgs;
 use crate::cli::solve::SolveArgs;
 use crate::cli::study::StudyArgs;
 
@@ -44,12 +46,16 @@ pub struct Cli {
 pub enum Command {
     /// How long a game will last from one position, and who will win
     Query(QueryArgs),
+    /// What a chain is: how it was read, its classes and their periods, and its graph
+    Describe(DescribeArgs),
     /// How long a chain lasts, how it ends, what has happened by a time and at what cost
     Solve(SolveArgs),
     /// Answer properties in PCTL or CSL, of a model in the PRISM language or of any chain
     Check(CheckArgs),
     /// Compare strategies on a cohort: totals, the frontier, draws and the tornado
     Study(StudyArgs),
+    /// Write random paths of a chain, as an event log
+    Simulate(SimulateArgs),
     /// Write a chain's transition matrix, or convert it to another format
     Dump(DumpArgs),
     /// Run every method that applies, side by side

@@ -7,12 +7,14 @@ mod check;
 mod commands;
 mod compare;
 mod contest;
+mod describe;
 mod dump;
 mod games;
 mod output;
 mod progress;
 mod query;
 mod reading;
+mod simulate;
 mod solve;
 mod source;
 mod study;
@@ -61,6 +63,8 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Dump(args)) => dump::run::<f64>(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Study(args)) => study::run(&args),
+        Some(Command::Describe(args)) => describe::run(&args),
+        Some(Command::Simulate(args)) => simulate::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Games(args)) => games::run(&args),
         Some(Command::Completions { shell }) => {

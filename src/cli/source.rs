@@ -11,7 +11,7 @@ use crate::cli::args::{Ends, one_of};
 use crate::cli::progress;
 use crate::cli::reading::{FORMATS, FileArgs};
 use crate::render::show;
-use crate::{Chain, Game, Groups, InputFormat, Question, SourceOptions, Weight};
+use crate::{Chain, Fraction, Game, Groups, InputFormat, Question, SourceOptions, Weight};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the source")]
@@ -25,6 +25,9 @@ pub struct Input {
     /// Values for a model's open constants, such as N=16,p=0.7. In check, N=1:5 and T=0:0.5:10 sweep. Repeatable
     #[arg(long = "const", value_name = "LIST")]
     pub constants: Vec<String>,
+    /// Use the chain whose step is S of the source's steps or units of time, such as 3 or 1/12
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    pub step: Option<Fraction>,
     #[command(flatten)]
     pub file: FileArgs,
 }
@@ -44,6 +47,7 @@ impl Input {
         let mut options = SourceOptions::default();
         (options.format, options.file, options.players) = (self.input_format, self.file.options(), self.players);
         options.constants = self.constants.join(",").parse()?;
+        options.step.clone_from(&self.step);
         Ok(options)
     }
 }

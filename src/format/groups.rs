@@ -27,7 +27,7 @@ impl Groups {
                 None if path.exists() || Format::of_path(path).is_some() => {
                     let read = || {
                         let cells = side_table(Path::new(text), options)?;
-                        table::read_groups(&cells.grid, chain, &options.for_side_table())
+                        of_cells(&cells, chain, &options.for_side_table())
                             .map_err(|error| cells.offer_sheets(error, "FILE:SHEET"))
                     };
                     groups.extend(read().map_err(|error| error.in_file(Path::new(text)))?);
@@ -42,4 +42,17 @@ impl Groups {
         }
         Self::new(chain, groups)
     }
+}
+
+/// At a higher order, a name stands for every state that ends in it.
+fn of_cells<W: Weight>(
+    cells: &table::Cells,
+    chain: &Chain<W>,
+    options: &ReadOptions,
+) -> Result<Vec<(String, Vec<usize>)>> {
+    let Some(observed) = chain.by_observation()? else { return table::read_groups(&cells.grid, chain, options) };
+    let spread = |(name, members): (String, Vec<usize>)| {
+        (name, members.into_iter().flat_map(|own| observed.states(own)).collect())
+    };
+    Ok(table::read_groups(&cells.grid, &observed.chain, options)?.into_iter().map(spread).collect())
 }

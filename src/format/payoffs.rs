@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use super::exchange::rewards::{self, Rewarded, Rewards};
 use super::notes::Notes;
 use super::options::{Format, ReadOptions, without_gzip};
@@ -32,7 +34,7 @@ impl<W: Weight> Payoffs<W> {
         let (mut cells, mut rest) = Cells::of_table(table)?;
         cells.complete(&mut rest)?;
         let mut notes = Notes::default();
-        let named = table::read_payoffs(&cells.grid, chain, &mut notes, &ReadOptions::default())?;
+        let named = of_cells(&cells, chain, &mut notes, &ReadOptions::default())?;
         Ok(Self { named, notes: notes.decided, warnings: notes.warnings })
     }
 }
@@ -66,14 +68,26 @@ fn read<W: Weight>(spec: &Path, chain: &Chain<W>, options: &ReadOptions) -> Resu
     } else {
         let cells = side_table(spec, options)?;
         notes = cells.notes.clone();
-        table::read_payoffs(&cells.grid, chain, &mut notes, options)
-            .map_err(|error| cells.offer_sheets(error, "FILE:SHEET"))?
+        of_cells(&cells, chain, &mut notes, options).map_err(|error| cells.offer_sheets(error, "FILE:SHEET"))?
     };
     let file = path.file_name().unwrap_or_default().display();
     for warning in &mut notes.warnings {
         warning.message = message![format!("{file}: "), warning.message.clone()];
     }
     Ok(Payoffs { named, notes: vec![format!("{file}: {}", notes.decided.join("; "))], warnings: notes.warnings })
+}
+
+/// At a higher order, a name stands for every state that ends in it.
+fn of_cells<W: Weight>(
+    cells: &Cells,
+    chain: &Chain<W>,
+    notes: &mut Notes,
+    options: &ReadOptions,
+) -> Result<IndexMap<String, Costs<W>>> {
+    match chain.by_observation()? {
+        Some(observed) => Ok(observed.spread(table::read_payoffs(&cells.grid, &observed.chain, notes, options)?)),
+        None => table::read_payoffs(&cells.grid, chain, notes, options),
+    }
 }
 
 /// All the cells of a table that goes with a chain.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value as Json, json};
 
+use super::attribution;
 use super::view::View;
 use crate::analysis::{Array, Keys, Measure};
 use crate::number::Value;
@@ -154,6 +155,14 @@ impl Serialize for Row<'_, '_> {
                     "at",
                     &List((0..report.times().len()).map(|at| Row { time: Some(at), ..*self })),
                 )?;
+            }
+            if let Some(credit) = report.attribution() {
+                let entries =
+                    |fields: Vec<(String, Value)>| Json::from_iter(fields.iter().map(|(key, own)| (key, value(own))));
+                for (key, by_rules) in [("attribution", false), ("touches", true)] {
+                    let channels = attribution::fields(credit, by_rules).map(|(name, fields)| (name, entries(fields)));
+                    object.serialize_entry(key, &Json::from_iter(channels))?;
+                }
             }
             if let Some(sensitivity) = report.sensitivity() {
                 let entries = sensitivity.elasticities.iter();

@@ -1,6 +1,8 @@
 //! Answers as text, JSON, tables and SVG, for any front end. It needs the feature `render`.
 
+mod attribution;
 mod comparison;
+mod description;
 mod findings;
 mod game;
 mod json;
@@ -17,6 +19,7 @@ mod timeline;
 mod view;
 
 pub use self::comparison::ComparisonView;
+pub use self::description::Description;
 pub use self::game::GameView;
 pub use self::listing::Listing;
 pub use self::study::{StudyCell, StudyTable, StudyView};

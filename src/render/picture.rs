@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::attribution;
 use super::plot::{self, Bars};
 use super::rankings::{interval, ranked};
 use super::show;
@@ -63,7 +64,8 @@ impl View<'_> {
         let has_duration = [Expected, StdDev, Quantiles, Distribution, Probability, Absorption]
             .iter()
             .any(|&measure| report.array(measure).is_some());
-        let drawings: [&dyn Fn() -> Option<Result<String>>; 5] = [
+        let drawings: [&dyn Fn() -> Option<Result<String>>; 6] = [
+            &|| report.attribution().map(|credit| attribution::picture(credit, &self.title)),
             &|| chart(self.elasticities(), 1),
             &|| chart(self.removal_effects(), 1),
             &|| (!report.times().is_empty()).then(|| self.through_time(ask)),
@@ -76,7 +78,7 @@ impl View<'_> {
                 _ => [Expected, Quantiles, Probability, Absorption, StdDev].into_iter().find_map(of_measure),
             },
         ];
-        let (first, last) = drawings.split_at(4);
+        let (first, last) = drawings.split_at(5);
         // These are in a report only if they were asked for by name.
         let named =
             [LongRun, AverageCost, Cost, Visits, Passage, ReturnTime, Conditional].into_iter().filter_map(of_measure);

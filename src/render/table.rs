@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use itertools::chain;
 
+use super::attribution;
 use super::view::View;
-use crate::analysis::{Array, Keys, Measure, Part};
+use crate::analysis::{Array, Attribution, Keys, Measure, Part};
 use crate::chain::COST;
 use crate::number::Value;
 
@@ -94,8 +95,11 @@ impl<'a> View<'a> {
         wanted.into_iter().map(|part| (format!("{measure} {}", self.part_name(part)), cells(part))).collect()
     }
 
-    /// The table by time if there are times, and otherwise the plain one.
+    /// The table by channel or by time if there is one, and otherwise the plain one.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(credit) = self.report.attribution() {
+            return write_channels(credit, out);
+        }
         let sheet = self.sheet(!self.report.times().is_empty(), false);
         let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
         writer.write_record(chain!(["state"], sheet.headings()))?;
@@ -112,6 +116,17 @@ impl<'a> View<'a> {
         }
         writer.flush()
     }
+}
+
+fn write_channels(credit: &Attribution, out: &mut dyn Write) -> io::Result<()> {
+    let rows = attribution::fields(credit, false).zip(attribution::fields(credit, true));
+    for (at, ((name, own), (_, rules))) in rows.enumerate() {
+        if at == 0 {
+            write_record(out, &mut chain!(["channel".into()], chain!(&own, &rules).map(|field| field.0.clone())))?;
+        }
+        write_record(out, &mut chain!([defused(name)], chain!(&own, &rules).map(|field| cell(&field.1))))?;
+    }
+    Ok(())
 }
 
 /// The fewest digits that read back as the same float.

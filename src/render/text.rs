@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use itertools::{Itertools, chain, iproduct};
 
+use super::attribution;
 use super::listing::Listing;
 use super::show;
 use super::view::View;
@@ -48,6 +49,7 @@ impl<'a> View<'a> {
         );
         listings.extend(self.by_row(true, most));
         listings.extend(report.array(Measure::Removal).map(|effects| self.removal(effects, most)));
+        listings.extend(report.attribution().into_iter().flat_map(|credit| attribution::listings(credit, most)));
         listings.extend(report.sensitivity().map(|sensitivity| self.sensitivity(sensitivity, most)));
         listings.extend(self.intervals(most));
         listings

@@ -53,6 +53,8 @@ pub struct SourceOptions {
     pub players: Option<usize>,
     /// For a model, and for the properties that are checked.
     pub constants: Constants,
+    /// Another length of step, as [`Chain::step`] takes it.
+    pub step: Option<Fraction>,
 }
 
 /// A chain, and what is known of where it came from.
@@ -193,6 +195,17 @@ impl<W: Weight> Source<W> {
     }
 
     fn of_kind(kind: Kind, path: &Path, options: &SourceOptions) -> Result<Self> {
+        let mut source = Self::as_written(kind, path, options)?;
+        if let Some(length) = &options.step {
+            let stepped = source.chain.step(length)?;
+            // The rules of a game are for its own turns.
+            (source.chain, source.game) = (stepped.chain, None);
+            source.notes.push(stepped.note);
+        }
+        Ok(source)
+    }
+
+    fn as_written(kind: Kind, path: &Path, options: &SourceOptions) -> Result<Self> {
         let reading = match kind {
             Kind::Model => return model(path)?.build(&options.constants),
             Kind::Game => {
@@ -212,19 +225,23 @@ impl<W: Weight> Source<W> {
     /// each setting of its constants.
     pub fn check(path: &Path, source: &SourceOptions, properties: &Properties, options: &Options) -> Result<Findings> {
         let (began, kind) = (Instant::now(), kind_of(path, source)?);
-        if kind == Kind::Model {
+        if kind == Kind::Model && source.step.is_none() {
             return model(path)?.check::<W>(properties, &source.constants, options);
         }
         let Self { chain, warnings, .. } = Self::of_kind(kind, path, source)?;
         let reading = began.elapsed().as_secs_f64();
         // A tie is settled by the decimals as they are written, which a pipe cannot give again.
         let exactly = || match kind == Kind::Game || path != Path::new(PIPED) && path.is_file() {
-            true => Source::<Fraction>::of_kind(kind, path, source).map(|source| source.chain),
+            true => Source::<Fraction>::of_kind(kind, path, source).map(|source| source.chain).map_err(|error| {
+                if source.step.is_some() { Error::unproven("the step has no fractions") } else { error }
+            }),
             false => Err(Error::unproven("the input cannot be read twice")),
         };
+        // A model with another step has had its constants.
+        let constants = if kind == Kind::Model { &Constants::default() } else { &source.constants };
         let mut findings = match W::EXACT {
-            true => chain.check(properties, &source.constants, options)?,
-            false => check_floats(same_ref(&chain), Some(&exactly), properties, &source.constants, options)?,
+            true => chain.check(properties, constants, options)?,
+            false => check_floats(same_ref(&chain), Some(&exactly), properties, constants, options)?,
         };
         findings.build_seconds += reading;
         findings.warnings.splice(..0, warnings);

@@ -22,4 +22,5 @@ mod release;
 mod rules;
 mod studies;
 mod tables;
+mod textbook;
 mod time;

@@ -15,7 +15,7 @@ use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{self, Source};
 use crate::render::{View, show};
-use crate::{Chain, Groups, Mix, Payoffs, Question, Weight};
+use crate::{Chain, Groups, Layout, Measure, Mix, Payoffs, Question, Weight};
 
 /// The rows of a long table that a terminal gets, and that a pipe or a file does.
 const TERMINAL_ROWS: usize = 100;
@@ -32,6 +32,8 @@ pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
     // A payoff that is no file may be a column of the source's own table.
     reading.file.payoff_columns = args.payoffs.cost.iter().filter(|name| !Path::new(name).is_file()).cloned().collect();
     reading.file.targets.clone_from(&args.ends.target);
+    reading.file.has_conversions = reading.file.layout == Some(Layout::Paths)
+        && args.wanted.measures.iter().flatten().any(|&measure| measure == Measure::Attribution);
     let source = source::load::<W>(&args.source, &reading)?;
     let read = began.elapsed();
     let (question, options) = (question(args, &source)?, args.common.options());

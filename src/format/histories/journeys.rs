@@ -24,11 +24,13 @@ pub struct Journeys<W> {
     steps: Vec<(u32, u32)>,
     /// Where each path's steps end.
     paths: Vec<(usize, Outcomes<W>)>,
+    /// What rounding has added to each path's value.
+    excess: Vec<W>,
 }
 
 impl<W: Weight> Journeys<W> {
     pub fn new(has_ends: bool, has_value: bool) -> Self {
-        Self { has_ends, has_value, steps: Vec::new(), paths: Vec::new() }
+        Self { has_ends, has_value, steps: Vec::new(), paths: Vec::new(), excess: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -43,11 +45,17 @@ impl<W: Weight> Journeys<W> {
     pub fn push(&mut self, fill: impl FnOnce(&mut Vec<(u32, u32)>) -> Result<()>) -> Result<()> {
         fill(&mut self.steps)?;
         self.paths.push((self.steps.len(), [W::zero(), W::zero(), W::zero()]));
+        self.excess.extend(self.has_value.then(W::zero));
         Ok(())
     }
 
     pub fn count(&mut self, path: usize, outcomes: &Outcomes<W>) {
-        self.paths[path].1.iter_mut().zip(outcomes).for_each(|(sum, number)| *sum = sum.plus(number));
+        let [converted, lost, value] = &mut self.paths[path].1;
+        *converted = converted.plus(&outcomes[0]);
+        *lost = lost.plus(&outcomes[1]);
+        if self.has_value {
+            add_closely(value, &mut self.excess[path], &outcomes[2]);
+        }
     }
 
     pub fn finish(self, names: &NameSet, mut notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
@@ -86,6 +94,14 @@ impl<W: Weight> Journeys<W> {
     }
 }
 
+/// Kahan's summation, so that a million sums of money are within two roundings of their total.
+fn add_closely<W: Weight>(sum: &mut W, excess: &mut W, term: &W) {
+    let term = term.minus(excess);
+    let next = sum.plus(&term);
+    *excess = next.minus(sum).minus(&term);
+    *sum = next;
+}
+
 /// Has each conversion earn the mean value of those from the same state.
 fn with_values<W: Weight>(chain: Chain<W>, values: &[W], numbers: &[u32]) -> Result<Chain<W>> {
     let mean = |(total, &state): (&W, &u32)| {
@@ -106,6 +122,7 @@ struct Counts<W> {
     first: Vec<W>,
     last: Vec<W>,
     values: Vec<W>,
+    excess: Vec<W>,
     /// For each observation.
     touches: Vec<Touches>,
 }
@@ -118,8 +135,8 @@ impl<W: Weight> Counts<W> {
                 contexts.after(GAP, end);
             }
         }
-        let (first, last, values, touches) = Default::default();
-        Self { has_ends, entries: Entries::new(false), contexts, first, last, values, touches }
+        let (first, last, values, excess, touches) = Default::default();
+        Self { has_ends, entries: Entries::new(false), contexts, first, last, values, excess, touches }
     }
 
     fn step(&mut self, from: u32, to: u32, value: W) -> Result<()> {
@@ -152,13 +169,13 @@ impl<W: Weight> Counts<W> {
             }
         }
         let states = self.contexts.as_ref().map_or(observations, Contexts::len);
-        for sums in [&mut self.first, &mut self.last, &mut self.values] {
+        for sums in [&mut self.first, &mut self.last, &mut self.values, &mut self.excess] {
             sums.resize(states, W::zero());
         }
         let add = |sums: &mut [W], state: u32, term: &W| sums[state as usize] = sums[state as usize].plus(term);
         add(&mut self.first, first.unwrap_or(latest), &count);
         if self.has_ends {
-            add(&mut self.values, latest, value);
+            add_closely(&mut self.values[latest as usize], &mut self.excess[latest as usize], value);
             self.step(latest, 1, converted.clone())?;
             self.step(latest, 2, lost.clone())?;
         } else {

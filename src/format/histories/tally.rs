@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::contexts::Contexts;
-use crate::chain::{Builder, Chain, INITIAL, Mix, Sample, Time};
+use crate::chain::{Builder, Chain, Groups, INITIAL, Mix, Sample, Time};
 use crate::format::draft::lookalikes::Roster;
 use crate::format::draft::renaming;
 use crate::format::notes::Notes;
@@ -109,10 +109,14 @@ impl<W: Weight> Tally<W> {
             }
         };
         let mut chain = builder.unobserved(unobserved).finish()?;
-        for (name, states) in
-            (0..groups.len()).into_group_map_by(|&state| &groups[state]).into_iter().sorted_by_key(|group| group.1[0])
-        {
-            chain = chain.with_label(name, &states)?;
+        if !groups.is_empty() {
+            let members = (0..groups.len()).into_group_map_by(|&state| &groups[state]);
+            let members = members.into_iter().sorted_by_key(|(_, states)| states[0]).collect_vec();
+            let groups = Groups::new(&chain, members.iter().cloned())?;
+            // As labels they pick states, in properties and in a model checker's file too.
+            chain = members
+                .iter()
+                .try_fold(chain.with_groups(groups)?, |chain, (name, states)| chain.with_label(*name, states))?;
         }
         let mut chain = complete(chain, &numbers)?;
         renaming::check_ends(&chain, options)?;

@@ -5,6 +5,7 @@
 mod cells;
 pub mod labelled;
 mod labels;
+mod log;
 mod read;
 mod sniff;
 mod spelling;
@@ -17,11 +18,11 @@ pub use self::read::groups::read_groups;
 pub use self::read::keyed::{how_paid, on_jumps, read_payoffs, read_weights};
 pub use self::read::numbers::NumberColumns;
 use self::sniff::{Frame, Schema};
+use self::spelling::field;
 pub use self::spelling::{Mark, Spelling};
 use super::numeral::Digits;
 use super::options::{Layout, ReadOptions, Reading};
 use crate::chain::{Chain, Time};
-use crate::message::words::needs_defusing;
 use crate::message::{Result, Setting};
 use crate::number::Weight;
 
@@ -51,15 +52,6 @@ fn read_cells<W: Weight>(cells: &mut Cells, mut rest: Rest<'_>, options: &ReadOp
         Schema::Panel(panel) => read::histories::read_panel(&frame, panel, rest, notes, options),
         Schema::Paths(paths) => read::paths::read(&frame, paths, rest, notes, options),
     }
-}
-
-/// A name as a cell that reads back as that name, and that a spreadsheet does not run.
-pub fn field(name: &str) -> std::borrow::Cow<'_, str> {
-    // Anything that a reader might take for a separator or a comment is quoted.
-    if !name.contains([',', ';', '|', '"', '#', '\t', '\r', '\n']) && !needs_defusing(name) {
-        return name.into();
-    }
-    format!("\"{}{}\"", if needs_defusing(name) { "'" } else { "" }, name.replace('"', "\"\"")).into()
 }
 
 /// An edge list that reads back with the same names.

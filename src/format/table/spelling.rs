@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::format::numeral::{self, Numeral, UNROUNDED};
 use crate::format::options::DecimalMark::{self, Comma, Point};
 use crate::format::vocabulary::is_missing;
-use crate::message::words::quoted;
+use crate::message::words::{needs_defusing, quoted};
 use crate::message::{Error, Result, Setting};
 use crate::number::Scalar;
 
@@ -225,4 +225,13 @@ fn not_a_number(cell: &str) -> Error {
         }
         _ => numeral::not_a_number(cell),
     }
+}
+
+/// A name as a cell that reads back as that name, and that a spreadsheet does not run.
+pub fn field(name: &str) -> Cow<'_, str> {
+    // Anything that a reader might take for a separator or a comment is quoted.
+    if !name.contains([',', ';', '|', '"', '#', '\t', '\r', '\n']) && !needs_defusing(name) {
+        return name.into();
+    }
+    format!("\"{}{}\"", if needs_defusing(name) { "'" } else { "" }, name.replace('"', "\"\"")).into()
 }

@@ -20,11 +20,13 @@ from ._report import Report
 from ._show import Picture
 from ._sources import explore, read
 from ._study import StudyReport, study
+from ._textbook import CommunicatingClass
 
 __version__ = VERSION
 
 __all__ = [
     "Chain",
+    "CommunicatingClass",
     "InputError",
     "KumquatWarning",
     "Outlook",

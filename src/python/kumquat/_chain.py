@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import _columns, _edges, _frames, _groups, _matrices, _native, _question
+from . import _columns, _edges, _frames, _groups, _matrices, _native, _question, _textbook
 from ._errors import InputError, is_a, threads_of, warn, whole, whole_or_none
 from ._numbers import Array, floats, one_float, text
-from ._recipes import Path, Recipe, Source, given
+from ._recipes import Path, Recipe, Source, Stepped, given
 from ._report import Report
+from ._show import Picture
 from ._states import States
+from ._textbook import CommunicatingClass
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,16 +81,17 @@ class Chain:
         self._take(_matrices.recipe(matrix, states, flags, weight))
 
     def _take(self, recipe: Recipe | Source, exact: bool = False, has_start: bool = False) -> None:
-        self._again: Recipe | Source | None
+        self._again: Recipe | Source | Stepped | None
         if isinstance(recipe, Source):
             base, self._warnings, self._notes, *_ = recipe.first(exact)
-            self._again, self._states = recipe, States(base, {}, False)
+            self._again, self._states = recipe, States(base, {}, False, recipe.located.flags.get("order", 1) > 1)
         else:
             base, self._warnings, notes, is_derived, columns = recipe(recipe.is_exact)
             base = base.starting_at([0]) if has_start else base
             are_numbers = recipe.are_numbers or any(recipe.numeric[column] for column in columns)
             self._again = recipe.kept() if is_derived and not recipe.is_exact else None
-            self._states, self._notes = States(base, recipe.objects, are_numbers), [*notes, *recipe.notes]
+            self._states = States(base, recipe.objects, are_numbers, recipe.has_memory)
+            self._notes = [*notes, *recipe.notes]
         self._base, self._has_start = base, has_start
         warn(self._warnings)
 
@@ -149,13 +152,17 @@ class Chain:
         ends: Any = None,
         keep: Any = None,
         columns: Iterable[Hashable] | None = None,
+        order: int = 1,
     ) -> Chain:
         """A chain counted from sequences of states, or from the rows of an array or of a frame, which is a panel.
 
         None or NaN is a gap, which no step spans. With `exit`, a history that just stops goes on to that new state.
         `columns` names a frame's periods, in the order of time, where its header does not show them.
+
+        With `order`, a state is a tuple of the last so many observations, or fewer at the start. Results are grouped
+        by the last of them.
         """
-        flags = given(exit=exit, drop=drop, rename=rename, ends=ends, keep=keep, columns=columns)
+        flags = given(exit=exit, drop=drop, rename=rename, ends=ends, keep=keep, columns=columns, order=order)
         return cls._of(_frames.of_histories(histories, flags))
 
     @classmethod
@@ -175,6 +182,7 @@ class Chain:
         changes: bool = False,
         ties: Literal["oldest-first", "newest-first"] | None = None,
         time_format: str | None = None,
+        order: int = 1,
     ) -> Chain:
         """A chain counted from an event log: a frame, and the names of its columns for who, when and the state.
 
@@ -191,8 +199,48 @@ class Chain:
             changes=changes,
             ties=ties,
             time_format=time_format,
+            order=order,
         )
         return cls._of(_frames.of_events(frame, [id, time, state], flags))
+
+    @classmethod
+    def from_paths(
+        cls,
+        frame: Any,
+        path: Hashable,
+        conversions: Hashable | None = None,
+        nulls: Hashable | None = None,
+        value: Hashable | None = None,
+        count: Hashable | None = None,
+        order: int = 1,
+        *,
+        exit: Hashable | None = None,
+        drop: Any = None,
+        rename: Mapping[Any, Hashable] | None = None,
+        ends: Any = None,
+        keep: Any = None,
+    ) -> Chain:
+        """A chain counted from a frame of paths, by the names of its columns.
+
+        Args:
+            path: Strings such as "search > email", or lists of states.
+            conversions: How often each path converted, or whether it did. The paths then run from "(start)" to
+                "(conversion)" or "(null)", and `solve(measures="attribution")` shares the conversions out.
+            nulls: How often it did not.
+            value: What its conversions were worth in all.
+            count: How often it was seen. By default once, or as often as its conversions and nulls.
+            order: A state is the last so many steps, as in `from_histories`.
+
+        >>> paths = {"steps": ["ad > shop", "shop"], "won": [6, 3], "lost": [4, 7]}
+        >>> report = Chain.from_paths(paths, "steps", "won", "lost").solve(measures="attribution")
+        >>> report.to_pandas("attribution")["conversions"].round(9).to_dict()
+        {'shop': 6.0, 'ad': 3.0}
+        """
+        numbers = {"conversions": conversions, "nulls": nulls, "value": value, "count": count}
+        flags = given(order=order, exit=exit, drop=drop, rename=rename, ends=ends, keep=keep)
+        return cls._of(
+            _frames.of_paths(frame, path, {key: own for key, own in numbers.items() if own is not None}, flags)
+        )
 
     @cached_property
     def states(self) -> list[Any]:
@@ -274,7 +322,8 @@ class Chain:
             group: Sum results by group: {name: states}, a function from a state to its group or None, or a group for
                 each state. A group's name then serves in `target=` and `states=`.
             measures: By default expected, std_dev, probability and absorption. The others are conditional, cost,
-                visits, quantiles, distribution, occupancy, long_run, average_cost, removal, passage and return_time.
+                visits, quantiles, distribution, occupancy, long_run, average_cost, removal, attribution, passage and
+                return_time.
                 hitting_time and mttf stand for expected, fundamental for visits, and stationary and steady_state for
                 long_run.
             cost: What each step (or unit of time) in a state pays: {state: x}, a Series, a vector, a function, a
@@ -354,6 +403,59 @@ class Chain:
         """
         asked = _question.Asked(target=[], all=True, measures=["passage"], tolerance=tolerance)
         return Report(self, asked, exact, self._form(exact).solve(asked)).passage
+
+    def classes(self) -> list[CommunicatingClass]:
+        """The communicating classes, in the order of their first states. The chain is irreducible if there is one.
+
+        >>> Chain({"a": {"b": 1}, "b": {"c": 1}, "c": {"b": 1}}).classes()[1]
+        CommunicatingClass(size=2, states=['b', 'c'], closed=True, period=2)
+        """
+        return _textbook.classes(self._states)
+
+    def plot(self) -> Picture:
+        """The graph of a chain of up to 40 states, with its classes, as `kumquat describe --plot` draws it."""
+        return Picture(_native.graph(self._base, self._title))
+
+    def step(self, length: Any) -> Chain:
+        """The chain whose step is `length` of this one's steps, or of its units of time, such as 3, 0.5 or "1/12".
+
+        A fraction of a step goes through the matrix's logarithm. A negative rate there is set to 0, as `notes` then
+        says, and it is refused if that moves a probability by over 0.01. Bounds are for the new chain.
+
+        >>> Chain([[0.81, 0.19], [0, 1]]).step(1 / 2).to_pandas().round(9).loc[0].tolist()
+        [0.9, 0.1]
+        """
+        again, stepped, known = Stepped(self._form, text(length, "the step")), Chain.__new__(Chain), self._states
+        stepped._base, _, notes, *_ = again(False)
+        stepped._states = States(stepped._base, known.objects, known.are_numbers, known.have_memory)
+        stepped._again, stepped._has_start = again, self._has_start
+        stepped._warnings, stepped._notes = self._warnings, [*self._notes, *notes]
+        return stepped
+
+    def simulate(
+        self,
+        start: Any,
+        steps: int,
+        paths: int = 1,
+        seed: int | np.random.Generator | None = None,
+        *,
+        target: Any = None,
+        times: bool = False,
+        threads: int | None = None,
+    ) -> Any:
+        """Random paths, as an array of `paths` × (`steps` + 1) places in `states`. Nothing here is proven.
+
+        Args:
+            start: A state, {state: weight}, a vector, or "observed" for histories.
+            steps: With rates these are jumps. For the state at even times, simulate `chain.step(length)`.
+            seed: The same one gives the same paths, on any number of threads.
+            target: Where a path ends, and then stays. By default, in an absorbing state.
+            times: Give (places, times), with the time at which each state was entered.
+
+        >>> Chain([[0, 1], [1, 0]]).simulate(0, 3)
+        array([[0, 1, 0, 1]])
+        """
+        return _textbook.simulate(self._states, start, steps, paths, seed, target, bool(times), threads)
 
     def to_scipy(self) -> Any:
         """The stochastic matrix, in which an absorbing state has a loop of 1, or with rates the generator, as a

@@ -151,6 +151,17 @@ def frame_of(frame: Any, picked: list[Any] | None = None) -> Frame:
     return Frame(picked or wrapped.columns, [_of_narwhals(wrapped[name]) for name in picked or wrapped.columns])
 
 
+def paths_of(frame: Any, name: Any) -> Typed:
+    """A column of paths, in which a list is a tuple."""
+    if is_a(frame, "pandas", "DataFrame"):
+        _check_names(listed(frame.columns), [name])
+        if any(isinstance(cell, (list, np.ndarray)) for cell in frame[name].head(100)):
+            return of_objects(
+                [tuple(listed(cell)) if isinstance(cell, (list, np.ndarray)) else cell for cell in frame[name]]
+            )
+    return frame_of(frame, [name]).columns[0]
+
+
 def _check_names(headings: list[Any], picked: list[Any] | None) -> None:
     for name in picked or ():
         if headings.count(name) != 1:

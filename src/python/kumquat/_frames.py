@@ -128,3 +128,41 @@ def _of_panel(frame: Any, flags: Flags) -> Recipe:
         columns = columns.only(periods)
         flags = {**flags, "columns": [str(place) for place in range(1, len(periods) + 2)]}
     return of_table(Frame([heading, *columns.headings], [rows, *columns.columns]), {**flags, "layout": "panel"})
+
+
+def of_paths(frame: Any, path: Any, numbers: dict[str, Any], flags: Flags) -> Recipe:
+    """`numbers` names the frame's column for each of the library's headings."""
+    if not _columns.is_frame(frame):
+        import pandas as pd
+
+        frame = pd.DataFrame(frame)
+    if "conversions" not in numbers and numbers.keys() & {"nulls", "value"}:
+        raise InputError("nulls= and value= need conversions= too")
+    if {"count", "nulls"} <= numbers.keys():
+        raise InputError("count= is the conversions and the nulls together; give it or nulls=, not both")
+    columns = dict(
+        zip(numbers, _columns.frame_of(frame, list(numbers.values())).columns if numbers else [], strict=True)
+    )
+    if {"count", "conversions"} <= columns.keys():
+        seen, converted = columns.pop("count"), columns["conversions"]
+        if not seen.is_numeric or not converted.is_numeric:
+            raise InputError("count= and conversions= must name columns of numbers")
+        columns["nulls"] = Typed(seen.cells - converted.cells)
+    paths, naming = _columns.paths_of(frame, path), Naming()
+    if paths.objects and not all(isinstance(steps, str) or is_missing(steps) for steps in paths.objects):
+        paths = paths._replace(objects=[_spelt(steps, naming) for steps in paths.objects])
+    table = Frame(["path", *columns], [paths, *columns.values()])
+    flags = {**named(flags, naming), "layout": "paths", "has_conversions": "conversions" in columns}
+    return Recipe(
+        _native.read_table, (table.headings, table.named(Naming()), [], flags), naming.states, numeric=[False]
+    )
+
+
+def _spelt(steps: Any, naming: Naming) -> str:
+    """A sequence of states as a file has it."""
+    if not isinstance(steps, tuple) or not steps or any(map(is_missing, steps)):
+        raise InputError(f"the paths are all strings such as 'a > b', or all lists of states, not {steps!r}")
+    names = list(map(naming.name, steps))
+    if any(">" in name or "→" in name or "›" in name for name in names):
+        raise InputError(f"a state of the path {list(steps)!r} has an arrow in its name; rename it")
+    return " > ".join(names)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._errors import InputError, limited, whole_or_none
+from ._errors import InputError, limited, whole, whole_or_none
 from ._numbers import text
 from ._states import Naming, name_of, several
 
@@ -35,6 +35,8 @@ def given(**keywords: Any) -> Flags:
     flags = {
         key: value for key, value in keywords.items() if value is not None and (value is not False or key == "exit")
     }
+    if "order" in flags:
+        flags["order"] = whole("order", flags["order"], 1)
     if "columns" in flags:
         columns = flags["columns"]
         flags["columns"] = columns.split(",") if isinstance(columns, str) else list(map(name_of, columns))
@@ -75,9 +77,24 @@ class Recipe(NamedTuple):
     def __call__(self, exact: bool) -> Read:
         return self.reader(*self.arguments, exact)
 
+    @property
+    def has_memory(self) -> bool:
+        """Whether its states are of a higher order. The flags are a reader's last argument."""
+        return bool(self.arguments[-1].get("order", 1) > 1)
+
     def kept(self) -> Recipe:
         """With its own copy of the data, which the user may change."""
         return self._replace(arguments=copy.deepcopy(self.arguments), objects=None)
+
+
+class Stepped(NamedTuple):
+    """Makes a chain with another length of step from one of the forms of its source."""
+
+    form: Callable[[bool], _native.Chain]
+    length: str
+
+    def __call__(self, exact: bool) -> Read:
+        return _native.step(self.form(exact), self.length)
 
 
 class Located(NamedTuple):

@@ -117,7 +117,7 @@ class Report:
     def _groups(self) -> dict[str, Any]:
         """Each group's name, with what the user called it."""
         names = self._answer.groups
-        return dict(zip(names, self._asked.group_keys or names, strict=True))
+        return dict(zip(names, self._asked.group_keys or map(self._chain._states.named, names), strict=True))
 
     def _parts(self, numbers: Array) -> list[Any]:
         groups = list(self._groups.values())
@@ -186,6 +186,8 @@ class Report:
         if isinstance(given, dict):
             if key == "standard_error":
                 return self._fields(given)
+            if key in ("attribution", "touches"):
+                return {named(channel): by_key(credit, str) for channel, credit in given.items()}
             if key not in _BY_STATE:
                 return quantiles(given) if key == "quantiles" else by_key(given, str)
             groups = {} if key == "passage" else self._groups
@@ -194,15 +196,22 @@ class Report:
             return [self._fields(item) if isinstance(item, dict) else value(item) for item in given]
         return named(given) if key in ("from", "to") else value(given)
 
-    def to_pandas(self, table: Literal["at", "sensitivity"] | None = None) -> pd.DataFrame:
+    def to_pandas(self, table: Literal["at", "sensitivity", "attribution"] | None = None) -> pd.DataFrame:
         """A DataFrame with a row for each state.
 
-        With "at" it has a row for each state and time, and with "sensitivity" one for each transition that is listed.
+        With "at" it has a row for each state and time, with "sensitivity" one for each transition that is listed, and
+        with "attribution" one for each channel, beside its credit by first touch, last touch and linear.
         """
         import pandas as pd
 
+        if table == "attribution":
+            if "attribution" not in self.guarantees:
+                raise InputError('this report has no such table; give measures="attribution" to solve')
+            row = self._row(0)
+            credits = [{**credit, **row["touches"][channel]} for channel, credit in row["attribution"].items()]
+            return pd.DataFrame(credits, pd.Index(list(row["attribution"]), name="channel", tupleize_cols=False))
         if table not in (None, "at", "sensitivity"):
-            raise InputError(f'to_pandas takes "at", "sensitivity" or nothing, not {table!r}')
+            raise InputError(f'to_pandas takes "at", "sensitivity", "attribution" or nothing, not {table!r}')
         if table and not getattr(self._asked, table):
             raise InputError(f"this report has no such table; give {table}= to solve")
         if table == "sensitivity":

@@ -29,6 +29,7 @@ def read(
     layout: Literal["matrix", "edges", "events", "panel", "paths"] | None = None,
     columns: Iterable[str | int] | None = None,
     sheet: str | None = None,
+    order: int | None = None,
     changes: bool = False,
     ties: Literal["oldest-first", "newest-first"] | None = None,
     time_format: str | None = None,
@@ -47,6 +48,7 @@ def read(
         layout: What a table's rows are. By default a matrix or an edge list, by its shape.
         columns: The columns to read, by heading or by number from 1.
         sheet: The worksheet. By default, the first that is visible.
+        order: For histories: a state is the last so many observations.
         changes: With rates from a log: each row is the moment of a change.
         ties: The order of a log's rows of the same time. By default the file's, if that runs oldest first.
         time_format: How a log writes its times: as `strptime` has it, such as "%m%Y", or "number".
@@ -58,7 +60,7 @@ def read(
     """
     flags = given(values=values, by_column=by_column, by_row=by_row, exit=exit, stay=stay, drop=drop, rename=rename)
     flags |= given(ends=ends, keep=keep, layout=layout, columns=columns, sheet=sheet, changes=changes, ties=ties)
-    flags |= given(time_format=time_format, decimal=decimal, encoding=encoding)
+    flags |= given(order=order, time_format=time_format, decimal=decimal, encoding=encoding)
     return Chain._of(Source(path, input_format, players, const, flags), bool(exact))
 
 

@@ -142,17 +142,22 @@ def _number(name: str) -> Any:
 
 class States:
     """A chain's states. `objects` has them by name; without it they are 0, 1, 2 and so on. One that it lacks is its
-    name, or where the states `are_numbers` the number that it spells."""
+    name, or where the states `are_numbers` the number that it spells. Where they `have_memory`, as at a higher order,
+    several observations make a tuple, and one observation picks every state that ends in it."""
 
-    def __init__(self, chain: _native.Chain, objects: dict[str, Any] | None, are_numbers: bool) -> None:
-        self.chain, self.objects, self.are_numbers = chain, objects, are_numbers
+    def __init__(
+        self, chain: _native.Chain, objects: dict[str, Any] | None, are_numbers: bool, have_memory: bool = False
+    ) -> None:
+        self.chain, self.objects, self.are_numbers, self.have_memory = chain, objects, are_numbers, have_memory
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return States, (self.chain, self.objects, self.are_numbers)
+        return States, (self.chain, self.objects, self.are_numbers, self.have_memory)
 
     def named(self, name: str) -> Any:
         if self.objects is None:
             return int(name)
+        if self.have_memory and " > " in name:
+            return tuple(map(self.named, name.split(" > ")))
         if self.are_numbers and isinstance(self.objects.get(name, name), str):
             return _number(name)
         return self.objects.get(name, name)
@@ -162,7 +167,8 @@ class States:
         if self.objects is None:
             return list(range(len(self.chain))) if numbers is None else numbers
         names = self.chain.names(numbers)
-        return list(map(self.named, names) if self.are_numbers else map(self.objects.get, names, names))
+        is_plain = not self.are_numbers and not self.have_memory
+        return list(map(self.objects.get, names, names) if is_plain else map(self.named, names))
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:
@@ -188,6 +194,10 @@ class States:
     def meant(self, keyword: str, state: Any) -> list[int]:
         """The states that a state, a label or a model's condition stands for."""
         number = self.find(state)
+        if self.have_memory and keyword != "start" and isinstance(state, Hashable):
+            name = next((name for name, own in (self.objects or {}).items() if own == state), None)
+            if name is not None or not isinstance(state, tuple):
+                return self._selected(keyword, [name or name_of(state)])
         if number is not None:
             return [number]
         if isinstance(state, str):

@@ -41,6 +41,8 @@ macro_rules! either {
     };
 }
 
+pub(crate) use either;
+
 #[pyclass(frozen, module = "kumquat._native")]
 pub struct Chain(pub Held);
 
@@ -112,7 +114,7 @@ impl Chain {
     }
 
     fn closed_class_count(&self) -> usize {
-        either!(&self.0, chain => chain.closed_class_count())
+        either!(&self.0, chain => chain.classes().iter().filter(|class| class.is_closed).count())
     }
 
     fn solve(&self, py: Python<'_>, asked: Asked) -> Result<Report> {
@@ -128,7 +130,7 @@ impl Chain {
 }
 
 impl Chain {
-    fn floats(&self, py: Python<'_>) -> Result<Arc<kumquat::Chain>> {
+    pub fn floats(&self, py: Python<'_>) -> Result<Arc<kumquat::Chain>> {
         Ok(match &self.0 {
             Held::Floats(chain) => chain.clone(),
             Held::Exact(chain) => py.detach(|| chain.to_floats())?.into(),

@@ -11,6 +11,7 @@ mod reading;
 mod report;
 mod sources;
 mod study;
+mod textbook;
 mod words;
 
 #[pyo3::pymodule]
@@ -31,6 +32,8 @@ mod _native {
     use super::sources::{check, query, read_source};
     #[pymodule_export]
     use super::study::{FinishedStudy, study};
+    #[pymodule_export]
+    use super::textbook::{classes, graph, simulate, step};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

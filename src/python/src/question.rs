@@ -35,7 +35,7 @@ pub struct Asked {
 }
 
 #[derive(FromPyObject)]
-enum Starts {
+pub enum Starts {
     Weighted(Vec<usize>, Numbers),
     /// As the command line takes it.
     Typed(String),
@@ -112,7 +112,7 @@ impl Asked {
 }
 
 impl Starts {
-    fn mix<W: kumquat::Weight>(&self, chain: &Chain<W>) -> kumquat::Result<Mix<W>> {
+    pub fn mix<W: kumquat::Weight>(&self, chain: &Chain<W>) -> kumquat::Result<Mix<W>> {
         match self {
             Self::Weighted(states, weights) => Mix::new(states.iter().copied().zip(weights.to_vec()?)),
             Self::Typed(text) => Mix::read(text, chain, &ReadOptions::default()),

@@ -2,8 +2,10 @@
 
 mod bars;
 mod convergence;
+pub mod credit;
 mod curves;
 mod decision;
+pub mod graph;
 mod time;
 
 use plotters::coord::Shift;

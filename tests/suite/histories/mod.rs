@@ -1,5 +1,7 @@
 //! Event logs, panels, paths and bare pairs.
 
+mod attribution;
+
 use itertools::Itertools;
 
 use crate::support::{Run, pipe};
