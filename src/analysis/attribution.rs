@@ -51,7 +51,7 @@ impl<W: Weight> Inquiry<'_, W> {
 
     /// The state of a conversion, if the question is about all the paths.
     fn conversion(&self) -> Result<usize> {
-        let [start, conversion, null] = PATH_ENDS.map(|name| self.chain.names.find(name, self.chain.state_count()));
+        let [start, conversion, _] = PATH_ENDS.map(|name| self.chain.names.find(name, self.chain.state_count()));
         let (Some(start), Some(conversion), false) = (start, conversion, self.chain.touches.is_empty()) else {
             return Err(Error::input(message![
                 "attribution needs paths with their conversions, as ",
@@ -61,7 +61,7 @@ impl<W: Weight> Inquiry<'_, W> {
             ]));
         };
         let targets = self.engine.targets();
-        let is_end = |&target: &usize| target == conversion || Some(target) == null;
+        let is_end = |&target: &usize| self.chain.transitions(target).next().is_none();
         if self.rows() > 1 || self.engine.starts().states != [start] || !targets.iter().all(is_end) {
             let fault = "attribution is of whole paths, from (start) to (conversion); leave out ";
             return Err(Error::input(message![fault, Setting::From, " and ", Setting::Target]));

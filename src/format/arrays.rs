@@ -90,9 +90,17 @@ fn compress(states: usize, cells: &[f64], by_column: bool) -> Result<Rows> {
 impl Rows {
     fn push(&mut self, row: &[f64]) -> Result<()> {
         let (zeros, others) = vectorized!(|_| census(row));
-        if zeros == 0 {
-            self.matrix.columns.extend(0..row.len() as u32);
-            self.matrix.values.extend_from_slice(row);
+        // Between a few zeros, whole runs are copied.
+        if 32 * zeros <= row.len() {
+            let mut first = 0;
+            for _ in 0..=zeros {
+                let rest = &row[first..];
+                let length = if zeros == 0 { None } else { rest.iter().position(|&value| value == 0.0) };
+                let run = &rest[..length.unwrap_or(rest.len())];
+                self.matrix.columns.extend(first as u32..(first + run.len()) as u32);
+                self.matrix.values.extend_from_slice(run);
+                first = row.len().min(first + run.len() + 1);
+            }
         } else {
             push_filled(&mut self.matrix, row, row.len() - zeros);
         }

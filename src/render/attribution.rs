@@ -46,7 +46,9 @@ fn quantities(attribution: &Attribution) -> impl Iterator<Item = Quantity> + Clo
 /// A table for the conversions, and one for any value.
 pub(super) fn listings(attribution: &Attribution, most: usize) -> Vec<Listing> {
     let listing = |quantity: Quantity| {
-        let mut rows = attribution.channels.iter().map(|channel| {
+        let credit = |channel| quantity.of(channel).0.to_f64();
+        let ranked = attribution.channels.iter().sorted_by(|a, b| credit(b).total_cmp(&credit(a)));
+        let mut rows = ranked.map(|channel| {
             let (own, rules) = quantity.of(channel);
             let own = [show::plain(&channel.touches.channel), show::value(own, show::digits(attribution.error, 7))];
             chain!(own, rules.map(|credit| show::rounded(credit, 7))).collect()

@@ -3,9 +3,11 @@
 use std::any::Any;
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+
 use crate::matrix::Csr;
 use crate::number::{Weight, same_ref};
-use crate::parallel::simd::{LANES, vectorized};
+use crate::parallel::simd::{Float, LANES, vectorized};
 
 /// Gives what each row lacks to `total` to its own state, or else to `exit`, which is past every column. A state without
 /// `has_row` lacks nothing. Floats must be as the user gave them, since a difference has no room for rounding.
@@ -90,24 +92,25 @@ fn lack_of(values: &[f64], total: f64) -> f64 {
     let scale = 10f64.powi((15.0 - size.log10().ceil()).clamp(-300.0, 22.0) as i32);
     // Adding this and taking it away leaves a part so coarse that all such parts add up exactly.
     let coarse = 12.0 * size.log2().ceil().exp2();
-    let [mut decimals, mut highs, mut lows, mut sizes] = [[0.0; LANES]; 4];
-    let (full, rest) = values.as_chunks::<LANES>();
-    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0.0));
-    vectorized!(|_| {
-        for chunk in full.iter().chain([&last]) {
-            for (lane, &value) in chunk.iter().enumerate() {
-                let digits = (value * scale + WHOLE) - WHOLE;
-                let is_decimal = digits / scale == value;
-                let other = if is_decimal { 0.0 } else { value };
-                let high = (other + coarse) - coarse;
-                decimals[lane] += if is_decimal { digits } else { 0.0 };
-                highs[lane] += high;
-                lows[lane] += other - high;
-                sizes[lane] += other.abs();
-            }
+    let [decimals, high, low, others] = vectorized!(|simd| {
+        let [zero, whole, scale, coarse] = [0.0, WHOLE, scale, coarse].map(|value| f64::splat(simd, value));
+        let (mut decimals, mut highs, mut lows, mut sizes) = (zero, zero, zero, zero);
+        let (full, rest) = values.as_chunks::<LANES>();
+        let mut last = [0.0; LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        for at in 0..=full.len() {
+            let value = f64::load(simd, full.get(at).unwrap_or(&last));
+            let digits = (value * scale + whole) - whole;
+            let is_decimal = (digits / scale).simd_eq(value);
+            let other = is_decimal.select(zero, value);
+            let high = (other + coarse) - coarse;
+            decimals += is_decimal.select(digits, zero);
+            highs += high;
+            lows += other - high;
+            sizes += other.abs();
         }
+        [decimals, highs, lows, sizes].map(|lanes| lanes.iter().sum::<f64>())
     });
-    let [decimals, high, low, others] = [decimals, highs, lows, sizes].map(|lanes| lanes.iter().sum::<f64>());
     let left = total * scale - decimals;
     let quotient = left / scale;
     if others == 0.0 {

@@ -1,6 +1,7 @@
 //! From histories to a chain. Sequences are counted into a `Tally` at once; a `Log` is first put in the order of time.
 
 mod contexts;
+mod estimate;
 mod follower;
 mod journeys;
 mod log;

@@ -118,7 +118,9 @@ impl Layout {
         let outward = (self.nodes[node] - centre).try_normalize(1.0).unwrap_or(-Point::y());
         let crossings = |away: &Point| {
             let middle = self.nodes[node] + away.component_mul(&self.radii.add_scalar(24.0));
-            routes.iter().filter(|route| route.iter().any(|point| (point - middle).norm() < 24.0)).count()
+            let overlap =
+                |route: &Vec<Point>| route.iter().map(|point| (26.0 - (point - middle).norm()) as usize).max();
+            routes.iter().filter_map(overlap).map(|depth| depth * depth).sum::<usize>()
         };
         let sides = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0].map(|turns| Rotation2::new(turns * PI / 5.0) * outward);
         let away = sides.into_iter().min_by_key(crossings).unwrap_or(outward);
