@@ -7,7 +7,7 @@ impl<W: Weight> Chain<W> {
     /// A state's total weight, its loop included.
     #[inline(always)]
     pub(crate) fn jumps<N: Number>(&self, state: usize) -> Bounded<N> {
-        Bounded::sum(self.weights.values_of(state).iter().map(W::lift))
+        Bounded::sum_of(self.weights.values_of(state))
     }
 
     /// A state's total weight without its loop. With rates, that is its exit rate.

@@ -96,7 +96,14 @@ fn reachable(graph: &Graph<'_>, stops: &[usize], roots: &[usize]) -> Option<Vec<
                 for state in (0..BLOCK).map(|offset| first + (offset ^ flip)) {
                     if is_reached[state] & !is_expanded[state] {
                         is_expanded[state] = true;
-                        graph.columns_of(state).iter().for_each(|&to| is_reached[to as usize] = true);
+                        let onward = graph.columns_of(state);
+                        onward.iter().for_each(|&to| is_reached[to as usize] = true);
+                        // In a matrix that is nearly full, a few rows lead everywhere.
+                        if 8 * onward.len() > graph.rows()
+                            && is_reached[..graph.rows()].iter().all(|&is_reached| is_reached)
+                        {
+                            return Some(is_reached);
+                        }
                     }
                 }
             }
@@ -178,7 +185,10 @@ fn returning(graph: &Graph<'_>, reach: &[Reach], pivot: usize, mostly_goes_up: b
         for count in if sweep == 0 && !mostly_goes_up { pivot } else { 0 }..last + 1 {
             let state = if sweep % 2 == usize::from(mostly_goes_up) { count } else { last - count };
             if !returns[state] && reach[state] == Reach::Unseen {
-                let does = graph.columns_of(state).iter().fold(false, |any, &to| any | returns[to as usize]);
+                let does = graph
+                    .columns_of(state)
+                    .chunks(BLOCK)
+                    .any(|some| some.iter().fold(false, |any, &to| any | returns[to as usize]));
                 (returns[state], found) = (does, found + usize::from(does));
             }
         }

@@ -92,12 +92,6 @@ impl<T: Number> Csr<T> {
         Self::grouped(self.rows(), T::zero(), (0..self.rows()).flat_map(entries))
     }
 
-    /// Removes a generator's diagonal.
-    pub fn drop_diagonal_below_zero(&mut self) {
-        self.values.iter_mut().filter(|weight| **weight < T::zero()).for_each(|weight| *weight = T::zero());
-        self.tidy();
-    }
-
     /// Sorts each row, adds up repeated columns and drops zeros, in place.
     pub fn tidy(&mut self) {
         let sorted = |row: usize| self.columns_of(row).is_sorted_by(|a, b| a < b);

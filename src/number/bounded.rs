@@ -3,7 +3,12 @@
 use std::any::Any;
 use std::ops::{Add, Div, Mul};
 
-use super::{Number, Wide};
+use super::{Double, Number, Scalar, Wide};
+
+/// Sums side by side pay from this many terms.
+const LONG_SUM: usize = 32;
+/// Past this many, a compensated sum has far fewer digits than one in wide arithmetic.
+const MOST_WIDE_TERMS: usize = 10_000;
 
 /// Covers the rounding of the few operations that turn residuals or counts into a bound.
 const SLACK: f64 = 1.0 + 1e-7;
@@ -50,6 +55,27 @@ impl<N: Number> Bounded<N> {
     pub fn sum(terms: impl Iterator<Item = N>) -> Self {
         let (value, count) = terms.fold((N::zero(), 0u32), |(sum, count), term| (sum.plus(&term), count + 1));
         Self { value, error: f64::from(count) * N::UNIT }
+    }
+
+    /// The same for a row of weights. A long row of floats is summed with compensation, which is also quicker.
+    #[inline(always)]
+    pub fn sum_of<W: Scalar>(weights: &[W]) -> Self {
+        match W::floats(weights) {
+            Some(floats)
+                if floats.len() >= LONG_SUM
+                    && N::UNIT >= Wide::UNIT
+                    && (N::NARROW || floats.len() <= MOST_WIDE_TERMS) =>
+            {
+                Self::long_sum(floats)
+            }
+            _ => Self::sum(weights.iter().map(W::lift)),
+        }
+    }
+
+    fn long_sum(floats: &[f64]) -> Self {
+        let sum = Double::sum_of(floats);
+        let value = if N::NARROW { N::from_f64(sum.high) } else { N::from_wide(Wide::new(sum, 0)) };
+        Self { value, error: N::UNIT + (floats.len() as f64 * f64::UNIT).powi(2) }
     }
 
     /// The sum of many terms. It is compensated, so its error does not grow with their number.

@@ -5,6 +5,8 @@
 
 use std::ops::{Add, Div, Mul, Neg};
 
+use crate::parallel::simd::{LANES, vectorized};
+
 /// `high + low`, where `high` is the nearest `f64` to that sum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Double {
@@ -42,6 +44,24 @@ impl Double {
             (next.high, lost + next.low)
         });
         two_sum(sum, lost)
+    }
+
+    /// The same for a slice. A long one is taken in several sums, which do not wait for each other.
+    #[inline]
+    pub fn sum_of(terms: &[f64]) -> Self {
+        let (chunks, rest) = terms.as_chunks::<LANES>();
+        if chunks.len() < 3 {
+            return Self::sum(terms.iter().copied());
+        }
+        let (mut sums, mut lost) = ([0.0; LANES], [0.0; LANES]);
+        vectorized!(|_| for chunk in chunks {
+            for lane in 0..LANES {
+                let next = two_sum(sums[lane], chunk[lane]);
+                (sums[lane], lost[lane]) = (next.high, lost[lane] + next.low);
+            }
+        });
+        let Self { high, low } = Self::sum(sums.iter().chain(rest).copied());
+        two_sum(high, low + lost.iter().sum::<f64>())
     }
 
     /// Exact for a power of two, short of underflow.

@@ -86,6 +86,11 @@ pub trait Number: Clone + PartialOrd + Send + Sync + fmt::Debug + 'static {
         terms.fold((Self::zero(), 0), |(sum, count), term| (sum.plus(term), count + 1))
     }
 
+    /// The same for a slice.
+    fn total_of(terms: &[Self]) -> (Self, usize) {
+        Self::total(terms.iter())
+    }
+
     /// Whether a positive result is so far from underflow that no underflow among its terms can matter.
     #[inline(always)]
     fn in_range(&self) -> bool {
@@ -230,6 +235,11 @@ impl Number for f64 {
     #[inline]
     fn total<'a>(terms: impl Iterator<Item = &'a Self>) -> (Self, usize) {
         (Double::sum(terms.copied()).high, 2)
+    }
+
+    #[inline]
+    fn total_of(terms: &[Self]) -> (Self, usize) {
+        (Double::sum_of(terms).high, 2)
     }
 
     #[inline(always)]

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use super::work::Work;
 use crate::matrix::{Csr, sample};
-use crate::number::{Scalar, same_ref};
+use crate::number::{Double, Scalar, same_ref};
+
+/// The entries of a long row that are transposed together.
+const STRETCH: usize = 96;
 
 /// Some of a chain's states, numbered from 0. Nothing is copied.
 pub struct Block<'a, W = f64> {
@@ -94,7 +97,24 @@ impl<'a, W> Block<'a, W> {
     /// The transitions from a row that leave the block, by the states that they go to.
     #[inline(always)]
     pub fn exits(&self, row: usize) -> impl Iterator<Item = (usize, &'a W)> {
-        self.weights.row(self.state(row)).filter(|(to, _)| self.column(*to) >= self.size)
+        let (span, inner) = (self.weights.span(self.state(row)), self.surely_inner(row));
+        let entries = (span.start..inner.start).chain(inner.end..span.end);
+        entries
+            .map(|at| (self.weights.columns[at] as usize, &self.weights.values[at]))
+            .filter(|(to, _)| self.column(*to) >= self.size)
+    }
+
+    /// Where among the weights a row has a stretch without an exit. It may be empty.
+    #[inline(always)]
+    pub fn surely_inner(&self, row: usize) -> Range<usize> {
+        let span = self.weights.span(self.state(row));
+        if !self.exits_at_ends {
+            return span.end..span.end;
+        }
+        let (columns, is_outside) =
+            (&self.weights.columns[span.clone()], |to: &&u32| self.column(**to as usize) >= self.size);
+        let before = columns.iter().take_while(is_outside).count();
+        span.start + before..span.end - columns[before..].iter().rev().take_while(is_outside).count()
     }
 
     /// A quick test that is true of every row with an exit.
@@ -153,6 +173,61 @@ impl Block<'_> {
             weights.end_row();
         }
         weights
+    }
+
+    /// A row's weight without its loop, within a share of n²u² for n entries.
+    pub fn diagonal(&self, row: usize) -> Double {
+        let (columns, weights) = (self.weights.columns_of(self.state(row)), self.weights.values_of(self.state(row)));
+        let own = self.state(row) as u32;
+        let place = if self.exits_at_ends {
+            columns.binary_search(&own).ok()
+        } else {
+            columns.iter().position(|&to| to == own)
+        };
+        match place {
+            None => Double::sum_of(weights),
+            Some(at) if weights.len() < 32 => Double::sum(weights[..at].iter().chain(&weights[at + 1..]).copied()),
+            Some(at) => Double::sum_of(&weights[..at]) + Double::sum_of(&weights[at + 1..]),
+        }
+    }
+
+    /// The transpose of the transitions between different rows.
+    pub fn transposed(&self) -> Csr<f64> {
+        let Csr { columns, values, .. } = self.weights;
+        let spans = || (0..self.size).map(|row| self.weights.span(self.state(row)));
+        // Counted two places on, the offsets then serve as each row's next free place. What is left out goes to a last row.
+        let mut offsets = vec![0u32; self.size + 3];
+        let target = |row: usize, to: u32| {
+            Some(self.column(to as usize)).filter(|&to| to != row).map_or(self.size, |to| to.min(self.size))
+        };
+        for (row, span) in spans().enumerate() {
+            columns[span].iter().for_each(|&to| offsets[target(row, to) + 2] += 1);
+        }
+        for row in 2..offsets.len() {
+            offsets[row] += offsets[row - 1];
+        }
+        let entries = offsets[self.size + 2] as usize;
+        let mut turned = Csr { offsets, columns: vec![0; entries], values: vec![0.0; entries] };
+        // Long rows go a stretch of columns at a time, so that the places which are written stay in the cache.
+        let stretches = (entries / (STRETCH * self.size)).max(1);
+        let mut rests = Vec::from_iter(spans());
+        for stretch in 1..=stretches {
+            let end = if stretch == stretches { usize::MAX } else { self.weights.rows() * stretch / stretches };
+            for (row, rest) in rests.iter_mut().enumerate() {
+                for (&to, &weight) in
+                    columns[rest.clone()].iter().zip(&values[rest.clone()]).take_while(|(to, _)| (**to as usize) < end)
+                {
+                    let next = &mut turned.offsets[target(row, to) + 1];
+                    (turned.columns[*next as usize], turned.values[*next as usize]) = (row as u32, weight);
+                    *next += 1;
+                    rest.start += 1;
+                }
+            }
+        }
+        turned.offsets.truncate(self.size + 1);
+        turned.columns.truncate(turned.offsets[self.size] as usize);
+        turned.values.truncate(turned.columns.len());
+        turned
     }
 
     /// A row's weight out of the block, rounded.

@@ -46,9 +46,9 @@ impl Elimination {
 
     /// Whether factoring in floats takes no more than this.
     pub fn fits(&mut self, block: &Block<'_>, work: Work) -> bool {
-        if self.forecast(block, Step::Elimination, 1) <= work {
-            self.look(block, Step::Elimination, &mut Trace::default());
-        }
+        while self.forecast(block, Step::Elimination, 1) <= work
+            && self.look(block, Step::Elimination, &mut Trace::default())
+        {}
         self.forecast(block, Step::Elimination, 1) <= work
     }
 
@@ -72,13 +72,14 @@ impl Elimination {
         Demand { tolerance, transposed, .. }: Demand,
         trace: &mut Trace,
     ) -> Result<Option<Solution<f64>>> {
-        let factors = match self.narrow(block, trace) {
+        let factors = match self.narrow(block, &mut *trace) {
             Ok(factors) if factors.error <= tolerance || factors.is_full() => factors,
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             _ => return Ok(None),
         };
         let mut x = b.clone();
         let mut error = factors.solve_all(&mut x, transposed);
+        trace.work += factors.work * b.width as f64;
         if error > tolerance && error.is_finite() {
             let mut weights = Front::default();
             weights.load(block);

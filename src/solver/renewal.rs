@@ -30,7 +30,7 @@ pub struct Renewal {
 impl Renewal {
     pub fn new<W: Scalar>(weights: &Csr<W>, classes: &[&[u32]], setting: Setting) -> Result<Self> {
         let mut renewals = Vec::from_iter(classes.iter().map(|class| class[0] as usize));
-        if !W::EXACT {
+        if !W::EXACT && classes.iter().any(|class| class.len() > SMALL_CLASS) {
             choose_renewals(same_ref(weights), classes, &mut renewals)?;
         }
         let members = Vec::from_iter(classes.iter().copied().flatten().map(|&state| state as usize));

@@ -59,8 +59,8 @@ impl Step {
             Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 150.0]),
             Self::Multigrid(F64) => ("bicgstab with multigrid", [100.0, 8.0, 500.0]),
             Self::Conjugate => ("conjugate gradients with multigrid", [100.0, 5.0, 400.0]),
-            Self::Scaled => ("scaled bicgstab", [20.0, 3.0, 700.0]),
-            Self::Censored => ("censoring", [300.0, 0.0, 1_000.0]),
+            Self::Scaled => ("scaled bicgstab", [20.0, 4.0, 900.0]),
+            Self::Censored => ("censoring", [200.0, 0.0, 700.0]),
             Self::GaussSeidel => ("gauss-seidel", [3.0, 1.5, 2_000.0]),
             Self::Jacobi => ("jacobi", [3.0, 1.0, 2_000.0]),
             Self::Lu => ("lu", [0.0, 1.0, 2_000.0]),
@@ -187,7 +187,14 @@ impl Ladder {
         open.sort_by(|a, b| a.1.total_cmp(&b.1));
         let (&(step, forecast), left) = (open.first()?, left(open.first()?.0));
         let rival = open.get(1).map_or(f64::INFINITY, |rival| rival.1).min(3.0 * left);
-        let granted = if open.len() == 1 { forecast.max(left / 8.0) } else { forecast };
+        // A method that has failed before shows sooner whether it will do better.
+        let is_retry =
+            self.failures.iter().any(|(failed, _)| std::mem::discriminant(failed) == std::mem::discriminant(&step));
+        let granted = match open.len() {
+            1 => forecast.max(left / 8.0),
+            _ if is_retry => forecast / 2.0,
+            _ => forecast,
+        };
         let most = if allowed.is_some() && open.len() == 1 { f64::INFINITY } else { GROWTH * granted.max(rival) };
         let is_scaling_untried =
             self.has(Step::Scaled) && self.failures.iter().all(|(failed, _)| *failed != Step::Scaled);
@@ -238,6 +245,11 @@ impl Ladder {
         }
         match (failure, step) {
             (_, Step::Plain | Step::Ssor(F32) | Step::Multigrid(F32) | Step::Scaled) => {}
+            // Where factors cannot hold the values in floats, no iteration can without scaling.
+            (Failure::Spread | Failure::Range, Step::Elimination) if self.has(Step::Scaled) => {
+                self.forecasts.retain(|(own, _)| matches!(own, Step::Scaled | Step::WideElimination | Step::Censored));
+                self.revise(Step::Censored, |old| GROWTH * old);
+            }
             (Failure::Spread | Failure::Range, _) => self.revise(Step::Scaled, |old| old.min(2.0 * work)),
             (Failure::Stiff, Step::Multigrid(F64) | Step::Elimination) => self.revise(Step::Censored, |old| old / 2.0),
             _ => {}

@@ -183,9 +183,7 @@ fn visited(weights: &Csr<f64>, from: usize) -> f64 {
 }
 
 fn passes(weights: &Csr<f64>, trace: &Trace) -> f64 {
-    let passes = trace.work / (weights.entries() + weights.rows()) as f64;
-    eprintln!("PASSES {} {passes:.0}", std::thread::current().name().unwrap_or(""));
-    passes
+    trace.work / (weights.entries() + weights.rows()) as f64
 }
 
 /// A walk in a box, with weights down and up each axis. It ends past either end of the first, which is the slowest to count.
@@ -217,8 +215,8 @@ fn bands_of_any_shape_take_a_bounded_number_of_passes() {
         passes(&weights, &planted(&weights, None, &|state| (state + 1 + fall) as f64))
     };
     let all = [(vec![45], 1), (Vec::from_iter(1..90), 60), (vec![45], 40), (vec![110], 10), (vec![200], 1)];
-    assert!(all.iter().all(|(rises, fall)| with_jump(rises, *fall, None) < 1e9));
-    assert!(with_jump(&[45], 40, Some((9_000, 5, 1.0))) < 1e9);
+    assert!(all.iter().all(|(rises, fall)| with_jump(rises, *fall, None) < 1_000.0));
+    assert!(with_jump(&[45], 40, Some((9_000, 5, 1.0))) < 2_000.0);
 }
 
 /// A die is thrown, and one square in a hundred sends the piece elsewhere.
@@ -246,14 +244,14 @@ fn a_queue_that_sweeps_cross_slowly_takes_a_bounded_number_of_passes() {
         steps.map(|(to, weight)| (at, to, weight))
     });
     let found = visited(&rows(size + 1, moves.collect_vec()), 0);
-    assert!(found < 1e9, "{found:?}");
+    assert!(found < 3_000.0, "{found:?}");
 }
 
 /// The visits fall by a power of ten and more with each step against the drift.
 #[test]
 fn so_do_values_that_span_hundreds_of_decades() {
     let found = visited(&lattice(&[(300, [30.0, 1.0]), (8, [30.0, 1.0]), (8, [30.0, 900.0])]), 0);
-    assert!(found < 1e9, "{found:?}");
+    assert!(found < 8_000.0, "{found:?}");
 }
 
 /// Rings in a row, where all but every `branching`th lead only to the start of the next.
@@ -352,7 +350,7 @@ fn a_swirl_on_three_scales_of_time_is_proven_on_any_threads() {
     let truth = |state: usize| (parabola(state / side / side) + state % 5) as f64;
     for threads in [1, 2] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        assert!(passes(&weights, &pool.install(|| planted(&weights, None, &truth))) < 1e9);
+        assert!(passes(&weights, &pool.install(|| planted(&weights, None, &truth))) < 1_500.0);
     }
 }
 

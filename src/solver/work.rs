@@ -4,7 +4,7 @@
 pub type Work = f64;
 
 /// What one system may spend on methods that may fail. A large block gets so many passes instead, if that is more.
-pub const MOST_TRYING: Work = 1.2e10;
+pub const MOST_TRYING: Work = 7e9;
 pub const MOST_PASSES: f64 = 3_000.0;
 /// The limit of one factorisation, whose work is known beforehand.
 pub const MOST_FACTORING: Work = 4e10;

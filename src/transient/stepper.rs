@@ -95,9 +95,11 @@ impl<'a, W: Weight> Stepper<'a, W> {
         for (from, &state) in self.live.iter().enumerate() {
             let moves = self.chain.weights.row(state).filter(|(to, _)| rate.is_none() || *to != state);
             let weights = moves.clone().map(|(_, weight)| weight);
+            let whole_row = W::floats(self.chain.weights.values_of(state)).filter(|_| rate.is_none());
             // Floats get what a row has in common from wide arithmetic, so their error does not grow with its length.
             let (share, stay) = if N::NARROW {
-                let (share, stay) = self.shares(Wide::new(Double::sum(weights.map(W::nearest_f64)), 0), rate);
+                let total = whole_row.map_or_else(|| Double::sum(weights.map(W::nearest_f64)), Double::sum_of);
+                let (share, stay) = self.shares(Wide::new(total, 0), rate);
                 (share.nearest_f64().is_normal().then(|| N::from_wide(share)).ok_or(share), stay.map(N::from_wide))
             } else {
                 let (share, stay) = self.shares(weights.fold(N::zero(), |sum, weight| sum.plus(&weight.lift())), rate);

@@ -74,7 +74,7 @@ fn the_work_does_not_grow_with_a_groups_size() {
         .map(|question| cylinder.solve(&question, &Options::default()).unwrap());
     assert_within(summed.array(Absorption).unwrap().float(9 * side, 1), 10.0 / 59.0, summed.error_bound);
     assert_eq!(summed.array(Absorption).unwrap().parts().len(), 2);
-    assert!(summed.work() <= each.work());
+    assert!(2.0 * summed.work() < each.work());
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn groups_come_from_flags_or_any_saved_table_and_a_state_is_in_one() {
         ("bare.csv", "a,near\nb,near\nc,far\n"),
         ("slip.csv", "aa,near\nb,near\nc,far\n"),
     ]);
-    let solve = |groups: &str| folder.run(&format!("solve c.csv --values counts --ends a,b,c --json --exact {groups}"));
+    let solve = |groups: &str| folder.run(&format!("solve c.csv --values counts --json --exact {groups}"));
     for groups in [
         "--group plain.csv",
         "--group turned.csv",

@@ -26,7 +26,11 @@ fn every_passage_time_is_the_oracles_time_to_that_state_alone() {
         for to in 0..size {
             let oracle = Oracle::new(size, &edges, &[to], has_rates);
             for (row, &from) in starts.iter().enumerate() {
-                let truth = oracle.expected(from).map_or(f64::INFINITY, |time| time.to_f64().value());
+                let truth = if from == to {
+                    0.0
+                } else {
+                    oracle.expected(from).map_or(f64::INFINITY, |time| time.to_f64().value())
+                };
                 assert_within(report.array(Passage).unwrap().float(row, to), truth, report.error_bound);
             }
         }

@@ -43,8 +43,16 @@ impl<N: Number> Front<N> {
         self.reset(size);
         for from in 0..size {
             let (row, mut exit_weight) = (self.matrix.row_mut(from), N::zero());
-            for (to, weight) in block.weights.row(block.state(from)) {
-                match row[..size].get_mut(block.column(to)) {
+            let (span, inner) = (block.weights.span(block.state(from)), block.surely_inner(from));
+            let entries =
+                |places: Range<usize>| block.weights.columns[places.clone()].iter().zip(&block.weights.values[places]);
+            if inner.len() == size {
+                row.iter_mut().zip(entries(inner.clone())).for_each(|(cell, (_, weight))| *cell = weight.lift());
+            } else {
+                entries(inner.clone()).for_each(|(&to, weight)| row[block.column(to as usize)] = weight.lift());
+            }
+            for (&to, weight) in entries(span.start..inner.start).chain(entries(inner.end..span.end)) {
+                match row[..size].get_mut(block.column(to as usize)) {
                     Some(cell) => *cell = weight.lift(),
                     None => {
                         exit_weight = exit_weight.plus(&weight.lift());
@@ -91,7 +99,7 @@ impl<N: Number> Front<N> {
             let later_rows = self.matrix.rows - index - 1;
             let (own, onward) = self.matrix.row_mut(index).split_at_mut(index + 1);
             // The pivot takes the place of what returns to the state itself.
-            let (pivot, units) = N::total(onward.iter());
+            let (pivot, units) = N::total_of(onward);
             let pivot = pivot.into_divisor();
             divide(onward, &pivot, watch);
             own[index] = pivot;

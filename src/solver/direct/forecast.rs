@@ -1,13 +1,19 @@
 //! How a block would be eliminated and what that would cost, from its pattern alone.
 
+use itertools::Itertools;
+
 use super::band::Bandwidth;
-use super::symbolic::{MOST_FILL, Symbolic};
+use super::symbolic::{Core, MOST_FILL, Symbolic};
+use crate::matrix::sample;
 use crate::number::Number;
 use crate::solver::block::Block;
 use crate::solver::work::Work;
 
-/// The work of finding a fill-reducing order, in passes over the block.
-const ORDERING: f64 = 100.0;
+/// The work of finding a fill-reducing order and of a factorisation that follows, in passes over the block; that where
+/// most of it is leaves; and the most that it is ever put at.
+const ORDERING: f64 = 200.0;
+const PRUNING: f64 = 50.0;
+const MOST_ORDERING: f64 = 3_000.0;
 
 #[derive(Clone, Copy)]
 pub enum Plan<'a> {
@@ -58,6 +64,8 @@ impl Plan<'_> {
 pub struct Forecast {
     band: Option<Option<Bandwidth>>,
     multifrontal: Option<Option<Symbolic>>,
+    /// The passes that looking for an order would take; and whether that rests on a first look.
+    ordering: Option<(f64, bool)>,
 }
 
 impl Forecast {
@@ -65,23 +73,33 @@ impl Forecast {
     pub fn work<W: Sync, N: Number>(&mut self, block: &Block<'_, W>) -> Work {
         self.band.get_or_insert_with(|| Bandwidth::within(block, (MOST_FILL / block.size()).min(block.size() / 2)));
         let known = self.best::<N>(block.size()).work::<N>();
-        if self.is_worth_ordering(block, known) { 2.0 * ORDERING * block.pass() } else { known }
+        // No order helps rows that are a tenth full.
+        if self.multifrontal.is_some() || known <= PRUNING * block.pass() || 10 * block.entries() >= block.size().pow(2)
+        {
+            return known;
+        }
+        let (passes, _) =
+            *self.ordering.get_or_insert_with(|| (if is_leafy(block) { PRUNING } else { ORDERING }, false));
+        known.min(passes * block.pass())
     }
 
     /// Looks for an order, if [`Forecast::work`] is that of looking. Says whether it did.
+    ///
+    /// A first look stops at a graph that expands fast. Ordering that is slow, and its factors are probably full.
     pub fn look<W: Sync, N: Number>(&mut self, block: &Block<'_, W>) -> bool {
-        let looks = self.work::<W, N>(block) < self.best::<N>(block.size()).work::<N>();
-        if looks {
-            self.multifrontal = Some(Symbolic::fill_reducing(block));
+        let work = self.work::<W, N>(block);
+        if work >= self.best::<N>(block.size()).work::<N>() {
+            return false;
         }
-        looks
-    }
-
-    /// No order helps rows that are a tenth full.
-    fn is_worth_ordering<W>(&self, block: &Block<'_, W>, known: Work) -> bool {
-        self.multifrontal.is_none()
-            && known > 2.0 * ORDERING * block.pass()
-            && 10 * block.entries() < block.size().pow(2)
+        let core = Core::of(block);
+        let has_looked = self.ordering.is_some_and(|(_, has_looked)| has_looked);
+        let likely = if has_looked { 0.0 } else { 0.1 * Plan::Full(core.widest_level()).work::<f64>() };
+        if likely > 2.0 * work {
+            self.ordering = Some(((likely / block.pass()).min(MOST_ORDERING), true));
+        } else {
+            self.multifrontal = Some(Symbolic::fill_reducing(core));
+        }
+        true
     }
 
     pub fn best<N: Number>(&self, size: usize) -> Plan<'_> {
@@ -92,6 +110,13 @@ impl Forecast {
             .chain(multifrontal)
             .fold(Plan::Full(size), |best, next| if quicker(best, next) { next } else { best })
     }
+}
+
+/// Whether a quarter of the rows lead only to one that leads back.
+fn is_leafy<W>(block: &Block<'_, W>) -> bool {
+    let is_leaf =
+        |&row: &usize| block.inner(row).exactly_one().is_ok_and(|(to, _)| block.inner(to).any(|(back, _)| back == row));
+    4 * sample(block.size()).filter(is_leaf).count() > sample(block.size()).len()
 }
 
 #[cfg(test)]

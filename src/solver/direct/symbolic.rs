@@ -26,13 +26,41 @@ pub struct Symbolic {
     pub multiply_adds: f64,
 }
 
-impl Symbolic {
-    /// Leaves first, and then approximate minimum degree, unless L would be past its limit.
-    pub fn fill_reducing<W>(block: &Block<'_, W>) -> Option<Self> {
+/// The pattern of A + Aᵀ, with its leaves taken off again and again.
+pub struct Core {
+    neighbours: Csr<()>,
+    /// In the order of their removal.
+    leaves: Vec<u32>,
+    rest: Vec<u32>,
+}
+
+impl Core {
+    pub fn of<W>(block: &Block<'_, W>) -> Self {
         let both_ways = edges(block).flat_map(|(from, to)| [(from, to as u32, ()), (to, from as u32, ())]);
         let neighbours = distinct(&Csr::grouped(block.size(), (), both_ways));
-        let (mut order, core) = pruned(&neighbours);
-        let place = places(block.size(), &core);
+        let (leaves, rest) = pruned(&neighbours);
+        Self { neighbours, leaves, rest }
+    }
+
+    /// The most rows at one distance from the first. Such a level separates the graph.
+    pub fn widest_level(&self) -> usize {
+        let mut is_seen = vec![false; self.neighbours.rows()];
+        let mut level = Vec::from_iter(self.rest.first().copied());
+        self.leaves.iter().chain(&level).for_each(|&row| is_seen[row as usize] = true);
+        let mut widest = 0;
+        while !level.is_empty() {
+            widest = widest.max(level.len());
+            let onward = level.iter().flat_map(|&row| self.neighbours.columns_of(row as usize)).copied();
+            level = onward.filter(|&to| !std::mem::replace(&mut is_seen[to as usize], true)).collect();
+        }
+        widest
+    }
+}
+
+impl Symbolic {
+    /// Leaves first, and then approximate minimum degree, unless L would be past its limit.
+    pub fn fill_reducing(Core { neighbours, leaves: mut order, rest: core }: Core) -> Option<Self> {
+        let place = places(neighbours.rows(), &core);
         let (mut offsets, mut rows) = (vec![0], Vec::new());
         for &row in &core {
             let linked = neighbours.row(row as usize).map(|(to, ())| place[to] as usize);

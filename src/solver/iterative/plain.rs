@@ -65,7 +65,11 @@ fn flow<S: Simd>(simd: S, rows: Block<'_>, row: usize, x: &[f64], origin: f64) -
         (rows.weights.columns_of(state).as_chunks::<LANES>(), rows.weights.values_of(state).as_chunks());
     let mut sums = <f64 as Float>::splat(simd, 0.0);
     for (columns, weights) in izip!(columns.0, weights.0) {
-        sums = (f64::load(simd, &lanes(|lane| at(columns[lane]))) - origin).mul_add(f64::load(simd, weights), sums);
+        // Eight states in a row, as in a full matrix, take one load.
+        let is_run = rows.first_state().is_some() && columns[LANES - 1].wrapping_sub(columns[0]) == LANES as u32 - 1;
+        let run = x[..last].get(rows.column(columns[0] as usize)..).and_then(<[f64]>::first_chunk).filter(|_| is_run);
+        let onward = run.copied().unwrap_or_else(|| lanes(|lane| at(columns[lane])));
+        sums = (f64::load(simd, &onward) - origin).mul_add(f64::load(simd, weights), sums);
     }
     izip!(columns.1, weights.1).fold(0.0, |sum, (&to, weight)| sum + weight * (at(to) - origin)) + sums.reduce_sum()
 }

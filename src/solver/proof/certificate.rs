@@ -17,7 +17,7 @@ use crate::parallel::{larger, largest, largest_magnitude, tabulate};
 use crate::solver::batch::{BATCH, Grain};
 use crate::solver::failure::Failure;
 
-/// Vector under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
+/// Values under 2^-844 are measured against it instead of against themselves. Above it, nothing in a residual
 /// underflows unless the weights are extreme.
 pub const FLOOR: f64 = 8.5e-255;
 

@@ -50,8 +50,7 @@ impl<'a> Equations<'a> {
 
     /// The transpose.
     pub fn transposed(&self) -> Rewritten {
-        let entries = |from: usize| self.rows.inner(from).map(move |(to, &weight)| (to, from as u32, weight));
-        self.rewritten(Csr::grouped(self.size(), 0.0, (0..self.size()).flat_map(entries)), &|_| 0, self.underflow)
+        self.rewritten(self.rows.transposed(), &|_| 0, self.underflow)
     }
 
     /// The equations for xᵢ / 2^`exponents[i]`, with row i divided by 2^[`Equations::row_exponent`].
@@ -78,7 +77,7 @@ impl<'a> Equations<'a> {
             let sum = self.diagonal_low.map(|low| Double { high: self.diagonal[row], low: low[row] });
             let sum = sum.unwrap_or_else(|| {
                 diagonal_terms = diagonal_terms.max(self.rows.weights.span(self.rows.state(row)).len());
-                Double::sum(self.rows.row(row).map(|(_, &weight)| weight))
+                self.rows.diagonal(row)
             });
             (shifted(sum.high, shift(row)), shifted(sum.low, shift(row)))
         };
@@ -90,7 +89,11 @@ impl<'a> Equations<'a> {
 /// D, rounded.
 pub fn row_sums(rows: &Block<'_>) -> Vec<f64> {
     let (mut sums, grain) = (vec![0.0; rows.size()], Grain::of(rows));
+    let are_long = rows.entries() >= 64 * rows.size();
     grain.in_chunks(&mut sums, |first, sums| {
+        if are_long {
+            return (first..).zip(sums).for_each(|(row, sum)| *sum = rows.diagonal(row).high);
+        }
         let mut room = Room::default();
         for (these, sums) in grain.batches_of(first, sums) {
             let batch = Batch::of(*rows, these.clone(), &mut room);

@@ -54,7 +54,7 @@ impl<N: Number> RightSide<'_, N> {
         let Bounded { value, error } = match self {
             Self::Zeros | Self::Each(_) => Bounded::zero(),
             Self::Ones => Bounded::one(),
-            Self::RowSums => Bounded::sum(weights.values_of(state).iter().map(W::lift)),
+            Self::RowSums => Bounded::sum_of(weights.values_of(state)),
         };
         row.fill(value);
         if let Self::Each(fill) = self { fill(state, row) } else { error }

@@ -5,7 +5,7 @@
 use itertools::izip;
 
 use crate::matrix::{Dense, add_multiple, add_product};
-use crate::number::{Double, Number, log_error};
+use crate::number::{Number, log_error};
 use crate::parallel::larger;
 use crate::solver::block::Block;
 
@@ -28,7 +28,7 @@ fn residual_bounds(block: &Block<'_>, weights: &Dense<f64>, [b, x]: [&Dense<f64>
     // The inflow has the roundings of one piece and one for each piece. The outflow has three, and this line a few more.
     let rounding = (PIECE + size / PIECE + 10) as f64 * f64::UNIT;
     for row in 0..size {
-        let diagonal = Double::sum(block.row(row).map(|(_, &weight)| weight)).high;
+        let diagonal = block.diagonal(row).high;
         for (inflow, x) in izip!(bounds.row_mut(row), x.row(row)) {
             let outflow = diagonal * x;
             *inflow = (*inflow - outflow).abs() + rounding * inflow.max(outflow) + UNDERFLOW;

@@ -17,6 +17,8 @@ use crate::parallel::simd::vectorized;
 use crate::solver::batch::{Batch, Room};
 
 const U: f64 = f64::UNIT;
+/// A row with this many entries is summed in four lanes. No term then meets more roundings than in one.
+const LONG_ROW: usize = 32;
 
 /// The residuals of a batch of rows. Each true one is within its noise, and one rounding, of its value.
 #[derive(Default)]
@@ -96,9 +98,16 @@ fn plain<S: Simd>(
         let doubt = 1.0 + (equations.diagonal_terms as f64).powi(2) * U;
         (origin, sum, size) = (both(Double::default()), sum - outflow, size + outflow.abs() * doubt);
     }
-    for (&end, &weight) in izip!(entries.0, entries.1) {
-        let term = (both(end) - origin) * weight;
-        (sum, size) = (sum + term, size + term.abs());
+    let term = |end: Double, weight: f64| (both(end) - origin) * weight;
+    let ((ends, last_ends), (weights, last_weights)) = (entries.0.as_chunks::<4>(), entries.1.as_chunks::<4>());
+    // In fours, so that a long row's terms do not wait for each other.
+    for (ends, weights) in izip!(ends, weights) {
+        let [a, b] = [term(ends[0], weights[0]), term(ends[1], weights[1])];
+        let [c, d] = [term(ends[2], weights[2]), term(ends[3], weights[3])];
+        (sum, size) = (sum + ((a + b) + (c + d)), size + ((a.abs() + b.abs()) + (c.abs() + d.abs())));
+    }
+    for (&end, &weight) in izip!(last_ends, last_weights) {
+        (sum, size) = (sum + term(end, weight), size + term(end, weight).abs());
     }
     (sum[0] + sum[1], f64::from(entries.0.len() as u32 + 5) * U * (size[0] + size[1]))
 }
@@ -114,17 +123,37 @@ fn compensated(equations: &Equations<'_>, row: usize, b: Double, own: Double, en
         lost += next.low + (-equations.diagonal[row]).mul_add(own.low, outflow.low) - low[row] * own.high;
         (sum, size) = (next.high, size + outflow.high.abs());
     }
-    for (end, &weight) in izip!(entries.0, entries.1) {
-        let step = two_sum(end.high, -origin.high);
-        let product = two_product(weight, step.high);
-        let next = two_sum(sum, product.high);
-        lost += next.low + weight.mul_add(step.low + (end.low - origin.low), product.low);
-        // A step of exactly 0 rounds nothing, however heavy a loop is.
-        let ends = if *end == origin { 0.0 } else { end.high.abs() + origin.high.abs() };
-        (sum, size) = (next.high, size + weight * ends);
+    let mut done = 0;
+    if entries.0.len() >= LONG_ROW {
+        let (mut sums, mut losts, mut sizes) = ([0.0; 4], [0.0; 4], [0.0; 4]);
+        for (ends, weights) in izip!(entries.0.as_chunks::<4>().0, entries.1.as_chunks::<4>().0) {
+            for lane in 0..4 {
+                add_step([&mut sums[lane], &mut losts[lane], &mut sizes[lane]], ends[lane], origin, weights[lane]);
+            }
+            done += 4;
+        }
+        for lane in 0..4 {
+            let next = two_sum(sum, sums[lane]);
+            (sum, lost, size) = (next.high, lost + (next.low + losts[lane]), size + sizes[lane]);
+        }
+    }
+    for (&end, &weight) in izip!(&entries.0[done..], &entries.1[done..]) {
+        add_step([&mut sum, &mut lost, &mut size], end, origin, weight);
     }
     let roundings = 2.0 * f64::from(entries.0.len() as u32 + 4).powi(2) + (equations.diagonal_terms as f64).powi(2);
     (sum + lost, roundings * U * U * size)
+}
+
+#[inline(always)]
+fn add_step([sum, lost, size]: [&mut f64; 3], end: Double, origin: Double, weight: f64) {
+    let step = two_sum(end.high, -origin.high);
+    let product = two_product(weight, step.high);
+    let next = two_sum(*sum, product.high);
+    *lost += next.low + weight.mul_add(step.low + (end.low - origin.low), product.low);
+    // A step of exactly 0 rounds nothing, however heavy a loop is.
+    let ends =
+        if (end.high == origin.high) & (end.low == origin.low) { 0.0 } else { end.high.abs() + origin.high.abs() };
+    (*sum, *size) = (next.high, *size + weight * ends);
 }
 
 #[cfg(test)]
@@ -158,13 +187,14 @@ mod tests {
 
     #[test]
     fn the_noise_covers_the_distance_from_the_exact_residual_with_or_without_vector_instructions() {
-        let (size, mut random) = (12, fastrand::Rng::with_seed(1));
+        let mut random = fastrand::Rng::with_seed(1);
         for case in 0..200 {
+            let size = if case < 190 { 12 } else { 75 };
             let mut draw = |spread: i32| (1.0 + random.f64()) * 2f64.powi(random.i32(-spread..=spread));
             let pairs = itertools::iproduct!(0..size, 0..=size).filter(|(from, to)| (from * 5 + to * 3 + case) % 4 < 2);
             let entries = Vec::from_iter(pairs.map(|(from, to)| (from, to as u32, draw(20))));
             let weights = Csr::grouped(size, 0.0, entries.iter().copied());
-            // Vector that nearly agree, so that the terms cancel, and values that do not.
+            // Values that nearly agree, so that the terms cancel, and values that do not.
             let level = Double::from([0.0, 1e6, 1e14, 1e20][case % 4]);
             let x = Estimate::from_iter((0..size).map(|_| level + two_product(draw(4), draw(4))));
             let x = if case % 3 == 0 { Estimate::new(x.into_high()) } else { x };

@@ -3,7 +3,6 @@
 mod large;
 mod rare;
 
-use itertools::Itertools;
 use kumquat::Measure::{Absorption, Conditional, Expected, Probability, StdDev, Visits};
 use kumquat::{Chain, ErrorKind, Method, Options};
 
@@ -13,8 +12,7 @@ use crate::support::{assert_all_within, assert_within, chain, first_line, floats
 #[track_caller]
 fn assert_passes(chain: &Chain, report: &kumquat::Report, most: f64) {
     let passes = report.work() / (chain.transition_count() + chain.state_count()) as f64;
-    eprintln!("PASSES {} {passes:.0} of {most}", std::thread::current().name().unwrap_or(""));
-    assert!(passes > 0.0 && passes <= most * 1e9, "{passes:.0} passes");
+    assert!(passes > 0.0 && passes <= most, "{passes:.0} passes");
 }
 
 /// The fair walk on 0..=n.

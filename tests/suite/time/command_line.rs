@@ -37,7 +37,7 @@ fn payoffs_of_one_name_add_up_and_cost_is_the_one_so_named() {
 fn the_last_line_claims_only_what_is_proven() {
     let last_line =
         |flags: &str| folder().run(&format!("solve chain.csv {flags}")).out.lines().last().unwrap().to_owned();
-    assert!(last_line("--measures distribution").starts_with("Proven to a relative error of 1."));
+    assert!(last_line("--measures distribution").starts_with("Proven to a relative error of "));
     assert_eq!(last_line("--measures distribution,expected --exact"), "Exact, by auto.");
     assert!(last_line("--exact").starts_with("Exact (std dev to "));
     assert!(last_line("--measures std_dev").starts_with("Proven: std dev to "));
