@@ -36,9 +36,27 @@ JOBS = {
     "cluster-long-run": ("cluster.prism", "premium_steady", "N=128,T=2000,t=20", 0.9979378911, UNSOUND),
     "cluster-by-time": ("cluster.prism", "qos1", "N=64,T=2000,t=20", 0.0010445396729977564, UNSOUND),
     "majority-by-time": ("majority.prism", "change_state", "T=2100", 0.05429919316, UNSOUND),
-    "crowds-ltl": ("crowds.prism", "P=? [ (F observe0>1) & (G (observe1=0 | (F observe2>0))) ]", "TotalRuns=6,CrowdSize=10", 0.13196162170054807, UNSOUND),
-    "cluster-ltl": ("cluster.prism", 'P=? [ (G F "premium") & ("minimum" U (!"premium" & (X "premium"))) ]', "N=64", 0.9987659196907726, UNSOUND),
-    "nand-sweep": ("nand.prism", "reliable", "N=20,K=2,perr=0.001:0.001:0.1", 21.27375790173805, (*UNSOUND, "parametric")),
+    "crowds-ltl": (
+        "crowds.prism",
+        "P=? [ (F observe0>1) & (G (observe1=0 | (F observe2>0))) ]",
+        "TotalRuns=6,CrowdSize=10",
+        0.13196162170054807,
+        UNSOUND,
+    ),
+    "cluster-ltl": (
+        "cluster.prism",
+        'P=? [ (G F "premium") & ("minimum" U (!"premium" & (X "premium"))) ]',
+        "N=64",
+        0.9987659196907726,
+        UNSOUND,
+    ),
+    "nand-sweep": (
+        "nand.prism",
+        "reliable",
+        "N=20,K=2,perr=0.001:0.001:0.1",
+        21.27375790173805,
+        (*UNSOUND, "parametric"),
+    ),
 }
 GOALS = {"time, mean": 8.0, "time, worst": 2.0, "memory, mean": 2.0}
 TOLERANCE, MOST_SECONDS = 1e-6, 90
@@ -64,7 +82,8 @@ def timed(who: str, command: list[Any], truth: float) -> Run | None:
         return None
     answer = json.loads(done.stdout.splitlines()[-1])
     if who == "kumquat":
-        value, allowed = sum(result["value"] for result in answer["results"]), 1.05 * TOLERANCE  # the true values are rounded
+        value = sum(result["value"] for result in answer["results"])
+        allowed = 1.05 * TOLERANCE  # the true values are rounded
     else:
         value, allowed, seconds = answer["value"], 2 * TOLERANCE, answer["seconds"]
     return Run(who, seconds, int(done.stderr.split()[-1]) / 1024) if abs(value - truth) <= allowed * truth else None

@@ -43,7 +43,9 @@ def sweep(setting: str, model: str, properties: str, name: str, constants: str) 
     chain = stormpy.build_model[stormpy.RationalFunction](program, asked)
     (parameter,) = chain.collect_probability_parameters()
     instantiator = stormpy.pars.ModelInstantiator(chain)
-    instances = (instantiator.instantiate({parameter: stormpy.RationalFunctionCoefficient(str(point))}) for point in points)
+    instances = (
+        instantiator.instantiate({parameter: stormpy.RationalFunctionCoefficient(str(point))}) for point in points
+    )
     return sum(greatest(instance, asked[0], stormpy.Environment()) for instance in instances)
 
 

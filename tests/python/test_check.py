@@ -25,7 +25,9 @@ def walk(tmp_path: Path) -> Path:
     return tmp_path / "walk.prism"
 
 
-@pytest.mark.parametrize("cases", [CASES, pd.DataFrame(CASES), pl.DataFrame(CASES), pd.DataFrame(CASES).to_dict("records"), None])
+@pytest.mark.parametrize(
+    "cases", [CASES, pd.DataFrame(CASES), pl.DataFrame(CASES), pd.DataFrame(CASES).to_dict("records"), None]
+)
 def test_cases_come_in_any_table(walk: Path, cases: Any) -> None:
     pd.DataFrame(CASES).to_csv(walk.with_suffix(".csv"))
     results = kq.check(walk, "P=? [ F G x=N ]", cases=walk.with_suffix(".csv") if cases is None else cases, exact=True)

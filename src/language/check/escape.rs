@@ -9,7 +9,7 @@ use crate::language::model::{ModelRules, ModelScope};
 
 /// Growing the region gains nothing once this share of a value is all that it could change, or this much in all.
 const NEGLIGIBLE_SHARE: f64 = 1e-16;
-const NEGLIGIBLE: f64 = 1e-300;
+const NEGLIGIBLE: f64 = 1e-295;
 
 /// The most that one path can add to a query's value, or take from it, by leaving the region.
 pub fn stake(scope: &ModelScope, rules: &ModelRules, query: PropertyQuery) -> f64 {
@@ -35,11 +35,13 @@ pub struct Escape<'a> {
 }
 
 impl Escape<'_> {
+    pub fn by(&self, time: f64) -> f64 {
+        self.by_time[self.by_time.partition_point(|(earlier, _)| *earlier < time)].1
+    }
+
     /// From the values on the region to those of the whole model.
     pub fn widened(&mut self, scope: &ModelScope, query: PropertyQuery, values: &[Known]) -> Vec<Known> {
-        let (time, _) = time_bound(scope, query);
-        let (_, probability) = self.by_time[self.by_time.partition_point(|(earlier, _)| *earlier < time)];
-        let doubt = probability * self.stakes[&query];
+        let doubt = self.by(time_bound(scope, query).0) * self.stakes[&query];
         let is_a_probability = !matches!(query, PropertyQuery::Reward(..));
         let widened = |value: &Known| {
             if doubt == 0.0 {

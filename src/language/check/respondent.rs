@@ -7,15 +7,16 @@ use super::numerics::Numerics;
 use super::plan::BuildPlan;
 use super::precision::CheckPrecision;
 use super::verdict::Verdict;
-use crate::expr::syntax::Place;
+use crate::expr::syntax::{Place, Type};
 use crate::expr::terms::Term;
 use crate::language::model::ModelScope;
 use crate::message::{ErrorKind, Result};
 use crate::parallel::pool;
 
-/// The transitions of a chain that is made again in fractions to settle a doubt, and to stand in for a solver that
-/// has given up.
-const MOST_FOR_A_DOUBT: usize = 2_000_000;
+/// The transitions of a chain that is made again in fractions: to settle a verdict, to find the digits of a number that
+/// has cancelled, and to stand in for a solver that has given up. The last two succeed less often.
+const MOST_FOR_A_VERDICT: usize = 2_000_000;
+const MOST_FOR_A_NUMBER: usize = 100_000;
 const MOST_FOR_A_FAILURE: usize = 2_000;
 
 type InFractions<'a> = &'a dyn Fn() -> Option<Rc<dyn Numerics + 'a>>;
@@ -48,7 +49,11 @@ impl<'a> Respondent<'a> {
 
     pub fn answer(&mut self, property: Term, place: Place) -> Result<Verdict> {
         let verdict = self.precision.settle(&mut self.checker, property, place);
-        let most = if self.checker.has_failed { MOST_FOR_A_FAILURE } else { MOST_FOR_A_DOUBT };
+        let most = match self.checker.scope.terms.kind(property) {
+            _ if self.checker.has_failed => MOST_FOR_A_FAILURE,
+            Type::Double => MOST_FOR_A_NUMBER,
+            _ => MOST_FOR_A_VERDICT,
+        };
         if !verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven) || self.size().1 > most {
             return verdict;
         }

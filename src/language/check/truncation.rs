@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
 use super::escape::{Escape, stake};
 use super::numerics::{ChainQueries, Numerics, known};
-use super::plan::{Asked, BuildPlan, has_time_bounds, initial_queries, time_bound};
+use super::plan::{Asked, BuildPlan, has_time_bounds, initial_queries, queries_in, time_bound};
 use super::precision::CheckPrecision;
 use super::verdict::Verdict;
 use crate::chain::Mix;
 use crate::engine::{Engine, Job, Observable, Partition, Starts, Stops};
-use crate::expr::terms::Term;
+use crate::expr::syntax::Type;
+use crate::expr::terms::{PropertyQuery, Term};
 use crate::language::build::{Built, Region, Reuse, Space, build};
 use crate::language::model::{ModelRules, ModelScope};
 use crate::message::{Error, ErrorKind, Message, Result, Setting, Warning, message};
@@ -26,8 +27,8 @@ const MOST_STATES: usize = 10_000_000;
 /// of the weights and of the times.
 const ROUGH: f64 = 1e-2;
 
-/// No property is tried on a region that is left more often than this.
-const WORTH_TRYING: f64 = 0.5;
+/// No verdict is tried on a region that is left more often than this.
+const WORTH_A_VERDICT: f64 = 0.5;
 
 /// Takes a result's number, the size of its chain, and its verdict.
 type Recorder<'a> = &'a mut dyn FnMut(usize, (usize, usize), Result<Verdict>) -> Result<()>;
@@ -35,12 +36,19 @@ type Recorder<'a> = &'a mut dyn FnMut(usize, (usize, usize), Result<Verdict>) ->
 /// Why a property needs every state of a model that may have no end.
 pub fn obstacle(scope: &ModelScope, rules: &ModelRules, property: Term, is_exact: bool) -> Option<Message> {
     let queries = initial_queries(scope, property);
-    let is_nested =
-        |&query| scope.terms.operands(query).into_iter().any(|operand| scope.terms.facts(operand).has_query);
+    let is_an_operator = |query: PropertyQuery| !matches!(query, PropertyQuery::Label(_));
+    let is_nested = |&query: &PropertyQuery| {
+        scope
+            .terms
+            .operands(query)
+            .into_iter()
+            .flat_map(|operand| queries_in(&scope.terms, operand))
+            .any(is_an_operator)
+    };
     let what = if !has_time_bounds(scope, property) {
         message!["a question with no time bound"]
     } else if queries.iter().any(is_nested) {
-        message!["an operator or a built-in label inside a path"]
+        message!["an operator inside a path"]
     } else if !queries.iter().all(|&query| stake(scope, rules, query).is_finite()) {
         message!["a reward that could grow without limit"]
     } else if is_exact {
@@ -61,36 +69,38 @@ pub fn answer(
 ) -> Result<Vec<Warning>> {
     let plan = BuildPlan::new(scope, open.iter().map(|asked| asked.term));
     let scope = &*scope;
-    let queries = |open: &[Asked]| open.iter().flat_map(|asked| initial_queries(scope, asked.term)).collect_vec();
-    let stakes = FxHashMap::from_iter(queries(&open).into_iter().map(|query| (query, stake(scope, rules, query))));
+    let queries = open.iter().flat_map(|asked| initial_queries(scope, asked.term));
+    let stakes = FxHashMap::from_iter(queries.map(|query| (query, stake(scope, rules, query))));
     let mut region = Region::new(scope, rules, plan.request.stop, FIRST_STATES, MOST_STATES)?;
     loop {
         let mut built = build::<f64>(scope, rules, &plan.request, Reuse::Within(&region))?;
         let warnings = std::mem::take(&mut built.warnings);
         let numerics = Rc::new(ChainQueries::of_model(&built, precision.job()));
         let size = numerics.size();
-        let times = queries(&open).into_iter().map(|query| time_bound(scope, query).0);
-        let times = times.sorted_by(f64::total_cmp).dedup().collect_vec();
+        let times =
+            open.iter().flat_map(|asked| times_of(scope, asked)).sorted_by(f64::total_cmp).dedup().collect_vec();
         let mut round = || {
             let edge = RegionEdge::of(&built, &region, precision.job())?;
-            let by_time = edge.escape(&times)?;
-            if by_time[0].1 <= WORTH_TRYING {
-                let mut checker = Checker::new(scope, numerics.clone(), plan.times.clone());
-                checker.escape = Some(Escape { stakes: &stakes, by_time, is_felt: false });
-                for asked in std::mem::take(&mut open) {
-                    let verdict = precision.settle(&mut checker, asked.term, asked.place);
-                    let is_open = verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven);
-                    if is_open && checker.lacks_states() && !checker.has_failed {
-                        open.push(asked);
-                    } else {
-                        record(asked.number, size, verdict)?;
-                    }
+            let (exits, by_time) = edge.escape(&built.space, &times)?;
+            let mut checker = Checker::new(scope, numerics.clone(), plan.times.clone());
+            let escape = Escape { stakes: &stakes, by_time, is_felt: false };
+            let is_worth_trying = |asked: &Asked| {
+                let is_a_number = scope.terms.kind(asked.term) == Type::Double;
+                let most = if is_a_number { precision.options.tolerance } else { WORTH_A_VERDICT };
+                times_of(scope, asked).all(|time| escape.by(time) <= most)
+            };
+            let ready: Vec<Asked> = open.extract_if(.., |asked| is_worth_trying(asked)).collect();
+            checker.escape = Some(escape);
+            for asked in ready {
+                let verdict = precision.settle(&mut checker, asked.term, asked.place);
+                let is_open = verdict.as_ref().is_err_and(|error| error.kind() == ErrorKind::Unproven);
+                if is_open && checker.lacks_states() && !checker.has_failed {
+                    open.push(asked);
+                } else {
+                    record(asked.number, size, verdict)?;
                 }
             }
-            if !open.is_empty() {
-                region.grow(scope, rules, &edge.likelihoods(&built.space, times[times.len() - 1])?, size.0)?;
-            }
-            Result::<()>::Ok(())
+            if open.is_empty() { Ok(()) } else { region.grow(scope, rules, &exits, size.0) }
         };
         if let Err(error) = round() {
             let remark = format!("The model may have no end, and {} states were not enough by this time", size.0);
@@ -108,6 +118,13 @@ pub fn answer(
     }
 }
 
+fn times_of(scope: &ModelScope, asked: &Asked) -> impl Iterator<Item = f64> {
+    initial_queries(scope, asked.term).into_iter().map(|query| time_bound(scope, query).0)
+}
+
+/// Each state outside a region, with the probability of leaving by it.
+type Exits<'a> = Vec<(&'a [u64], f64)>;
+
 /// The states just outside a region, and the walks from its initial states until they get there.
 struct RegionEdge<'a> {
     engine: Engine<'a, f64>,
@@ -122,23 +139,28 @@ impl<'a> RegionEdge<'a> {
         Ok(Self { engine: Engine::new(chain, starts, Stops::at(outside), job), starts: count })
     }
 
-    /// Each time, with a bound on the probability of having left by then from any one initial state.
-    fn escape(&self, times: &[f64]) -> Result<Vec<(f64, f64)>> {
-        if self.engine.targets().is_empty() {
-            return Ok(times.iter().map(|&time| (time, 0.0)).collect());
-        }
-        let outside = Partition::of(self.engine.chain().state_count(), self.engine.targets().iter().copied());
-        let found = self.engine.transient(&[Observable::Occupancy(&outside)], times, ROUGH)?.remove(0);
-        let bound = |row| known(found.at::<Wide>(row, 0)).interval().high * self.starts as f64 * (1.0 + ROUGH);
-        Ok(times.iter().enumerate().map(|(row, &time)| (time, bound(row))).collect())
+    /// The exits by the last of the `times`; and each time, with a bound on the probability of having left by then from
+    /// any one initial state.
+    fn escape<'s>(&self, space: &'s Space, times: &[f64]) -> Result<(Exits<'s>, Vec<(f64, f64)>)> {
+        let outside = self.engine.targets();
+        let (earlier, last) = times.split_at(times.len() - 1);
+        let mut each = Partition::new(space.count());
+        outside.iter().for_each(|&state| each.push([state]));
+        let by_exit = self.occupancy(&each, last)?;
+        let mut totals = self.occupancy(&Partition::of(space.count(), outside.iter().copied()), earlier)?;
+        totals.push(by_exit.iter().sum());
+        let bounds = totals.into_iter().map(|total| total * self.starts as f64 * (1.0 + ROUGH));
+        let exits = outside.iter().map(|&state| space.state(state)).zip(by_exit);
+        Ok((exits.collect(), times.iter().copied().zip(bounds).collect()))
     }
 
-    /// Each state outside, with the probability of leaving by it within a time.
-    fn likelihoods<'s>(&self, space: &'s Space, time: f64) -> Result<Vec<(&'s [u64], f64)>> {
-        let mut each = Partition::new(space.count());
-        self.engine.targets().iter().for_each(|&state| each.push([state]));
-        let found = self.engine.transient(&[Observable::Occupancy(&each)], &[time], ROUGH)?.remove(0);
-        let targets = self.engine.targets().iter().enumerate();
-        Ok(targets.map(|(column, &state)| (space.state(state), found.at::<f64>(0, column).value)).collect())
+    /// Upper bounds, by time and then by column.
+    fn occupancy(&self, columns: &Partition, times: &[f64]) -> Result<Vec<f64>> {
+        if times.is_empty() || self.engine.targets().is_empty() {
+            return Ok(vec![0.0; times.len() * columns.len()]);
+        }
+        let found = self.engine.transient(&[Observable::Occupancy(columns)], times, ROUGH)?.remove(0);
+        let cells = iproduct!(0..times.len(), 0..columns.len());
+        Ok(cells.map(|(row, column)| known(found.at::<Wide>(row, column)).interval().high).collect())
     }
 }

@@ -47,3 +47,10 @@ fn what_the_unexplored_part_could_change_without_limit_is_refused() {
 fn a_variable_with_no_range_may_still_have_few_values() {
     assert_gives(&VISITORS.replace("[come] true ->", "[come] n<1 ->"), "R{\"crowd\"}=? [ S ]", "8/9");
 }
+
+#[test]
+fn a_deadlock_counts_but_the_edge_of_the_region_is_none() {
+    // A cell that splits at rate 2 and dies at rate 1 has left no line by time t with this chance.
+    let cells = "ctmc module m n : int init 1; [] n>0 -> 2*n : (n'=n+1) + n : (n'=n-1); endmodule";
+    assert_value(cells, "P=? [ F<=1 \"deadlock\" ]", (1f64.exp() - 1.0) / (2.0 * 1f64.exp() - 1.0));
+}
