@@ -34,7 +34,8 @@ pub fn answer<W: Weight>(chain: &Chain<W>, question: &Question<W>, options: &Opt
         trace: Trace::default(),
         warnings: scope.warnings.clone(),
     };
-    let engine = Engine::new(chain, starts, Stops::at(targets), job);
+    let engine =
+        Engine::new(chain, starts, Stops::at(targets), job).through_changes(&question.payoffs, question.half_cycle)?;
     let discount = scope.discount.filter(|_| !scope.payoffs.is_empty());
     let discounted = discount.map(|rate| engine.discounted(rate)).transpose()?;
     let mut inquiry =
@@ -68,12 +69,16 @@ impl<W: Weight> Inquiry<'_, W> {
         if self.engine.targets().is_empty() || !self.scope.measures.iter().any(is_about_ends) {
             return;
         }
-        let stuck = [Reach::Bottom, Reach::Zero].map(|reach| self.engine.states(reach));
+        let at_last = self.engine.has_epochs().then(|| self.engine.stuck_at_last());
+        let stuck = at_last
+            .as_deref()
+            .map_or_else(|| [Reach::Bottom, Reach::Zero].map(|reach| self.engine.states(reach)), |stuck| [stuck, &[]]);
         let count = stuck[0].len() + stuck[1].len();
         if count > 0 {
             let states = stuck.into_iter().flat_map(|states| states.iter().k_smallest(SHOWN));
             let names = some_of(states.map(|&state| self.chain.name(state as usize)), count);
-            self.warn(WarningKind::NeverEnds, format!("no target can be reached from {names}"));
+            let when = if self.chain.changes().is_empty() { "" } else { " after the last change" };
+            self.warn(WarningKind::NeverEnds, format!("no target can be reached from {names}{when}"));
         }
         let is_there = |states: &[usize]| matches!(states, [only] if self.engine.targets() == [*only]);
         if matches!(&self.scope.question.from, Start::States(states) if is_there(states)) && self.scope.wants(Expected)

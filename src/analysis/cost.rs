@@ -80,6 +80,9 @@ impl<'a, W: Weight> Inquiry<'a, W> {
 
     /// For each row, whether it can earn any of a reward before a target.
     fn may_earn(&self, reward: &Reward<'_, W>) -> Vec<bool> {
+        if self.engine.has_epochs() {
+            return vec![true; self.rows()];
+        }
         let earns = |&state: &usize| !self.engine.accrual().weighted::<W>(reward, state).is_zero();
         let stops = Stops {
             targets: self.engine.live_states().filter(earns).collect(),

@@ -6,7 +6,7 @@ use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
 use crate::chain::Time;
-use crate::engine::{Observable, Quantile, Reward, Stops, Want, Wanted};
+use crate::engine::{Observable, Quantile, Reward, Want, Wanted};
 use crate::graph::Reach;
 use crate::message::{Error, Result, limits};
 use crate::number::{Bounded, Number, Value, Weight, Wide};
@@ -76,7 +76,7 @@ impl<W: Weight> Inquiry<'_, W> {
         if (ever - at_once).nearest_f64() < 1e-280_f64.max(1e-3 * at_once.nearest_f64()) {
             return Ok(None);
         }
-        let engine = self.engine.with(self.engine.starts().first(), Stops::at(self.engine.targets().to_vec()));
+        let engine = self.engine.restarted(self.engine.starts().first());
         // An irregular level meets no tie.
         let mut end =
             [Quantile { start: 0, level: at_once + (ever - at_once) * Wide::from_f64(0.995_000_173), found: None }];

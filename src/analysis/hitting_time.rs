@@ -5,17 +5,13 @@ use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
 use crate::chain::Time;
-use crate::engine::{Paths, Reward, Want};
-use crate::graph::Reach;
+use crate::engine::{Paths, Reward, StepRange, Want, widest};
 use crate::message::{Result, WarningKind};
 use crate::number::{Bounded, Fraction, Number, Numbers, Proven, Value, Weight, Wide, log_error, relative_error};
 
 /// The relative error of a standard deviation, or of a quantile with rates, unless the tolerance is looser.
 pub const SPREAD_TOLERANCE: f64 = 1e-6;
 pub const NO_SPREAD: &str = "a standard deviation could not be proven, and is left undefined";
-
-/// The fewest and the most steps until a target, where those are bounded.
-pub type StepRange = Option<(u32, u32)>;
 
 /// Each row's standard deviation, or NaN while it is unproven; and their largest relative error.
 struct Spreads {
@@ -70,7 +66,7 @@ impl<W: Weight> Inquiry<'_, W> {
 
     /// The variance is a difference of moments, so where it is small beside the mean they need more digits.
     fn sharpen(&mut self, spreads: &mut Spreads) {
-        let ranges = self.step_ranges();
+        let ranges = self.step_ranges().unwrap_or_default();
         for (value, range) in spreads.values.iter_mut().zip(ranges) {
             if range.is_some_and(|(least, most)| least == most) {
                 *value = 0.0;
@@ -89,24 +85,21 @@ impl<W: Weight> Inquiry<'_, W> {
     }
 
     /// For each row.
-    pub fn step_ranges(&self) -> Vec<StepRange> {
-        let mut steps = vec![None; self.chain.state_count()];
-        self.engine.targets().iter().for_each(|&target| steps[target] = Some((0, 0)));
-        if self.chain.time == Time::Discrete {
-            // Successors come first, so a state on a cycle always finds one that has none.
-            for state in self.engine.states(Reach::One).iter().map(|&state| state as usize) {
-                let onward = widest(self.chain.weights.row(state).map(|(to, _)| steps[to]));
-                steps[state] = onward.map(|(least, most)| (least + 1, most + 1));
-            }
-        }
-        (0..self.rows()).map(|row| widest(self.engine.starts().states_of(row).map(|state| steps[state]))).collect()
+    pub fn step_ranges(&self) -> Result<Vec<StepRange>> {
+        let steps = self.engine.step_ranges()?;
+        Ok((0..self.rows()).map(|row| widest(self.engine.starts().states_of(row).map(|state| steps[state]))).collect())
     }
 
     /// Gives each row's mean, and fills in the standard deviations that this tolerance can prove.
     fn moments(&mut self, tolerance: f64, spreads: &mut Spreads) -> Result<Proven> {
-        let first = self.engine.total(&[Reward::Time], Paths::Sure, Want::everywhere(tolerance))?;
-        // The total of the time still to go is E[T²] / 2, or E[T² + T] / 2 in steps.
-        let second = self.engine.total(&[Reward::Values(&first)], Paths::Sure, Want::at_starts(tolerance))?;
+        let [first, second] = if self.engine.has_epochs() {
+            self.engine.moments_by_epochs(tolerance)?
+        } else {
+            let first = self.engine.total(&[Reward::Time], Paths::Sure, Want::everywhere(tolerance))?;
+            // The total of the time still to go is E[T²] / 2, or E[T² + T] / 2 in steps.
+            let second = self.engine.total(&[Reward::Values(&first)], Paths::Sure, Want::at_starts(tolerance))?;
+            [first, second]
+        };
         Ok(match first.numbers {
             Numbers::Exact(_) => self.spreads_in::<Fraction>(&first, &second, spreads),
             _ => self.spreads_in::<Wide>(&first, &second, spreads),
@@ -135,10 +128,6 @@ impl Spreads {
     fn is_open(&self) -> bool {
         self.values.iter().any(|value| value.is_nan())
     }
-}
-
-fn widest(ranges: impl Iterator<Item = StepRange>) -> StepRange {
-    ranges.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)))).flatten()
 }
 
 /// √(larger − smaller), and its relative error.

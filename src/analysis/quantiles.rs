@@ -30,7 +30,7 @@ impl<W: Weight> Inquiry<'_, W> {
         let aims = Vec::from_iter(levels.iter().map(|&level| least_probability(level, self.chain.time)));
         let wide_aims = Vec::from_iter(aims.iter().map(Fraction::to_wide));
         let is_never = self.are_never_reached(&aims)?;
-        let ranges = if levels.contains(&1.0) { self.step_ranges() } else { Vec::new() };
+        let ranges = if levels.contains(&1.0) { self.step_ranges()? } else { Vec::new() };
         let (mut times, mut open) = (Vec::new(), Vec::new());
         for start in 0..self.rows() {
             let at_once = self.at_once::<Fraction>(start).value;

@@ -101,11 +101,11 @@ impl<'a, W: Weight> Inquiry<'a, W> {
             } else if piece.len() == rows {
                 Some(engine.visits(&each, 1e-8)?)
             } else {
-                let Starts { states, mix } = engine.starts();
+                let Starts { states, mix, .. } = engine.starts();
                 let mix = mix.clone().filter(|_| piece.end == rows);
                 Some(
                     engine
-                        .restarted(Starts { states: states[first..piece.end.min(states.len())].to_vec(), mix })
+                        .restarted(Starts::new(states[first..piece.end.min(states.len())].to_vec(), mix))
                         .visits(&each, 1e-8)?,
                 )
             };

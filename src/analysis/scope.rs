@@ -24,6 +24,8 @@ pub struct Scope<'a, W> {
     /// The one named `cost` first, if there is one.
     pub payoffs: Vec<(&'a str, &'a Costs<W>)>,
     pub discount: Option<&'a W>,
+    /// Whether the chain or the payoffs change with time.
+    has_changes: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -46,10 +48,12 @@ impl<'a, W: Weight> Scope<'a, W> {
             times: question.at.iter().map(|time| time.abs()).sorted_by(f64::total_cmp).dedup().collect(),
             payoffs: payoffs.sorted_by_key(|(name, _)| *name != COST).collect(),
             discount: question.discount.as_ref().filter(|discount| !discount.is_zero()),
+            has_changes: !chain.changes().is_empty() || !question.payoffs.later.is_empty(),
             warnings: question.payoffs.warnings.clone(),
         };
         let endings = || Parts::of(targets.iter().copied(), groups, chain.state_count()).keys.len();
         scope.choose_measures(starts.len().min(targets.len()) > MANY && endings() > MANY);
+        scope.check_changes()?;
         scope.check_measures(chain, starts.len(), &targets)?;
         scope.check_payoffs(chain, &targets)?;
         Ok((scope, starts, targets))
@@ -61,8 +65,28 @@ impl<'a, W: Weight> Scope<'a, W> {
 
     /// The gains and the losses of one payoff, where it has any.
     pub fn sides(&self, payoff: usize, half_cycle: bool) -> [Option<Reward<'a, W>>; 2] {
-        let costs = self.payoffs[payoff].1;
-        Side::BOTH.map(|side| costs.has(side).then_some(Reward::Model { costs, side, half_cycle }))
+        let ((name, costs), payoffs) = (self.payoffs[payoff], &self.question.payoffs);
+        let reward = |side| match self.has_changes {
+            true => Reward::ByTime { payoffs, name, side, half_cycle },
+            false => Reward::Model { costs, side, half_cycle },
+        };
+        Side::BOTH.map(|side| payoffs.at_all_times(name).any(|costs| costs.has(side)).then(|| reward(side)))
+    }
+
+    /// Refuses what cannot be found by stepping through changes.
+    fn check_changes(&self) -> Result<()> {
+        use Measure::*;
+        const SERVED: [Measure; 8] = [Expected, StdDev, Probability, Absorption, Cost, Visits, Occupancy, Quantiles];
+        let what = match self.measures.iter().find(|measure| !SERVED.contains(&measure.asked_as())) {
+            _ if !self.has_changes => return Ok(()),
+            Some(measure) => message![format!("the measure {measure}")],
+            None if self.question.sensitivity.is_some() => Setting::Sensitivity.into(),
+            None if self.question.standard_errors => Setting::StandardErrors.into(),
+            None => return Ok(()),
+        };
+        let served =
+            format!(" is not for a chain or payoffs that change with time; these are: {}", SERVED.iter().format(", "));
+        Err(Error::input(message![what, served]))
     }
 
     fn choose_measures(&mut self, is_wide: bool) {
@@ -148,7 +172,10 @@ impl<'a, W: Weight> Scope<'a, W> {
                 message![setting, " changes nothing, since it applies only to payoffs; give them with ", Setting::Cost];
             self.warnings.push(Warning::new(WarningKind::Unused, text));
         }
-        for &(name, costs) in &self.payoffs {
+        let payoffs = &self.question.payoffs;
+        for (name, costs) in
+            self.payoffs.iter().flat_map(|&(name, _)| payoffs.at_all_times(name).map(move |costs| (name, costs)))
+        {
             if costs.per_time.len() != chain.state_count() {
                 return Err(Error::input(format!(
                     "there are {} costs for {} states",
@@ -192,11 +219,11 @@ fn targets<W: Weight>(chain: &Chain<W>, question: &Question<W>) -> Result<Vec<us
 fn starts<W: Weight>(chain: &Chain<W>, question: &Question<W>, targets: &[usize]) -> Result<Starts<W>> {
     let all = || (0..chain.state_count()).filter(|state| targets.binary_search(state).is_err()).collect();
     let starts = match (&question.from, chain.initial_states()) {
-        (Start::Mix(mix), _) => Starts { states: Vec::new(), mix: Some(mix.clone()) },
+        (Start::Mix(mix), _) => Starts::new(Vec::new(), Some(mix.clone())),
         (Start::States(states), _) if states.is_sorted_by(|a, b| a < b) => Starts::at(states.clone()),
         (Start::States(states), _) => Starts::at(states.iter().copied().unique().collect()),
         (Start::Initial, initial) if !initial.is_empty() => Starts::at(initial),
-        (Start::Initial, _) => Starts { states: all(), mix: chain.observed.clone() },
+        (Start::Initial, _) => Starts::new(all(), chain.observed.clone()),
         (Start::All, _) => Starts::at(all()),
     };
     chain.check_states(&starts.roots())?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Chain, Costs, Earned, Groups, Mix, Sample, Time, Touches, check_weight};
+use super::{Chain, Costs, Earned, Groups, Mix, Sample, Schedule, Time, Touches, check_weight};
 use crate::matrix::Csr;
 use crate::message::words::quoted;
 use crate::message::{Error, Result, limits};
@@ -62,6 +62,11 @@ impl<W: Weight> Builder<W> {
         self
     }
 
+    pub fn schedule(mut self, schedule: Option<Schedule<W>>) -> Self {
+        self.0.schedule = schedule.map(Box::new);
+        self
+    }
+
     pub fn finish(self) -> Result<Chain<W>> {
         let Self(mut chain) = self;
         let (states, transitions) = (chain.state_count(), chain.transition_count());
@@ -94,6 +99,9 @@ impl<W: Weight> Builder<W> {
         let has_all_counts = !matches!(&chain.sample, Sample::Counts(seen) if seen.len() != chain.transition_count());
         if !has_all_counts || chain.observed.iter().flat_map(|mix| &mix.weights).any(|(state, _)| *state >= states) {
             return Err(Error::input("the observations are not those of this chain"));
+        }
+        if chain.schedule.as_ref().is_some_and(|schedule| !schedule.fits(&chain.weights)) {
+            return Err(Error::input("the rows by time are not those of this chain"));
         }
         Ok(chain)
     }

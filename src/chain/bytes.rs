@@ -1,6 +1,6 @@
 //! A whole chain as bytes, to be sent to another process.
 
-use super::{Builder, Chain, Costs, Credit, Groups, Mix, Sample, Time, Touches};
+use super::{Builder, Calendar, Chain, Costs, Credit, Groups, Mix, Sample, Schedule, Time, Touches};
 use crate::matrix::Csr;
 use crate::message::{Error, Result};
 use crate::names::{NameSet, Names};
@@ -32,8 +32,7 @@ impl<W: Weight> Chain<W> {
         let first = if let Names::Numbered(first) = self.names { first as u32 } else { u32::MAX };
         let (labels, rewards) = (self.labels.len() as u32, self.rewards.len() as u32);
         out.wholes(&[W::EXACT.into(), (self.time == Time::Continuous).into(), sample, first, labels, rewards]);
-        out.wholes(&self.weights.offsets);
-        out.wholes(&self.weights.columns);
+        out.pattern(&self.weights);
         out.numbers(&self.weights.values);
         (0..self.state_count()).filter(|_| first == u32::MAX).for_each(|state| out.text(&self.name(state)));
         for (label, states) in &self.labels {
@@ -58,6 +57,10 @@ impl<W: Weight> Chain<W> {
         out.wholes(self.groups.as_ref().map_or(&[], |groups| &groups.of_state));
         out.length(self.groups.as_ref().map_or(0, |groups| groups.names.len()));
         self.groups.iter().flat_map(Groups::names).for_each(|name| out.text(name));
+        out.length(self.schedule.iter().count());
+        if let Some(schedule) = &self.schedule {
+            out.schedule(schedule);
+        }
         out.numbers(&[self.weight_error]);
         out.0
     }
@@ -79,6 +82,26 @@ impl Writer {
     fn wholes(&mut self, wholes: &[u32]) {
         self.length(wholes.len());
         self.0.extend(wholes.iter().flat_map(|whole| whole.to_le_bytes()));
+    }
+
+    fn pattern<T>(&mut self, rows: &Csr<T>) {
+        self.wholes(&rows.offsets);
+        self.wholes(&rows.columns);
+    }
+
+    fn schedule<W: Weight>(&mut self, Schedule { calendar, times, listings, rows, on_jumps }: &Schedule<W>) {
+        self.text(calendar.column.as_deref().unwrap_or_default());
+        self.text(&calendar.start.to_string());
+        self.numbers(times);
+        self.pattern(listings);
+        self.wholes(&listings.values);
+        self.pattern(rows);
+        self.numbers(&rows.values);
+        self.length(on_jumps.len());
+        for (name, paid) in on_jumps {
+            self.text(name);
+            self.numbers(paid);
+        }
     }
 
     fn text(&mut self, text: &str) {
@@ -133,12 +156,29 @@ impl<'a> Reader<'a> {
         Some(Touches { channel, first, last, linear })
     }
 
+    fn rows<T>(&mut self, values: fn(&mut Self) -> Option<Vec<T>>) -> Option<Csr<T>> {
+        let rows = Csr { offsets: self.wholes()?, columns: self.wholes()?, values: values(self)? };
+        let ends = (*rows.offsets.first()?, *rows.offsets.last()? as usize, rows.values.len());
+        (rows.offsets.is_sorted() && ends == (0, rows.entries(), rows.entries())).then_some(rows)
+    }
+
+    fn schedule<W: Weight>(&mut self) -> Option<Schedule<W>> {
+        let column = Some(self.text()?).filter(|column| !column.is_empty()).map(String::from);
+        Some(Schedule {
+            calendar: Calendar { column, start: self.text()?.parse().ok()? },
+            times: self.numbers()?,
+            listings: self.rows(Self::wholes)?,
+            rows: self.rows(Self::numbers)?,
+            on_jumps: (0..self.whole()?)
+                .map(|_| Some((self.text()?.into(), self.numbers()?)))
+                .collect::<Option<_>>()?,
+        })
+    }
+
     fn chain<W: Weight>(&mut self) -> Option<Builder<W>> {
         let [is_exact, has_rates, sample, first, labels, rewards] = self.wholes()?.try_into().ok()?;
         (is_exact == u32::from(W::EXACT)).then_some(())?;
-        let weights = Csr { offsets: self.wholes()?, columns: self.wholes()?, values: self.numbers()? };
-        let ends = (*weights.offsets.first()?, *weights.offsets.last()? as usize, weights.values.len());
-        (weights.offsets.is_sorted() && ends == (0, weights.entries(), weights.entries())).then_some(())?;
+        let weights = self.rows(Self::numbers)?;
         let names = match first {
             u32::MAX => Names::Listed((0..weights.rows()).map(|_| self.text()).collect::<Option<NameSet>>()?),
             first => Names::Numbered(first as usize),
@@ -165,6 +205,7 @@ impl<'a> Reader<'a> {
             names: (0..self.whole()?).map(|_| self.text().map(String::from)).collect::<Option<_>>()?,
         };
         builder = builder.groups(Some(groups).filter(|groups| !groups.names.is_empty()));
+        builder = builder.schedule(if self.whole()? == 0 { None } else { Some(self.schedule()?) });
         let error = *self.numbers::<f64>()?.first().filter(|error| **error >= 0.0 && self.0.is_empty())?;
         Some(builder.weight_error(error).counted(sample?, Mix::new(starts).ok()))
     }

@@ -20,8 +20,10 @@ impl Chain<Fraction> {
     pub fn to_floats(&self) -> Result<Chain> {
         let chain = self.converted(&Fraction::lift::<f64>);
         let is_lost = |value: &Fraction| !value.is_zero() && !value.to_f64().is_normal();
-        let mut payoffs = self.rewards.values().flat_map(Costs::parts).flatten();
-        if payoffs.any(is_lost) || chain.weights.values.iter().any(|w| !w.is_normal() || *w > limits::WEIGHT) {
+        let by_time = self.schedule.iter().flat_map(|schedule| schedule.on_jumps.values());
+        let mut payoffs = self.rewards.values().flat_map(Costs::parts).chain(by_time).flatten();
+        let mut weights = chain.weights.values.iter().chain(chain.schedule.iter().flat_map(|own| &own.rows.values));
+        if payoffs.any(is_lost) || weights.any(|w| !w.is_normal() || *w > limits::WEIGHT) {
             return Err(Error::input(message![
                 "a number is outside the range of a float; ",
                 Setting::Exact,
@@ -51,6 +53,7 @@ impl<W: Weight> Chain<W> {
             unobserved: self.unobserved.clone(),
             parallel: self.parallel.clone(),
             touches: self.touches.clone(),
+            schedule: self.schedule.as_ref().map(|schedule| Box::new(schedule.converted(convert))),
         }
     }
 

@@ -11,8 +11,10 @@ mod matrices;
 mod mix;
 mod observed;
 mod payoffs;
+mod schedule;
 mod side;
 mod simulation;
+mod timeline;
 mod touches;
 
 use std::borrow::Cow;
@@ -28,6 +30,7 @@ pub use self::groups::Groups;
 pub use self::mix::Mix;
 pub(crate) use self::payoffs::{COST, Earned};
 pub use self::payoffs::{Costs, Payoffs};
+pub(crate) use self::schedule::{Calendar, Schedule, TimedRow};
 pub use self::side::Side;
 pub use self::simulation::Simulation;
 pub use self::touches::{Credit, PATH_ENDS, Touches, VALUE};
@@ -75,6 +78,8 @@ pub struct Chain<W = f64> {
     pub(crate) parallel: Vec<[u32; 2]>,
     /// Each channel, if the chain was counted from paths with conversions.
     pub(crate) touches: Vec<Touches>,
+    /// The rows of a chain by time. `weights` then has every transition that it ever makes.
+    pub(crate) schedule: Option<Box<Schedule<W>>>,
 }
 
 /// The observations that a chain's weights rest on.
@@ -130,6 +135,7 @@ impl<W: Weight> Chain<W> {
             unobserved: Vec::new(),
             parallel: Vec::new(),
             touches: Vec::new(),
+            schedule: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! What is earned or paid on the way.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::Chain;
 use crate::message::words::quoted;
@@ -165,6 +166,8 @@ impl<W: Weight> Costs<W> {
 #[non_exhaustive]
 pub struct Payoffs<W = f64> {
     pub(crate) named: IndexMap<String, Costs<W>>,
+    /// Where they change: each time after the start, with all of them from then on.
+    pub(crate) later: Vec<(f64, IndexMap<String, Costs<W>>)>,
     /// How each was read.
     pub notes: Vec<String>,
     /// What may be a mistake in their files.
@@ -173,7 +176,7 @@ pub struct Payoffs<W = f64> {
 
 impl<W> Default for Payoffs<W> {
     fn default() -> Self {
-        Self { named: IndexMap::new(), notes: Vec::new(), warnings: Vec::new() }
+        Self { named: IndexMap::new(), later: Vec::new(), notes: Vec::new(), warnings: Vec::new() }
     }
 }
 
@@ -185,9 +188,16 @@ impl<W: Weight> Payoffs<W> {
 
     /// These and `other`. Payoffs of the same name add up.
     pub fn and(mut self, other: Self) -> Self {
-        for (name, costs) in other.named {
-            self.named.entry(name).or_insert_with(|| Costs::new(Vec::new())).join(costs);
-        }
+        let joined = |mut sums: IndexMap<String, Costs<W>>, more: IndexMap<String, Costs<W>>| {
+            for (name, costs) in more {
+                sums.entry(name).or_insert_with(|| Costs::new(Vec::new())).join(costs);
+            }
+            sums
+        };
+        let changes = itertools::merge(self.changes(), other.changes()).dedup();
+        self.later =
+            changes.map(|time| (time, joined(self.at_time(time).clone(), other.at_time(time).clone()))).collect();
+        self.named = joined(self.named, other.named);
         self.notes.extend(other.notes);
         self.warnings.extend(other.warnings);
         self

@@ -42,6 +42,7 @@ impl Chain {
     /// # Ok::<(), kumquat::Error>(())
     /// ```
     pub fn simulation(&self, start: &Mix, targets: Option<&[usize]>, seed: u64) -> Result<Simulation<'_>> {
+        self.refuse_changes("simulated")?;
         let mut is_target = vec![false; self.state_count()];
         let targets = targets.map_or_else(|| self.absorbing_states(), <[usize]>::to_vec);
         self.check_states(&targets)?;

@@ -31,6 +31,7 @@ pub struct DescribeArgs {
 pub fn run(args: &DescribeArgs) -> Result<()> {
     let picture = Files::reading([&args.source]).plot(args.plot.as_deref())?;
     let source = source::load::<f64>(&args.source, &args.input.options()?)?;
+    source.chain.refuse_changes("described")?;
     let description = Description::new(&source.chain);
     let picture = picture.map(|file| file.fill_with(&description.picture(&source.title)?)).transpose()?;
     progress::warn(&source.warnings);

@@ -41,6 +41,12 @@ pub struct FileArgs {
     /// The columns to read, by heading or number: FROM,TO[,NUMBER] for edges, ID,TIME,STATE for events, and so on
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub columns: Vec<String>,
+    /// In an edge list, the column that says from when a row holds. A state keeps its rows until it is next listed
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
+    /// Where the chain begins, in that column's terms [default: its least value]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    pub start_time: Option<f64>,
     /// The worksheet [default: the first that is visible]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
@@ -78,6 +84,8 @@ impl FileArgs {
         options.drop.clone_from(&self.drop);
         options.layout = self.layout;
         options.columns.clone_from(&self.columns);
+        options.time.clone_from(&self.time);
+        options.start_time = self.start_time;
         options.sheet.clone_from(&self.sheet);
         options.order = self.order;
         options.changes = self.changes;

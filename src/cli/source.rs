@@ -68,9 +68,20 @@ pub fn file_title(path: &Path) -> String {
 
 pub fn load<W: Weight>(path: &Path, options: &SourceOptions) -> Result<Source<W>> {
     progress::stage("making the chain");
-    let crate::Source { chain, game, notes, warnings, .. } = crate::Source::read(path, options)?;
+    Ok(titled(crate::Source::read(path, options)?, path))
+}
+
+/// A source for each value of the column `by`.
+pub fn load_cases<W: Weight>(path: &Path, by: &str, options: &SourceOptions) -> Result<Vec<(String, Source<W>)>> {
+    progress::stage("making the chains");
+    let cases = crate::Source::read_cases(path, by, options)?;
+    Ok(cases.into_iter().map(|(value, source)| (value, titled(source, path))).collect())
+}
+
+fn titled<W: Weight>(source: crate::Source<W>, path: &Path) -> Source<W> {
+    let crate::Source { chain, game, notes, warnings, .. } = source;
     let title = game.as_ref().map_or_else(|| file_title(path), |game| game_title(game, game.players()));
-    Ok(Source { chain, game, title, notes, warnings: warnings.iter().map(ToString::to_string).collect() })
+    Source { chain, game, title, notes, warnings: warnings.iter().map(ToString::to_string).collect() }
 }
 
 impl<W: Weight> Source<W> {

@@ -13,8 +13,10 @@
 //! | What has happened by a time, and when a probability is reached | `timed` |
 //! | The mean after one jump | `next` |
 //!
-//! `precision` picks the arithmetic and counts the error of rounded weights, for all of them.
+//! `precision` picks the arithmetic and counts the error of rounded weights, for all of them. Where the chain or its
+//! payoffs change with time, `epochs` serves `probability`, `absorption`, `total`, `visits`, `transient` and `quantiles`.
 
+mod epochs;
 mod kept;
 mod long_run;
 mod next;
@@ -25,6 +27,7 @@ mod precision;
 mod prepared;
 mod reward;
 mod starts;
+mod step_ranges;
 mod timed;
 mod total;
 mod until;
@@ -38,6 +41,7 @@ pub use self::precision::Want;
 pub use self::prepared::{Engine, Stops};
 pub use self::reward::Reward;
 pub use self::starts::Starts;
+pub use self::step_ranges::{StepRange, widest};
 pub use self::timed::Observable;
 pub use self::total::Paths;
 pub use crate::solver::{Job, Method, Trace};

@@ -71,6 +71,9 @@ pub(super) type Columns<'a, 'e, W, N> = &'a mut dyn FnMut(&mut Engine<'e, W>, Ra
 impl<'e, W: Weight> Engine<'e, W> {
     /// Whether a solve in fractions is quick, and would be the truth.
     pub fn may_be_exact(&self) -> bool {
+        if self.has_epochs() {
+            return false;
+        }
         let size = self.states(Reach::One).len() + self.states(Reach::Maybe).len();
         matches!(self.job.method, Method::Auto | Method::Elimination)
             && size <= EXACT_STATES
@@ -131,7 +134,7 @@ impl<'e, W: Weight> Engine<'e, W> {
 
     fn wanted_rows<N: Number>(&self, mut x: Unknowns<N>, want: Want) -> (Dense<N>, f64) {
         let (states, width) = (&self.starts.states, x.values.width);
-        if want.everywhere || self.starts.mix.is_none() && states.iter().copied().eq(0..states.len()) {
+        if want.everywhere || self.starts.len() == states.len() && states.iter().copied().eq(0..states.len()) {
             let rows = if want.everywhere { self.chain.state_count() } else { states.len() };
             let error = (0..rows).map(|state| x.error(state)).fold(0.0, larger);
             x.values.cells.truncate(rows * width);
@@ -143,8 +146,8 @@ impl<'e, W: Weight> Engine<'e, W> {
             cells.extend_from_slice(x.values.row(state));
             error = larger(error, x.error(state));
         }
-        if self.starts.mix.is_some() {
-            let shares = self.starts.shares::<N>(states.len());
+        for row in states.len()..self.starts.len() {
+            let shares = self.starts.shares::<N>(row);
             for column in 0..width {
                 let mean = Bounded::total(shares.iter().map(|(state, share)| share.clone() * x.at(*state, column)));
                 error = larger(error, mean.error);

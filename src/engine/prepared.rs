@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use super::epochs::Epochs;
 use super::reward::Accrual;
 use super::starts::Starts;
 use crate::chain::Chain;
@@ -37,6 +38,8 @@ pub struct Engine<'a, W: Weight> {
     pub(super) discount: Option<(W, f64)>,
     /// Made when it is first needed, as a run through time needs none.
     pub(super) problem: OnceLock<Problem>,
+    /// Where the chain or its payoffs change with time.
+    pub(super) epochs: Option<Epochs>,
 }
 
 /// An engine's parts, borrowed apart for a solve.
@@ -57,6 +60,7 @@ impl<'a, W: Weight> Engine<'a, W> {
             weights: Cow::Borrowed(&chain.weights),
             discount: None,
             problem: OnceLock::new(),
+            epochs: None,
         }
     }
 
@@ -67,7 +71,13 @@ impl<'a, W: Weight> Engine<'a, W> {
 
     /// The same from other starts, which must be among what these can reach.
     pub fn restarted(&self, starts: Starts<W>) -> Self {
-        Self { weights: self.weights.clone(), discount: self.discount.clone(), ..self.with(starts, self.stops.clone()) }
+        let epochs = self.epochs.as_ref().map(Epochs::fresh);
+        Self {
+            weights: self.weights.clone(),
+            discount: self.discount.clone(),
+            epochs,
+            ..self.with(starts, self.stops.clone())
+        }
     }
 
     /// The same with a positive discount rate R: a reward at time t counts (1 + R)^−t, or e^−Rt with rates. Every walk
@@ -93,7 +103,8 @@ impl<'a, W: Weight> Engine<'a, W> {
         let mut stops = self.stops.clone();
         stops.targets.push(end);
         let plain = self.with(self.starts.clone(), stops);
-        Ok(Self { weights: Cow::Owned(weights), discount: Some((rate.clone(), rounding)), ..plain })
+        let epochs = self.epochs.as_ref().map(Epochs::fresh);
+        Ok(Self { weights: Cow::Owned(weights), discount: Some((rate.clone(), rounding)), epochs, ..plain })
     }
 
     /// For a chain with other weights. If its transitions are the same, so are the components, their order and the
@@ -169,7 +180,10 @@ impl<'a, W: Weight> Engine<'a, W> {
     /// Whether a row's walk is sure to reach a target.
     #[inline]
     pub fn is_sure(&self, row: usize) -> bool {
-        self.starts.states_of(row).all(|state| self.reach()[state].is_sure())
+        match &self.epochs {
+            Some(epochs) => self.discount.is_some() || self.starts.states_of(row).all(|state| epochs.is_sure[state]),
+            None => self.starts.states_of(row).all(|state| self.reach()[state].is_sure()),
+        }
     }
 
     pub fn any_start_is(&self, reach: Reach) -> bool {
@@ -195,11 +209,14 @@ impl<'a, W: Weight> Engine<'a, W> {
     /// The classes that a walk can enter and never leave, each ascending, in the order of their first states. Targets
     /// and avoided states are not among them.
     pub fn closed_classes(&self) -> Vec<Vec<u32>> {
-        self.problem().closed_classes()
+        if self.has_epochs() { self.last_closed_classes() } else { self.problem().closed_classes() }
     }
 
     /// Hands over what the solver has done since the last call.
     pub fn take_trace(&mut self) -> Trace {
-        self.problem.get_mut().map(Problem::take_trace).unwrap_or_default()
+        match &mut self.epochs {
+            Some(epochs) => std::mem::take(&mut epochs.trace),
+            None => self.problem.get_mut().map(Problem::take_trace).unwrap_or_default(),
+        }
     }
 }

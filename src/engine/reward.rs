@@ -1,6 +1,6 @@
 //! What is earned on the way. It is never negative: gains and losses are two rewards.
 
-use crate::chain::{Chain, Costs, Earned, Side, Time};
+use crate::chain::{Chain, Costs, Earned, Payoffs, Side, Time};
 use crate::number::{Bounded, Number, Proven, Weight};
 
 pub enum Reward<'a, W: Weight> {
@@ -16,6 +16,19 @@ pub enum Reward<'a, W: Weight> {
     Each(&'a (dyn Fn(usize) -> Bounded<W::Fine> + Sync)),
     /// One side of a reward model. With `half_cycle`, its states' rewards are summed by the trapezoid rule.
     Model { costs: &'a Costs<W>, side: Side, half_cycle: bool },
+    /// The same by the trapezoid rule, where the states' rewards are those of `after` at the end of each step.
+    Trapezoid { costs: &'a Costs<W>, after: &'a Costs<W>, side: Side },
+    /// One side of a payoff, for an engine with epochs, which takes each epoch's as one of the two above.
+    ByTime { payoffs: &'a Payoffs<W>, name: &'a str, side: Side, half_cycle: bool },
+}
+
+// A derived one would ask that weights be copied too.
+impl<W: Weight> Copy for Reward<'_, W> {}
+
+impl<W: Weight> Clone for Reward<'_, W> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 /// What it takes to work out a reward.
@@ -59,7 +72,8 @@ impl<W: Weight> Accrual<'_, W> {
             Reward::Values(values) => values.at(state, 0),
             Reward::Each(value) => value(state).to(),
             Reward::Model { costs, side, half_cycle: false } => costs.on_side(*side, Earned::PerTime, state),
-            Reward::Model { costs, side, .. } => {
+            Reward::ByTime { .. } => unreachable!("it is taken epoch by epoch"),
+            Reward::Model { costs, side, .. } | Reward::Trapezoid { costs, side, .. } => {
                 costs.on_side(*side, Earned::PerTime, state) * Bounded::exact(N::from_f64(0.5))
             }
         }
@@ -69,7 +83,7 @@ impl<W: Weight> Accrual<'_, W> {
     #[inline]
     fn on_jumps<N: Number>(&self, reward: &Reward<'_, W>, state: usize) -> Bounded<N> {
         let pays_on_jumps = match reward {
-            Reward::Entering(_) => true,
+            Reward::Entering(_) | Reward::Trapezoid { .. } => true,
             Reward::Model { costs, half_cycle, .. } => {
                 *half_cycle || !costs.on_transition.is_empty() || !costs.per_jump.is_empty()
             }
@@ -93,15 +107,18 @@ impl<W: Weight> Accrual<'_, W> {
     /// state that it leaves, and half of that of the state that it enters, a step later.
     #[inline]
     pub fn on_jump<N: Number>(&self, reward: &Reward<'_, W>, from: usize, at: Option<usize>, to: usize) -> Bounded<N> {
-        let Reward::Model { costs, side, half_cycle } = reward else {
-            return Bounded::indicator(matches!(reward, Reward::Entering(is_picked) if is_picked(to)));
+        let (costs, side, after) = match reward {
+            Reward::Model { costs, side, half_cycle } => (costs, side, half_cycle.then_some(costs)),
+            Reward::Trapezoid { costs, after, side } => (costs, side, Some(after)),
+            _ => return Bounded::indicator(matches!(reward, Reward::Entering(is_picked) if is_picked(to))),
         };
         let own = costs.on_side(*side, Earned::PerJump, from)
             + at.map_or_else(Bounded::zero, |at| costs.on_side(*side, Earned::OnTransition, at));
-        if *half_cycle && self.targets.binary_search(&to).is_err() {
-            own + self.while_in(reward, to) / self.growth()
-        } else {
-            own
+        match after.filter(|_| self.targets.binary_search(&to).is_err()) {
+            Some(costs) => {
+                own + self.while_in(&Reward::Model { costs, side: *side, half_cycle: true }, to) / self.growth()
+            }
+            None => own,
         }
     }
 }

@@ -3,22 +3,38 @@
 use std::borrow::Cow;
 
 use crate::chain::Mix;
-use crate::number::{Bounded, Number, Weight};
+use crate::number::{Bounded, Number, Proven, Weight};
 
 /// A row for each of some states, and then one for a mix of states.
 #[derive(Clone, PartialEq)]
 pub struct Starts<W> {
     pub states: Vec<usize>,
     pub mix: Option<Mix<W>>,
+    /// Or else a row for each of some distributions, which are taken as they are; and their log error.
+    spread: (Vec<Vec<(usize, W)>>, f64),
 }
 
 impl<W: Weight> Starts<W> {
     pub fn at(states: Vec<usize>) -> Self {
-        Self { states, mix: None }
+        Self::new(states, None)
+    }
+
+    pub fn new(states: Vec<usize>, mix: Option<Mix<W>>) -> Self {
+        Self { states, mix, spread: (Vec::new(), 0.0) }
+    }
+
+    /// From each line of a table that has a column for each of `states`.
+    pub(super) fn spread(table: &Proven, states: &[usize]) -> Self {
+        let line = |line: usize| {
+            let held = states.iter().enumerate().filter(|&(column, _)| !table.is_zero(line, column));
+            held.map(|(column, &state)| (state, table.at::<W>(line, column).value)).collect()
+        };
+        let rows = (0..table.len() / states.len().max(1)).map(line).collect();
+        Self { states: Vec::new(), mix: None, spread: (rows, table.error) }
     }
 
     pub fn len(&self) -> usize {
-        self.states.len() + usize::from(self.mix.is_some())
+        self.states.len() + usize::from(self.mix.is_some()) + self.spread.0.len()
     }
 
     /// The first row alone.
@@ -28,14 +44,15 @@ impl<W: Weight> Starts<W> {
 
     /// Every state that any row may start in.
     pub fn roots(&self) -> Cow<'_, [usize]> {
-        match self.mix {
-            None => Cow::Borrowed(&self.states),
-            Some(_) => (0..self.len()).flat_map(|row| self.states_of(row)).collect(),
+        match self.len() == self.states.len() {
+            true => Cow::Borrowed(&self.states),
+            false => (0..self.len()).flat_map(|row| self.states_of(row)).collect(),
         }
     }
 
     fn mixed(&self, row: usize) -> &[(usize, W)] {
-        self.mix.as_ref().filter(|_| row == self.states.len()).map_or(&[], |mix| &mix.weights)
+        let mix = self.mix.as_ref().filter(|_| row == self.states.len()).map(|mix| &mix.weights);
+        mix.or(self.spread.0.get(row)).map_or(&[], |weights| weights)
     }
 
     /// The states that one row may start in.
@@ -48,6 +65,9 @@ impl<W: Weight> Starts<W> {
     pub fn shares<N: Number>(&self, row: usize) -> Vec<(usize, Bounded<N>)> {
         if let Some(&state) = self.states.get(row) {
             return vec![(state, Bounded::one())];
+        }
+        if let (Some(shares), error) = (self.spread.0.get(row), self.spread.1) {
+            return shares.iter().map(|(state, share)| (*state, Bounded { value: share.lift(), error })).collect();
         }
         let weights = self.mixed(row).iter().map(|(_, weight)| Bounded { value: weight.lift::<N>(), error: N::UNIT });
         let total = Bounded::total(weights.clone());

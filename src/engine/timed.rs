@@ -14,6 +14,8 @@ pub enum Observable<'a, W: Weight> {
     Reward(Reward<'a, W>, Wanted),
     /// The probability of being in each column's states. A walk stays where it has stopped.
     Occupancy(&'a Partition),
+    /// The steps, or the time, spent in each column's states until then, while the walk has not stopped.
+    TimeIn(&'a Partition),
 }
 
 /// The values to run through time.
@@ -44,6 +46,9 @@ impl<'a, W: Weight> Engine<'a, W> {
     ///
     /// A result of 0 is exact. One under 1e-306 may be any positive number that small.
     pub fn transient(&self, observables: &[Observable<'_, W>], times: &[f64], tolerance: f64) -> Result<Vec<Proven>> {
+        if self.has_epochs() {
+            return self.transient_by_epochs(observables, times, tolerance);
+        }
         let stepper = self.stepper();
         let mut probes = Probes { vectors: Vectors::default(), wanted: Vec::new(), width: 0 };
         let sources = Vec::from_iter(observables.iter().map(|observable| match observable {
@@ -52,6 +57,11 @@ impl<'a, W: Weight> Engine<'a, W> {
                 (0..wanted.count()).map(|part| [first.map(|first| first + part), None]).collect()
             }
             Observable::Occupancy(parts) => self.push_occupancy(&stepper, parts, &mut probes),
+            Observable::TimeIn(parts) => {
+                let live = |column| parts.members(column).filter(|&state| stepper.place(state).is_some());
+                let mut push = |column| probes.push(Wanted::Total, live(column).map(|state| (state, Bounded::one())));
+                (0..parts.len()).map(|column| [push(column), None]).collect()
+            }
         }));
         let lines = self.starts.len().saturating_mul(times.len());
         if let Some(count) =
@@ -79,6 +89,9 @@ impl<'a, W: Weight> Engine<'a, W> {
     /// Finds those quantiles of the time until a stop that some seconds' work can prove: exactly in steps, and to a
     /// relative `tolerance` with rates.
     pub fn quantiles(&self, quantiles: &mut [Quantile], tolerance: f64) -> Result<()> {
+        if self.has_epochs() {
+            return self.quantiles_by_epochs(quantiles, tolerance);
+        }
         self.stepper().quantiles(&self.start_vectors(), quantiles, tolerance)
     }
 

@@ -23,6 +23,9 @@ pub enum Paths {
 impl<W: Weight> Engine<'_, W> {
     /// A column for each reward. The error of [`Reward::Values`] comes beside the tolerance.
     pub fn total(&mut self, rewards: &[Reward<'_, W>], paths: Paths, want: Want) -> Result<Proven> {
+        if self.has_epochs() {
+            return self.total_by_epochs(rewards, want.tolerance);
+        }
         let own = |reward: &Reward<'_, W>| if let Reward::Values(values) = reward { values.error } else { 0.0 };
         let allowed = want.tolerance + rewards.iter().map(own).fold(0.0, f64::max);
         let found = in_enough_precision!(allowed, self.total_in(rewards, paths, Want { floored: false, ..want }))?;

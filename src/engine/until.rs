@@ -15,6 +15,9 @@ const FEW_COLUMNS: usize = 32;
 impl<W: Weight> Engine<'_, W> {
     /// The probability of ever reaching a target.
     pub fn probability(&mut self, want: Want) -> Result<Proven> {
+        if self.has_epochs() {
+            return self.probability_by_epochs(want.tolerance);
+        }
         in_enough_precision!(want.tolerance, self.outcome_in(true, want))
             .map(|found| self.with_weight_error(1.0, found))
     }
@@ -27,6 +30,9 @@ impl<W: Weight> Engine<'_, W> {
 
     /// For each column, the probability of ending in one of its states. Those are targets, or whole closed classes.
     pub fn absorption(&mut self, ends: &Partition, want: Want) -> Result<Proven> {
+        if self.has_epochs() {
+            return self.absorption_by_epochs(ends, want.tolerance);
+        }
         in_enough_precision!(want.tolerance, self.absorption_in(ends, want))
             .map(|found| self.with_weight_error(1.0, found))
     }

@@ -16,6 +16,9 @@ const ALL_KINDS: [Reach; 3] = [Reach::One, Reach::Zero, Reach::Maybe];
 impl<W: Weight> Engine<'_, W> {
     /// For each start and column, the expected steps or time in its states. Targets and closed classes count as 0.
     pub fn visits(&mut self, parts: &Partition, tolerance: f64) -> Result<Proven> {
+        if self.has_epochs() {
+            return self.visits_by_epochs(parts, tolerance);
+        }
         in_enough_precision!(tolerance, self.visits_in(parts, tolerance))
             .map(|found| self.with_weight_error(1.0, found))
     }

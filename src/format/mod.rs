@@ -6,6 +6,7 @@ mod cases;
 mod cursor;
 mod draft;
 mod exchange;
+mod grouped;
 mod groups;
 mod histories;
 mod job;
@@ -103,6 +104,9 @@ impl Job for Bytes<'_> {
         }
         if matches!(format, Format::Csv | Format::Xlsx) {
             return table::read(table::Cells::open(input, format == Format::Xlsx, options)?, options);
+        }
+        if options.time.is_some() {
+            return Err(Error::input(message![Setting::Time, " applies only to an edge list"]));
         }
         if options.has_histories() || !options.columns.is_empty() {
             let setting = if options.has_histories() { Setting::Layout } else { Setting::Columns };

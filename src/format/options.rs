@@ -185,6 +185,11 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The encoding of a text without a byte-order mark, such as `windows-1252`. By default UTF-8.
     pub encoding: Option<String>,
+    /// The heading of an edge list's column that says from when each row holds. A state keeps its rows until it is next
+    /// listed.
+    pub time: Option<String>,
+    /// Where such a chain begins, in that column's terms. By default its least value.
+    pub start_time: Option<f64>,
     /// For histories: a state is the last so many observations, or fewer at the start. By default 1.
     pub order: Option<usize>,
     /// For paths whose one column of counts is headed as conversions: they lead to `(conversion)`, though none is a null.
@@ -230,6 +235,17 @@ impl ReadOptions {
         if self.exit.is_some() && self.stay {
             let both = message![Setting::Exit, " and ", Setting::Stay, " each take all that a row lacks; give one"];
             return Err(Error::input(both));
+        }
+        if self.start_time.is_some() && self.time.is_none() {
+            return Err(Error::input(message![
+                Setting::StartTime,
+                " needs a column of times; name it with ",
+                Setting::Time
+            ]));
+        }
+        if self.time.is_some() && self.has_histories() {
+            let log = "; a log's own column of times is picked with ";
+            return Err(Error::input(message![Setting::Time, " applies only to an edge list", log, Setting::Columns]));
         }
         if self.by_row && self.by_column {
             return Err(Error::input(message![Setting::ByRow, " contradicts ", Setting::ByColumn]));

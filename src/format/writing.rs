@@ -17,6 +17,7 @@ impl<W: Weight> Chain<W> {
     }
 
     fn write_to(&self, out: &mut dyn Write, format: Format) -> Result<()> {
+        self.refuse_changes("written")?;
         self.check_chances_fit()?;
         let out = &mut BufWriter::with_capacity(1 << 16, out);
         match format {

@@ -92,6 +92,12 @@ impl Error {
         self.with_remark(message!["If ", reading, ", use ", settings])
     }
 
+    /// Says which case of a table the fault is in.
+    pub(crate) fn in_case(self, column: &str, value: &str) -> Self {
+        let case = format!("where {} is {}", super::words::quoted(column), super::words::quoted(value));
+        Self { files: format!("{case}: {}", self.files), ..self }
+    }
+
     /// Says which file the fault is in, where the caller cannot know.
     pub(crate) fn in_file(self, file: &std::path::Path) -> Self {
         Self { files: format!("{}: {}", file.display(), self.files), ..self }

@@ -1,6 +1,7 @@
 //! Answers as text, JSON, tables and SVG, for any front end. It needs the feature `render`.
 
 mod attribution;
+mod cases;
 mod comparison;
 mod description;
 mod findings;
@@ -18,6 +19,7 @@ mod text;
 mod timeline;
 mod view;
 
+pub use self::cases::CasesView;
 pub use self::comparison::ComparisonView;
 pub use self::description::Description;
 pub use self::game::GameView;

@@ -57,8 +57,11 @@ impl<'a> View<'a> {
 
     /// What is proven, such as "Proven to a relative error of 1.0e-14".
     pub fn proof(&self) -> String {
-        let (apart, covered): (Vec<_>, Vec<_>) =
-            self.report.guarantees().into_iter().partition(|(measure, _)| measure.is_apart());
+        self.proof_of(self.report.guarantees())
+    }
+
+    pub(super) fn proof_of(&self, guarantees: Vec<(Measure, f64)>) -> String {
+        let (apart, covered): (Vec<_>, Vec<_>) = guarantees.into_iter().partition(|(measure, _)| measure.is_apart());
         let apart = apart.into_iter().filter(|(_, error)| *error > 0.0);
         let apart = apart.map(|(measure, error)| format!("{} to {}", self.heading(measure), show::bound(error)));
         let elasticities = self

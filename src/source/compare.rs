@@ -50,6 +50,7 @@ impl Chain {
     /// `game`, then `dp` and `race` take part.
     pub fn compare(&self, game: Option<&Game>, question: &Question, options: &Options) -> Result<Comparison> {
         options.check()?;
+        self.refuse_changes("compared")?;
         let (starts, targets) = self.starts_and_targets(question)?;
         let state =
             *starts.first().ok_or_else(|| Error::input("every state is a target, so there is nothing to compare"))?;

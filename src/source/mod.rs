@@ -1,5 +1,6 @@
 //! Any source of a chain, by its path: a chain file, a game, or a model in the PRISM language.
 
+mod cases;
 mod compare;
 
 use std::fs::File;
@@ -195,14 +196,18 @@ impl<W: Weight> Source<W> {
     }
 
     fn of_kind(kind: Kind, path: &Path, options: &SourceOptions) -> Result<Self> {
-        let mut source = Self::as_written(kind, path, options)?;
+        Self::as_written(kind, path, options)?.stepped(options)
+    }
+
+    /// With the length of step that the options ask for.
+    fn stepped(mut self, options: &SourceOptions) -> Result<Self> {
         if let Some(length) = &options.step {
-            let stepped = source.chain.step(length)?;
+            let stepped = self.chain.step(length)?;
             // The rules of a game are for its own turns.
-            (source.chain, source.game) = (stepped.chain, None);
-            source.notes.push(stepped.note);
+            (self.chain, self.game) = (stepped.chain, None);
+            self.notes.push(stepped.note);
         }
-        Ok(source)
+        Ok(self)
     }
 
     fn as_written(kind: Kind, path: &Path, options: &SourceOptions) -> Result<Self> {

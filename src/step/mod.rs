@@ -49,6 +49,7 @@ impl<W: Weight> Chain<W> {
     /// # Ok::<(), kumquat::Error>(())
     /// ```
     pub fn step(&self, length: &Fraction) -> Result<Stepped<W>> {
+        self.refuse_changes("given another length of step")?;
         if W::EXACT { same(in_fractions(same_ref(self), length)) } else { same(in_floats(same_ref(self), length)) }
     }
 }

@@ -12,6 +12,7 @@ import pytest
 import kumquat as kq
 
 ROOT = Path(__file__).parents[2]
+PAGES = ["docs/python.md", "docs/studies.md", "README.md"]
 
 
 def blocks(page: str, language: str) -> str:
@@ -24,7 +25,7 @@ def among_the_examples(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
 
 
 def test_the_pages_print_what_they_show() -> None:
-    text = blocks("docs/python.md", "pycon") + "\n" + blocks("README.md", "pycon")
+    text = "\n".join(blocks(page, "pycon") for page in PAGES)
     test = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, "the pages", None, 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(test)
     assert tried and not failed

@@ -20,6 +20,7 @@ mod measures;
 mod passage;
 mod release;
 mod rules;
+mod schedules;
 mod studies;
 mod tables;
 mod textbook;

@@ -29,6 +29,9 @@ pub struct SolveArgs {
     /// Sum results by group: NAME=X for a state, label or condition X, or a table of state and group. Repeatable
     #[arg(long, value_name = "NAME=X|FILE")]
     pub group: Vec<String>,
+    /// Answer for each of this column's values apart, in an edge list, a log, a panel or paths
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
     #[command(flatten)]
     pub wanted: Wanted,
     #[command(flatten)]

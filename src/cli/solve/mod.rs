@@ -2,7 +2,7 @@
 
 mod args;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::Instant;
 
@@ -14,8 +14,8 @@ use crate::analysis::{MOST_TIMES, Start};
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{self, Source};
-use crate::render::{View, show};
-use crate::{Chain, Groups, Layout, Measure, Mix, Payoffs, Question, Weight};
+use crate::render::{CasesView, View, show};
+use crate::{Chain, Groups, Layout, Measure, Mix, Payoffs, Question, Report, Weight};
 
 /// The rows of a long table that a terminal gets, and that a pipe or a file does.
 const TERMINAL_ROWS: usize = 100;
@@ -34,35 +34,83 @@ pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
     reading.file.targets.clone_from(&args.ends.target);
     reading.file.has_conversions = reading.file.layout == Some(Layout::Paths)
         && args.wanted.measures.iter().flatten().any(|&measure| measure == Measure::Attribution);
-    let source = source::load::<W>(&args.source, &reading)?;
-    let read = began.elapsed();
-    let (question, options) = (question(args, &source)?, args.common.options());
-    progress::stage("solving");
-    let report = source.chain.solve(&question, &options)?;
+    let cases = match &args.by {
+        Some(column) => source::load_cases::<W>(&args.source, column, &reading)?,
+        None => vec![(String::new(), source::load::<W>(&args.source, &reading)?)],
+    };
+    let (read, options) = (began.elapsed(), args.common.options());
+    let mut answers = Vec::new();
+    for ((value, source), payoffs) in cases.iter().zip(payoffs(args, &cases)?) {
+        let answer = question(args, source).and_then(|question| {
+            progress::stage("solving");
+            let question = question.paying(payoffs);
+            Ok((source.chain.solve(&question, &options)?, question))
+        });
+        answers.push(match &args.by {
+            Some(column) => answer.with_context(|| format!("where '{column}' is '{value}'"))?,
+            None => answer?,
+        });
+    }
     let seconds = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
-    let mut view = View::new(&source.chain, &report);
+    let mut views = cases
+        .iter()
+        .zip(&answers)
+        .map(|((value, source), (report, _))| (value.clone(), view(args, source, report)))
+        .collect_vec();
+    let (source, question) = (&cases[0].1, &answers[0].1);
+    let most_rows = if io::stdout().is_terminal() { TERMINAL_ROWS } else { PIPED_ROWS };
+
+    let Some(column) = &args.by else {
+        let (_, view) = views.remove(0);
+        let picture =
+            picture.map(|file| file.fill_with(&view.picture(&source.chain, question, &options)?)).transpose()?;
+        let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
+        progress::warn(&view.warnings);
+        output::print(|out| match args.common.json {
+            true => Ok(view.write_json(out, seconds)?),
+            false => Ok(write_heading(out, &source.summary(), args, question)
+                .and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?),
+        })?;
+        return output::commit([picture, table]);
+    };
+    let view = CasesView::new(column, views);
+    let picture = picture.map(|file| file.fill_with(&view.picture()?)).transpose()?;
+    let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
+    progress::warn(&view.warnings());
+    let notes = cases.iter().flat_map(|(_, source)| &source.notes).unique().join("; ");
+    let count = show::counted(cases.len(), "case");
+    let summary = format!("{}: {count} by '{}'\nRead as: {}", source.title, show::plain(column), show::plain(&notes));
+    output::print(|out| match args.common.json {
+        true => Ok(view.write_json(out, seconds)?),
+        false => {
+            Ok(write_heading(out, &summary, args, question).and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?)
+        }
+    })?;
+    output::commit([picture, table])
+}
+
+fn view<'a, W: Weight>(args: &SolveArgs, source: &'a Source<W>, report: &'a Report) -> View<'a> {
+    let mut view = View::new(&source.chain, report);
     (view.title, view.unit) = (source.title.clone(), source.unit());
     view.reading.clone_from(&source.notes);
     view.warnings.splice(..0, source.warnings.iter().cloned());
     if let Some(levels) = &args.wanted.quantiles {
         view.levels = levels.iter().map(|level| level.typed.clone()).collect();
     }
-    let picture = picture.map(|file| file.fill_with(&view.picture(&source.chain, &question, &options)?)).transpose()?;
-    let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
-    progress::warn(&view.warnings);
-    output::print(|out| {
-        if args.common.json {
-            return Ok(view.write_json(out, seconds)?);
-        }
-        writeln!(out, "{}", source.summary())?;
-        if !args.payoffs.cost.is_empty() {
-            writeln!(out, "Payoffs: {}", payoff_notes(args, &question))?;
-        }
-        Ok(view.write_text(out, if io::stdout().is_terminal() { TERMINAL_ROWS } else { PIPED_ROWS }, ALL_ROWS)?)
-    })?;
-    output::commit([picture, table])
+    view
 }
 
+fn write_heading<W: Weight>(
+    out: &mut dyn Write,
+    summary: &str,
+    args: &SolveArgs,
+    question: &Question<W>,
+) -> io::Result<()> {
+    writeln!(out, "{summary}")?;
+    if args.payoffs.cost.is_empty() { Ok(()) } else { writeln!(out, "Payoffs: {}", payoff_notes(args, question)) }
+}
+
+/// All but the payoffs.
 fn question<W: Weight>(args: &SolveArgs, source: &Source<W>) -> Result<Question<W>> {
     let (wanted, chain) = (&args.wanted, &source.chain);
     let groups = (!args.group.is_empty()).then(|| Groups::read(&args.group, chain, &args.input.file.options()));
@@ -80,27 +128,37 @@ fn question<W: Weight>(args: &SolveArgs, source: &Source<W>) -> Result<Question<
     question.standard_errors = wanted.standard_errors;
     (question.discount, question.half_cycle) =
         (args.payoffs.discount.as_ref().map(W::from_fraction), args.payoffs.half_cycle);
-    if let Some(twice) = args.payoffs.cost.iter().duplicates().next() {
-        bail!("--cost {twice} is given twice, and would count double; give it once");
-    }
-    for name in &args.payoffs.cost {
-        question.payoffs = question.payoffs.and(payoffs(chain, name, &args.input.file.options())?);
-    }
     Ok(question)
 }
 
-/// One of the chain's own payoffs, or else those of a file.
-fn payoffs<W: Weight>(chain: &Chain<W>, name: &str, options: &crate::ReadOptions) -> Result<Payoffs<W>> {
-    if let Some((_, costs)) = chain.reward_models().find(|(model, _)| *model == name) {
-        let mut payoffs = Payoffs::named(if name.is_empty() { "cost" } else { name }, costs.clone());
+/// Each case's payoffs.
+fn payoffs<W: Weight>(args: &SolveArgs, cases: &[(String, Source<W>)]) -> Result<Vec<Payoffs<W>>> {
+    if let Some(twice) = args.payoffs.cost.iter().duplicates().next() {
+        bail!("--cost {twice} is given twice, and would count double; give it once");
+    }
+    let chains = cases.iter().map(|(value, source)| (value.as_str(), &source.chain)).collect_vec();
+    let mut sums = vec![Payoffs::default(); cases.len()];
+    for name in &args.payoffs.cost {
+        sums = sums.into_iter().zip(payoffs_named(args, name, &chains)?).map(|(sum, more)| sum.and(more)).collect();
+    }
+    Ok(sums)
+}
+
+/// One of each chain's own payoffs, or else those of a file.
+fn payoffs_named<W: Weight>(args: &SolveArgs, name: &str, chains: &[(&str, &Chain<W>)]) -> Result<Vec<Payoffs<W>>> {
+    let own = |(_, chain): &(&str, &Chain<W>)| {
+        let mut payoffs = chain.payoffs_named(name)?;
         payoffs.notes.push(format!("'{name}' from the source"));
+        Some(payoffs)
+    };
+    if let Some(payoffs) = chains.iter().map(own).collect() {
         return Ok(payoffs);
     }
-    if !name.contains(['.', '/']) && !Path::new(name).exists() && chain.reward_models().next().is_some() {
-        let models = chain.reward_models().map(|(model, _)| format!("'{}'", show::plain(model))).join(", ");
+    let models = chains[0].1.reward_models().map(|(model, _)| format!("'{}'", show::plain(model))).join(", ");
+    if !name.contains(['.', '/']) && !Path::new(name).exists() && !models.is_empty() {
         bail!("--cost: no file or reward model is named '{name}'; the reward models are {models}");
     }
-    Ok(Payoffs::read_file(name, chain, options)?)
+    Ok(Payoffs::read_for_cases(name, args.by.as_deref(), chains, &args.input.file.options())?)
 }
 
 /// How each payoff was read, and how they are counted.

@@ -6,7 +6,7 @@ mod filling;
 pub mod lookalikes;
 mod meaning;
 pub mod renaming;
-mod strays;
+pub mod strays;
 pub mod sums;
 
 use indexmap::IndexMap;

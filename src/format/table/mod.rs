@@ -2,10 +2,12 @@
 //!
 //! What comes of that goes through the row checks or the tally, which every source shares.
 
+mod cases;
 mod cells;
 pub mod labelled;
 mod labels;
 mod log;
+mod parted;
 mod read;
 mod sniff;
 mod spelling;
@@ -13,13 +15,16 @@ mod times;
 
 use std::io::Write;
 
+pub use self::cases::read_cases;
 pub use self::cells::{Cells, Column, Interner, Medium, Rest, Table};
 pub use self::read::groups::read_groups;
-pub use self::read::keyed::{how_paid, on_jumps, read_payoffs, read_weights};
+pub use self::read::keyed::{how_paid, on_jumps, read_weights};
 pub use self::read::numbers::NumberColumns;
+pub use self::read::timed_payoffs::read_payoffs;
 use self::sniff::{Frame, Schema};
 use self::spelling::field;
 pub use self::spelling::{Mark, Spelling};
+use super::notes::Notes;
 use super::numeral::Digits;
 use super::options::{Layout, ReadOptions, Reading};
 use crate::chain::{Chain, Time};
@@ -27,6 +32,9 @@ use crate::message::{Result, Setting};
 use crate::number::Weight;
 
 pub fn read<W: Weight>((mut cells, rest): (Cells, Rest<'_>), options: &ReadOptions) -> Result<Reading<W>> {
+    if options.time.is_some() {
+        return Ok(read_cases((cells, rest), None, options)?.remove(0).1);
+    }
     read_cells(&mut cells, rest, options).map_err(|error| cells.offer_sheets(error, Setting::Sheet.to("NAME")))
 }
 
@@ -45,12 +53,22 @@ fn read_cells<W: Weight>(cells: &mut Cells, mut rest: Rest<'_>, options: &ReadOp
     let schema = Schema::of(&frame, layout, height, options)?;
     let mut notes = cells.notes.clone();
     schema.describe(&frame, &mut notes);
+    read_schema(&frame, schema, rest, notes, options)
+}
+
+fn read_schema<W: Weight>(
+    frame: &Frame<'_>,
+    schema: Schema<'_>,
+    rest: Rest<'_>,
+    notes: Notes,
+    options: &ReadOptions,
+) -> Result<Reading<W>> {
     match schema {
-        Schema::Matrix(matrix) => read::matrix::read(&frame, matrix, rest, notes, options),
-        Schema::Edges(edges) => read::edges::read(&frame, edges, rest, notes, options),
-        Schema::Events(log) => read::histories::read_events(&frame, log, rest, notes, options),
-        Schema::Panel(panel) => read::histories::read_panel(&frame, panel, rest, notes, options),
-        Schema::Paths(paths) => read::paths::read(&frame, paths, rest, notes, options),
+        Schema::Matrix(matrix) => read::matrix::read(frame, matrix, rest, notes, options),
+        Schema::Edges(edges) => read::edges::read(frame, edges, rest, None, notes, options),
+        Schema::Events(log) => read::histories::read_events(frame, log, rest, notes, options),
+        Schema::Panel(panel) => read::histories::read_panel(frame, panel, rest, notes, options),
+        Schema::Paths(paths) => read::paths::read(frame, paths, rest, notes, options),
     }
 }
 

@@ -11,6 +11,7 @@ A `Chain` comes from a matrix, edges, histories, a file (`read`) or a function (
 board game. Bad input raises `InputError`, and an answer that cannot be proven raises `Refused`.
 """
 
+from ._by_time import by_time
 from ._chain import Chain
 from ._check import Result, check
 from ._errors import InputError, KumquatWarning, Refused
@@ -35,6 +36,7 @@ __all__ = [
     "Report",
     "Result",
     "StudyReport",
+    "by_time",
     "check",
     "explore",
     "query",

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import _columns, _edges, _frames, _groups, _matrices, _native, _question, _textbook
+from . import _by_time, _columns, _edges, _frames, _groups, _matrices, _native, _question, _textbook
 from ._errors import InputError, is_a, threads_of, warn, whole, whole_or_none
 from ._numbers import Array, floats, one_float, text
 from ._recipes import Path, Recipe, Source, Stepped, given
@@ -33,6 +33,7 @@ class Chain:
         matrix: Nested lists (of numbers, `Fraction`s or strings such as "1/3"), an array, a SciPy sparse matrix, a
             frame of pandas, Polars or PyArrow (which means what the same table means in a file), a dict of dicts, or
             a NetworkX graph, whose undirected edges go both ways. A state with no way out is absorbing.
+            `by_time` makes one that changes with time.
         states: Any hashable objects, in the order of the rows. By default the labels, or else 0, 1, 2 and so on.
         values: "probabilities", "percent", "counts" or "rates". By default each row must sum to 1 or to 100, or with
             a negative diagonal to 0.
@@ -78,7 +79,11 @@ class Chain:
             ends=ends,
             keep=keep,
         )
-        self._take(_matrices.recipe(matrix, states, flags, weight))
+        if isinstance(matrix, _by_time.Schedule):
+            named = None if states is None else states if isinstance(states, Sized) else list(states)
+            self._take(_by_time.recipe(matrix, lambda own: _matrices.recipe(own, named, flags, weight)))
+        else:
+            self._take(_matrices.recipe(matrix, states, flags, weight))
 
     def _take(self, recipe: Recipe | Source, exact: bool = False, has_start: bool = False) -> None:
         self._again: Recipe | Source | Stepped | None
@@ -117,13 +122,16 @@ class Chain:
         keep: Any = None,
         columns: Iterable[Hashable] | None = None,
         decimal: Literal["point", "comma"] | None = None,
+        time: Hashable | None = None,
+        start_time: float | None = None,
         weight: Hashable | None = _edges.UNNAMED,
     ) -> Chain:
         """A chain from (from, to, weight) triples, a frame with an edge list's header, a Series indexed by pairs, or
         a graph's `edges`.
 
         Repeated pairs add up, and a bare (from, to) counts once. `columns` names a frame's from, to and weight where
-        its header does not show them. The other keywords are those of `Chain` and `read`.
+        its header does not show them, and `time` the column that says from when each row holds. The other keywords are
+        those of `Chain` and `read`.
         """
         flags = given(
             values=values,
@@ -136,7 +144,11 @@ class Chain:
             keep=keep,
             columns=columns,
             decimal=decimal,
+            time=time,
+            start_time=start_time,
         )
+        if flags.keys() & {"time", "start_time"} and (states is not None or not _columns.is_frame(rows)):
+            raise InputError("time= names a column of a frame, whose own rows give the states")
         if _columns.is_frame(rows) or is_a(rows, "pandas", "Series"):
             return cls._of(_frames.of_edges(rows, states, flags))
         return cls._of(_edges.of_rows(rows, states, flags, weight))
@@ -257,6 +269,7 @@ class Chain:
 
     def __repr__(self) -> str:
         time = "rates" if self._base.has_rates else "steps"
+        time += ", by time" if self._base.changes else ""
         return f"<kumquat.Chain of {len(self):,} states and {self._base.transitions:,} transitions, in {time}>"
 
     def __getstate__(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _columns
+from ._by_time import Schedule
 from ._errors import InputError, is_a, limited, threads_of, whole_or_none
 from ._numbers import Numbers, one_float, pack_list, text
 from ._recipes import anchored
@@ -88,6 +89,9 @@ def _vector(states: States, given: Any, what: str) -> Numbers:
 
 
 def payoffs(states: States, cost: Any, name: str = "cost") -> list[Any]:
+    if isinstance(cost, Schedule):
+        each = cost.each(lambda own: payoffs(states, own, name))
+        return [(cost.is_from_start, list(zip(cost.times, each, strict=True)))]
     if isinstance(cost, (str, os.PathLike)):
         return [_named(states, cost)]
     if _columns.is_frame(cost):
@@ -111,7 +115,7 @@ def payoffs(states: States, cost: Any, name: str = "cost") -> list[Any]:
 
 
 def _is_table(part: Any) -> bool:
-    return isinstance(part, Iterable) and not isinstance(part, str) or callable(part)
+    return isinstance(part, (Iterable, Schedule)) and not isinstance(part, str) or callable(part)
 
 
 def _is_name(states: States, part: Any) -> bool:

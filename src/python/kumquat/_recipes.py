@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _native
 from ._errors import InputError, limited, whole, whole_or_none
-from ._numbers import text
+from ._numbers import one_float, text
 from ._states import Naming, name_of, several
 
 if TYPE_CHECKING:
@@ -37,6 +37,10 @@ def given(**keywords: Any) -> Flags:
     }
     if "order" in flags:
         flags["order"] = whole("order", flags["order"], 1)
+    if "time" in flags:
+        flags["time"] = name_of(flags["time"])
+    if "start_time" in flags:
+        flags["start_time"] = one_float(flags["start_time"], "start_time")
     if "columns" in flags:
         columns = flags["columns"]
         flags["columns"] = columns.split(",") if isinstance(columns, str) else list(map(name_of, columns))

@@ -29,6 +29,8 @@ def read(
     layout: Literal["matrix", "edges", "events", "panel", "paths"] | None = None,
     columns: Iterable[str | int] | None = None,
     sheet: str | None = None,
+    time: str | None = None,
+    start_time: float | None = None,
     order: int | None = None,
     changes: bool = False,
     ties: Literal["oldest-first", "newest-first"] | None = None,
@@ -49,6 +51,8 @@ def read(
         columns: The columns to read, by heading or by number from 1.
         sheet: The worksheet. By default, the first that is visible.
         order: For histories: a state is the last so many observations.
+        time: An edge list's column that says from when a row holds. A state keeps its rows until it is next listed.
+        start_time: Where the chain begins, in that column's terms. By default its least value.
         changes: With rates from a log: each row is the moment of a change.
         ties: The order of a log's rows of the same time. By default the file's, if that runs oldest first.
         time_format: How a log writes its times: as `strptime` has it, such as "%m%Y", or "number".
@@ -61,6 +65,7 @@ def read(
     flags = given(values=values, by_column=by_column, by_row=by_row, exit=exit, stay=stay, drop=drop, rename=rename)
     flags |= given(ends=ends, keep=keep, layout=layout, columns=columns, sheet=sheet, changes=changes, ties=ties)
     flags |= given(order=order, time_format=time_format, decimal=decimal, encoding=encoding)
+    flags |= given(time=time, start_time=start_time)
     return Chain._of(Source(path, input_format, players, const, flags), bool(exact))
 
 

@@ -58,6 +58,11 @@ impl Chain {
     }
 
     #[getter]
+    fn changes(&self) -> usize {
+        either!(&self.0, chain => chain.changes().len())
+    }
+
+    #[getter]
     fn has_rates(&self) -> bool {
         either!(&self.0, chain => chain.time() == Time::Continuous)
     }
@@ -98,6 +103,7 @@ impl Chain {
 
     /// The values, columns and row offsets of the stochastic matrix, or of the generator.
     fn to_sparse<'py>(&self, py: Python<'py>) -> Result<[Bound<'py, PyAny>; 3]> {
+        self.refuse_changes()?;
         let chain = self.floats(py)?;
         let (offsets, columns, values) =
             py.detach(|| chain.to_generator().unwrap_or_else(|| chain.to_sparse()).disassemble());
@@ -130,6 +136,13 @@ impl Chain {
 }
 
 impl Chain {
+    pub fn refuse_changes(&self) -> Result<()> {
+        match self.changes() {
+            0 => Ok(()),
+            _ => Err(Failure::input("a chain that changes with time has no one matrix or graph".into())),
+        }
+    }
+
     pub fn floats(&self, py: Python<'_>) -> Result<Arc<kumquat::Chain>> {
         Ok(match &self.0 {
             Held::Floats(chain) => chain.clone(),

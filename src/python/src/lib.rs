@@ -9,6 +9,7 @@ mod numbers;
 mod question;
 mod reading;
 mod report;
+mod schedule;
 mod sources;
 mod study;
 mod textbook;
@@ -28,6 +29,8 @@ mod _native {
     use super::reading::{read_compressed, read_dense, read_entries, read_sequences, read_table};
     #[pymodule_export]
     use super::report::{Report, write_picture};
+    #[pymodule_export]
+    use super::schedule::by_time;
     #[pymodule_export]
     use super::sources::{check, query, read_source};
     #[pymodule_export]

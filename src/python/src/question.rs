@@ -51,6 +51,8 @@ enum Payoff {
     Table(Vec<String>, Vec<(Vec<i64>, Vec<String>)>),
     /// One of the chain's own, or else a file.
     Named(String),
+    /// Whether the times count from the chain's start, and the payoffs from each time on.
+    ByTime(bool, Vec<(f64, Vec<Payoff>)>),
 }
 
 pub fn options(method: Option<&str>, tolerance: f64, max_iterations: Option<usize>) -> Result<Options> {
@@ -132,8 +134,16 @@ impl Payoff {
                 let columns = columns.iter().map(|(codes, texts)| kumquat::Column::Coded { codes, texts });
                 Payoffs::read_table(&kumquat::Table::new(headings.iter().zip(columns))?, chain)?
             }
-            Self::Named(name) => match chain.reward_models().find(|(own, _)| own == name) {
-                Some((_, costs)) => Payoffs::named(if name.is_empty() { "cost" } else { name }, costs.clone()),
+            Self::ByTime(is_from_start, listed) => {
+                let origin = if *is_from_start { chain.start_time() } else { 0.0 };
+                let own = |(time, parts): &(f64, Vec<Self>)| {
+                    let sum = parts.iter().map(|part| part.of(chain)).fold_ok(Payoffs::default(), Payoffs::and);
+                    sum.map(|sum| (origin + time, sum))
+                };
+                Payoffs::by_time(chain, listed.iter().map(own).try_collect()?)?
+            }
+            Self::Named(name) => match chain.payoffs_named(name) {
+                Some(own) => own,
                 None => Payoffs::read_file(name, chain, &ReadOptions::default())?,
             },
         })

@@ -49,6 +49,8 @@ impl<'py> FromPyObject<'_, 'py> for Flags {
                 "keep" => options.keep = value.extract()?,
                 "rename" => options.rename = value.extract()?,
                 "columns" => options.columns = value.extract()?,
+                "time" => options.time = value.extract()?,
+                "start_time" => options.start_time = value.extract()?,
                 "sheet" => options.sheet = value.extract()?,
                 "time_format" => options.time_format = value.extract()?,
                 "order" => options.order = value.extract()?,

@@ -19,6 +19,7 @@ type Classes<'py> = (Bound<'py, PyArray1<u32>>, Vec<(usize, bool, Option<usize>)
 
 #[pyfunction]
 pub fn classes<'py>(py: Python<'py>, chain: &Chain) -> Result<Classes<'py>> {
+    chain.refuse_changes()?;
     let is_brief = either!(&chain.0, chain => chain.state_count() + chain.transition_count()) < BRIEF / 10;
     let classes = jobs::run_unless(is_brief, py, None, || Ok(either!(&chain.0, chain => chain.classes())))?;
     let states = PyArray1::from_iter(py, classes.iter().flat_map(|class| class.states).copied());
@@ -27,6 +28,7 @@ pub fn classes<'py>(py: Python<'py>, chain: &Chain) -> Result<Classes<'py>> {
 
 #[pyfunction]
 pub fn graph(chain: &Chain, title: &str) -> Result<String> {
+    chain.refuse_changes()?;
     Ok(either!(&chain.0, chain => Description::new(chain).picture(title))?)
 }
 

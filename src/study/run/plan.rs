@@ -9,6 +9,7 @@ use super::factors;
 use super::program::{Program, Register, Varies};
 use super::tunnels::Tunnels;
 use crate::expr::terms::{Term, Terms};
+use crate::number::{Fraction, Number};
 use crate::study::cohort::{Cohort, Dynamics, Holder};
 
 /// A row may miss 1 by this much, as one does whose numbers were written with 15 digits.
@@ -59,6 +60,8 @@ pub struct Series {
     pub cycles: Range<usize>,
     pub is_at_end: bool,
     pub rate: Register,
+    /// A further factor for each tunnel state.
+    pub by_stay: Option<Register>,
 }
 
 /// An account's total has a series × a factor in it.
@@ -165,14 +168,18 @@ impl Planner<'_> {
     }
 
     fn items(&mut self, cohort: &Cohort) -> (IndexSet<Series>, Vec<Item>) {
+        let one = self.terms.constant(Fraction::one().into());
         let (mut all, mut items) = (IndexSet::new(), Vec::new());
         for (account, (own, &holder)) in cohort.accounts.iter().enumerate() {
             for earning in &own.earnings {
                 let purpose = Purpose::Payoff { holder, is_on_jumps: earning.is_on_jumps };
                 for &(state, amount) in &earning.rates {
-                    let parts = factors::split([earning.weight, amount], &mut self.program, self.terms);
-                    let [rate, factor] = parts.map(|part| self.formula(part).register);
-                    let series = Series { state, cycles: earning.cycles.clone(), is_at_end: earning.is_at_end, rate };
+                    let [by_stay, by_cycle, steady] =
+                        factors::split([earning.weight, amount], &mut self.program, self.terms);
+                    let by_stay = by_stay.map(|part| self.formula(part).register);
+                    let [rate, factor] = [by_cycle, steady].map(|part| self.formula(part.unwrap_or(one)).register);
+                    let series =
+                        Series { state, cycles: earning.cycles.clone(), is_at_end: earning.is_at_end, rate, by_stay };
                     let payoff = self.check(amount, purpose, state, [f64::MIN, f64::MAX]);
                     items.push(Item { account, series: all.insert_full(series).0, factor, payoff });
                 }

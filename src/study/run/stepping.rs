@@ -73,7 +73,10 @@ impl<'a> Walker<'a> {
                 });
                 is_sound
             });
-            for (vector, lane, cell) in iproduct!(0..if is_sound { 0 } else { machine.vectors }, 0..LANES, 0..cells) {
+            if is_sound {
+                continue;
+            }
+            for (vector, lane, cell) in iproduct!(0..machine.vectors, 0..LANES, 0..cells) {
                 // A stay that nobody lasts has no tunnel state, and so no row to be wrong.
                 let (amount, doubt) = self.now[check.state].at(vector, cell).lane(lane);
                 let (value, error) = machine.registers[register].at(vector, cell).lane(lane);
@@ -140,17 +143,24 @@ impl<'a> Walker<'a> {
             let cells = self.plan.cells(series.state, cycle + usize::from(series.is_at_end));
             vectorized!(|simd| {
                 let (amounts, rates) = (cohort[series.state].cells(), machine.registers[series.rate].cells());
-                for (vector, out) in sums.balls.iter_mut().enumerate() {
-                    let mut sum = out.load(simd);
-                    if cells > 1 {
-                        let mut later = Ball::zero(simd);
-                        for cell in 1..cells {
-                            later = later
-                                .plus_earned(amounts.at(vector, cell).load(simd), rates.at(vector, cell).load(simd));
-                        }
-                        sum = sum.plus(later);
+                let by_stay = series.by_stay.map(|register| machine.registers[register].cells());
+                if cells == 1 && by_stay.is_none() {
+                    for (vector, out) in sums.balls.iter_mut().enumerate() {
+                        let (amount, rate) = (amounts.at(vector, 0).load(simd), rates.at(vector, 0).load(simd));
+                        *out = out.load(simd).plus_earned(amount, rate).store();
                     }
-                    *out = sum.plus_earned(amounts.at(vector, 0).load(simd), rates.at(vector, 0).load(simd)).store();
+                    return;
+                }
+                for (vector, out) in sums.balls.iter_mut().enumerate() {
+                    let mut sum = Ball::zero(simd);
+                    for cell in 0..cells {
+                        let amount = amounts.at(vector, cell).load(simd);
+                        sum = match by_stay {
+                            Some(factors) => sum.plus_earned(amount, factors.at(vector, cell).load(simd)),
+                            None => sum.plus(amount),
+                        };
+                    }
+                    *out = out.load(simd).plus(sum.scaled(rates.at(vector, 0).load(simd))).store();
                 }
             });
         }

@@ -70,7 +70,6 @@ fn each_mistake_in_a_file_is_named() {
 }
 
 #[test]
-#[ignore = "needs the engine"]
 fn without_cycles_nothing_depends_on_time_and_every_total_is_finite() {
     let endless = STUDY.replace("cycles = 20", "");
     for (new, word) in [("Sick = 't'", "give cycles"), ("Dead = 1", "in 'Dead' for ever")] {

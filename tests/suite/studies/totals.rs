@@ -149,7 +149,6 @@ fn a_long_horizon_with_a_short_tunnel_is_within_the_limits() {
 }
 
 #[test]
-#[ignore = "needs the engine"]
 fn a_study_without_cycles_is_the_limit_of_long_ones() {
     for count in ["start", "end", "half-cycle", "life-table"] {
         let text = format!(

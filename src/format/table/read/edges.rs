@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::batch::{self, Batch, Fields, Roll};
+use super::schedule::Relabeller;
 use crate::format::draft::entries::{Entries, on_line};
 use crate::format::draft::{Draft, JumpPayoff, Origin};
 use crate::format::notes::Notes;
@@ -91,6 +92,7 @@ pub fn read<W: Weight>(
     frame: &Frame<'_>,
     schema: EdgeList,
     rest: Rest<'_>,
+    mut by_time: Option<&mut Relabeller<'_>>,
     mut notes: Notes,
     options: &ReadOptions,
 ) -> Result<Reading<W>> {
@@ -117,7 +119,14 @@ pub fn read<W: Weight>(
         pairs: FxHashMap::default(),
         others: Vec::new(),
     };
-    let mut names = batch::read(frame, rest, fields, &mut notes, &mut |batch, roll| edges.add(batch, roll))?.states;
+    let roll = batch::read(frame, rest, fields, &mut notes, &mut |batch, roll| match &mut by_time {
+        Some(relabeller) => relabeller.relabel(batch, roll).and_then(|()| edges.add(batch, &relabeller.roll)),
+        None => edges.add(batch, roll),
+    })?;
+    let (mut names, origin) = match by_time {
+        Some(relabeller) => (relabeller.roll.states.clone(), Origin::Rules),
+        None => (roll.states, Origin::Edges),
+    };
     if given > 0 && names.len() > given {
         return Err(Error::input(format!("the state {} is not among those that were given", quoted(&names[given]))));
     }
@@ -130,6 +139,6 @@ pub fn read<W: Weight>(
         (jump.from, jump.to) = (ranks[jump.from as usize], ranks[jump.to as usize]);
     }
     let jump_payoffs = schema.payoffs.into_iter().map(|(name, _)| name).zip_eq(payoffs).collect();
-    let draft = Draft::new(entries, names.len(), Names::Listed(names), Origin::Edges);
+    let draft = Draft::new(entries, names.len(), Names::Listed(names), origin);
     Draft { claim: schema.claim, jump_payoffs, notes, ..draft }.finish(options)
 }

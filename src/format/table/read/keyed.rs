@@ -16,24 +16,18 @@ use crate::number::Weight;
 /// A payoff on a jump, where no "from" state stands for any other.
 type Jump<W> = (Option<usize>, usize, W);
 
-struct Reader<'a, W> {
-    chain: &'a Chain<W>,
-    frame: Frame<'a>,
-    schema: Keyed<'a>,
+pub(super) struct Reader<'a, W> {
+    pub chain: &'a Chain<W>,
+    pub frame: &'a Frame<'a>,
+    pub schema: Keyed<'a>,
 }
 
-fn state_of<W: Weight>(chain: &Chain<W>, name: &str) -> Option<usize> {
+pub(super) fn state_of<W: Weight>(chain: &Chain<W>, name: &str) -> Option<usize> {
     let find = |name: &str| chain.names.find(name, chain.state_count());
     find(name).or_else(|| find(without_point_zero(name)?))
 }
 
 impl<'a, W: Weight> Reader<'a, W> {
-    fn new(grid: &'a Grid, chain: &'a Chain<W>, options: &'a ReadOptions) -> Result<Self> {
-        let frame = Frame::find(grid, options)?;
-        let schema = Keyed::of(&frame, &|name| state_of(chain, name).is_some(), options)?;
-        Ok(Self { chain, frame, schema })
-    }
-
     /// Each row's state in this column, or none for any other state.
     fn states(&self, column: usize, may_be_any: bool) -> Result<Vec<Option<usize>>> {
         let state = |row: &Row<'_>| match state_of(self.chain, row.cell(column)) {
@@ -115,14 +109,9 @@ pub fn on_jumps<W: Weight>(chain: &Chain<W>, jumps: Vec<Jump<W>>, notes: &mut No
     Costs::new(Vec::new()).with_jumps(chain, jumps)
 }
 
-pub fn read_payoffs<W: Weight>(
-    grid: &Grid,
-    chain: &Chain<W>,
-    notes: &mut Notes,
-    options: &ReadOptions,
-) -> Result<IndexMap<String, Costs<W>>> {
-    let reader = Reader::new(grid, chain, options)?;
-    let Reader { frame, schema, .. } = &reader;
+/// The payoffs of the reader's rows.
+pub(super) fn payoffs<W: Weight>(reader: &Reader<'_, W>, notes: &mut Notes) -> Result<IndexMap<String, Costs<W>>> {
+    let &Reader { chain, frame, ref schema } = reader;
     let are_jumps = schema.to.is_some() || schema.is_matrix;
     let froms = reader.states(schema.key, are_jumps)?;
     let tos = schema.to.map(|to| reader.states(to, true)).transpose()?;
@@ -172,20 +161,13 @@ pub fn read_payoffs<W: Weight>(
     }
     notes.note(how_paid(&named.keys().map(String::as_str).collect_vec(), are_jumps, chain.time()));
     notes.skip_columns(&frame.unused(&used).iter().map(|&column| frame.column_name(column)).collect_vec());
-    let is_unused =
-        |row: &&Row<'_>| schema.rows.binary_search_by_key(&row.line(), Row::line).is_err() && !frame.is_comment(row);
-    let first_line = schema.rows.first().map_or(0, Row::line);
-    notes.skip_lines(
-        frame
-            .skipped_lines()
-            .chain(frame.body.iter().filter(is_unused).map(Row::line).filter(|&line| line > first_line)),
-    );
     Ok(named)
 }
 
 /// Each state of a start, with its weight.
 pub fn read_weights<W: Weight>(grid: &Grid, chain: &Chain<W>, options: &ReadOptions) -> Result<Vec<(usize, W)>> {
-    let reader = Reader::new(grid, chain, options)?;
+    let frame = &Frame::find(grid, options)?;
+    let reader = Reader { chain, frame, schema: Keyed::of(frame, &|name| state_of(chain, name).is_some(), options)? };
     let Keyed { key, to, numbers, is_matrix, rows, .. } = &reader.schema;
     let headed = numbers.iter().filter(|(_, heading)| heading.eq_ignore_ascii_case("weight")).exactly_one().ok();
     let Some(&(column, _)) = headed.or(numbers.iter().exactly_one().ok()).filter(|_| to.is_none() && !is_matrix) else {

@@ -8,3 +8,5 @@ pub mod keyed;
 pub mod matrix;
 pub mod numbers;
 pub mod paths;
+pub mod schedule;
+pub mod timed_payoffs;

@@ -14,6 +14,7 @@ use crate::message::{Error, Result, Setting, message};
 const NUMBERS: [Role; 5] = [Role::Probability, Role::Percent, Role::Count, Role::Rate, Role::Weight];
 const WANTED: &str = "FROM,TO[,NUMBER]";
 
+#[derive(Clone)]
 pub struct EdgeList {
     pub from: usize,
     pub to: usize,

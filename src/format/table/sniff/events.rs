@@ -13,6 +13,7 @@ use crate::message::{Error, Result, Setting, message};
 const ROLES: [Role; 3] = [Role::Id, Role::Time, Role::State];
 const WANTED: &str = "ID,TIME,STATE";
 
+#[derive(Clone)]
 pub struct EventLog {
     pub id: usize,
     pub time: usize,

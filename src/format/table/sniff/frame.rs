@@ -79,7 +79,8 @@ impl<'a> Frame<'a> {
     /// MATLAB prints `1.0e+03 *` above a matrix, and `Columns 1 through 5` above each part of a wide one.
     fn refuse_scale_factors(&self) -> Result<()> {
         let is_factor = |row: &&Row<'_>| {
-            is_number(row.cell(0)) && row.cell(1) == "*" || row.cell(0) == "Columns" && row.cell(2) == "through"
+            is_number(row.cell(0)) && row.cell(1) == "*" && row.width() == 2
+                || row.cell(0) == "Columns" && row.cell(2) == "through"
         };
         match self.titles.iter().chain(self.body.first()).find(is_factor) {
             Some(row) => {

@@ -19,6 +19,7 @@ enum Labels {
     Nowhere,
 }
 
+#[derive(Clone)]
 pub struct Matrix<'a> {
     labels: Labels,
     /// The rows that the frame holds, without comments and notes. With labels on the left, those are in column 0.

@@ -27,6 +27,7 @@ use crate::format::options::{Layout, ReadOptions};
 use crate::message::Result;
 
 /// All that is decided about a table before it is read.
+#[derive(Clone)]
 pub enum Schema<'a> {
     Matrix(Matrix<'a>),
     Edges(EdgeList),

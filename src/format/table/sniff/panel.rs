@@ -13,6 +13,7 @@ use crate::names::NameSet;
 
 const WANTED: &str = "ID,PERIOD,PERIOD...";
 
+#[derive(Clone)]
 pub struct Panel {
     pub id: Option<usize>,
     /// In the order of time.

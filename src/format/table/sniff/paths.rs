@@ -25,6 +25,7 @@ pub enum Counted {
     Verdicts,
 }
 
+#[derive(Clone)]
 pub struct Paths {
     pub path: usize,
     /// None, the column of how often a path was seen, or those of its conversions and its nulls.
