@@ -2,6 +2,7 @@
 
 mod builder;
 mod bytes;
+mod calendar;
 mod classes;
 mod clock;
 mod convert;
@@ -23,6 +24,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 pub(crate) use self::builder::Builder;
+pub(crate) use self::calendar::Calendar;
 pub use self::classes::{Class, Classes};
 pub(crate) use self::enumerate::rows;
 pub use self::enumerate::{Model, enumerate};
@@ -30,7 +32,7 @@ pub use self::groups::Groups;
 pub use self::mix::Mix;
 pub(crate) use self::payoffs::{COST, Earned};
 pub use self::payoffs::{Costs, Payoffs};
-pub(crate) use self::schedule::{Calendar, Schedule, TimedRow};
+pub(crate) use self::schedule::{Schedule, TimedRow};
 pub use self::side::Side;
 pub use self::simulation::Simulation;
 pub use self::touches::{Credit, PATH_ENDS, Touches, VALUE};

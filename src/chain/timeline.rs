@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::schedule::{Calendar, exact_times};
+use super::calendar::{Calendar, exact_times};
 use super::{Chain, Costs, Payoffs};
 use crate::message::{Error, Result};
 use crate::number::Weight;
