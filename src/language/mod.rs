@@ -141,6 +141,7 @@ impl<W: Weight> Chain<W> {
     /// # Ok::<(), kumquat::Error>(())
     /// ```
     pub fn check(&self, properties: &Properties, constants: &Constants, options: &Options) -> Result<Findings> {
+        self.refuse_changes("checked")?;
         match W::EXACT {
             true => check::run(Target::Fractions(same_ref(self)), properties, constants, options),
             false => check_floats(same_ref(self), None, properties, constants, options),
@@ -170,6 +171,7 @@ pub(crate) fn check_floats(
     constants: &Constants,
     options: &Options,
 ) -> Result<Findings> {
+    chain.refuse_changes("checked")?;
     let as_decimals = || match chain.weight_error {
         0.0 => Ok(chain.to_exact()),
         _ => Err(Error::unproven("the weights have been rounded")),

@@ -11,6 +11,8 @@ use crate::number::{Number, Weight};
 
 /// A weight or a reward that may be off by a larger share than this is worked out in fractions.
 pub const ACCURACY: f64 = 1e-13;
+/// The same for a value whose error is passed on with it. A high power is about this good, and no better in intervals.
+const ROUGHEST: f64 = 1e-11;
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,
@@ -80,7 +82,7 @@ impl<'a> Evaluator<'a> {
             return self.whole(term, state).map_or(UNDEFINED, |whole| Known::Int(whole).rough());
         }
         let quick = self.double(term, state);
-        if self.failure.take().is_none() && quick.1 <= ACCURACY * quick.0.abs() && quick.0.is_finite() {
+        if self.failure.take().is_none() && quick.1 <= ROUGHEST * quick.0.abs() && quick.0.is_finite() {
             return quick;
         }
         self.known(term, state).map_or(UNDEFINED, |known| known.rough())

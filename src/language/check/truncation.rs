@@ -135,7 +135,7 @@ impl<'a> RegionEdge<'a> {
     fn of(Built { chain, space, .. }: &'a Built<f64>, region: &Region, job: Job) -> Result<Self> {
         let outside = (0..space.count()).filter(|&state| !region.contains(space.state(state))).collect();
         let count = space.initial as usize;
-        let starts = Starts { states: Vec::new(), mix: Some(Mix::new((0..count).map(|state| (state, 1.0)))?) };
+        let starts = Starts::new(Vec::new(), Some(Mix::new((0..count).map(|state| (state, 1.0)))?));
         Ok(Self { engine: Engine::new(chain, starts, Stops::at(outside), job), starts: count })
     }
 
