@@ -106,7 +106,11 @@ pub fn has_word(heading: &str, words: &[&str]) -> bool {
 
 /// Whether a heading speaks of how long something took, and not of when it happened.
 pub fn is_duration(heading: &str) -> bool {
-    has_word(heading, &["duration", "spent", "dwell", "stay", "length", "sojourn", "mean", "mttf", "mttr", "mtbf"])
+    words_of(heading).starts_with(&["time".into(), "on".into()])
+        || has_word(
+            heading,
+            &["duration", "spent", "dwell", "stay", "length", "sojourn", "mean", "mttf", "mttr", "mtbf"],
+        )
 }
 
 /// Whether a heading counts time backwards, as `lag2` and `days_ago` do.

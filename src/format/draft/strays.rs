@@ -18,7 +18,7 @@ pub fn refuse_totals<W: Number>(roster: &Roster<'_>, weights: &Csr<W>) -> Result
     }
 }
 
-/// The state that has half of every row, in a table too varied for that to be a coin's two sides.
+/// The state that has half of every row, where the numbers are too odd for that to be a coin's two sides.
 fn sum_of_the_others<W: Number>(weights: &Csr<W>) -> Option<usize> {
     let rows = (0..weights.rows()).filter(|&row| !weights.span(row).is_empty());
     let sum = |row: usize| weights.values_of(row).iter().map(W::nearest_f64).sum::<f64>();
@@ -26,7 +26,8 @@ fn sum_of_the_others<W: Number>(weights: &Csr<W>) -> Option<usize> {
         let half = sum(row) / 2.0;
         weights.row(row).filter(move |(_, weight)| (weight.nearest_f64() - half).abs() <= 1e-9 * half).map(|(to, _)| to)
     };
-    let end = halves(rows.clone().find(|&row| weights.span(row).len() > 2)?).next()?;
+    let is_odd = |&row: &usize| weights.span(row).len() > 2 && sum(row) > 20.0 && sum(row) % 10.0 != 0.0;
+    let end = halves(rows.clone().find(is_odd)?).next()?;
     (rows.clone().all(|row| halves(row).contains(&end)) && !rows.map(sum).all_equal()).then_some(end)
 }
 

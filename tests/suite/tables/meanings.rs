@@ -40,7 +40,7 @@ fn each_is_refused_and_the_offered_flag_gives_the_chain() {
         (panel, "id,after,before\n7,b,a\n8,c,b\n", "--columns id,before,after", LINE),
         (panel, "id,w1,w2,count\n7,a,b,30\n8,b,c,40\n", "--columns id,w1,w2", LINE),
         (panel, "month,k1,k2\n11,a,b\n12,b,c\n", "--columns month,k1,k2", LINE),
-        ("", "from,to,n\na,b,1\na,c,3\na,Summe,4\nb,b,1\nb,c,2\nb,Summe,3\n", "--drop Summe", FORK),
+        ("", "from,to,n\na,b,3\na,c,9\na,Summe,12\nb,b,7\nb,c,14\nb,Summe,21\n", "--drop Summe", FORK),
         ("--values counts", "state,year,a,b,c\na,2030,0,1,3\nb,2030,0,1,2\n", "--drop year", FORK),
         ("--values counts", "state,a,b,c,(blank)\na,0,1,3,9\nb,0,1,2,9\n", "--drop (blank)", FORK),
         ("--values counts", "state\\previous,a,b,c\na,0,0,0\nb,1,1,0\nc,3,2,0\n", "--by-column", FORK),

@@ -3,6 +3,7 @@
 use crate::format::vocabulary::words_of;
 use itertools::Itertools;
 use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// A hash of a name's digits other than 0.

@@ -10,6 +10,7 @@ use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, limits};
 use crate::names::NameSet;
 use crate::parallel::pool;
+
 /// So many rows, or cells of a program's columns, make a batch.
 pub const ROWS_AT_ONCE: usize = 1 << 15;
 
