@@ -10,6 +10,9 @@ use crate::number::Number;
 /// A dense matrix of this many states takes 3.2 GB.
 const DENSE_STATES: usize = 20_000;
 
+/// Columns, and their values.
+type Entries = (Vec<usize>, Vec<f64>);
+
 impl Chain {
     /// A chain from a square matrix of weights whose rows are the "from" states.
     ///
@@ -56,7 +59,7 @@ impl Chain {
     }
 
     /// The matrix whose rows `fill` gives, each ascending.
-    fn compressed(&self, fill: &dyn Fn(usize, &mut (Vec<usize>, Vec<f64>))) -> CsrMatrix<f64> {
+    fn compressed(&self, fill: &dyn Fn(usize, &mut Entries)) -> CsrMatrix<f64> {
         let (states, most) = (self.state_count(), self.transition_count() + self.state_count());
         let (mut offsets, mut entries) = (vec![0], (Vec::with_capacity(most), Vec::with_capacity(most)));
         for from in 0..states {

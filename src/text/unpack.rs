@@ -34,12 +34,13 @@ const NOT_TEXT: &[(&[u8], &str, &str)] = &[
 
 /// A reader, with what has been looked at put back.
 type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
+type Gunzipped<R> = Peeked<MultiGzDecoder<Peeked<R>>>;
 
 pub enum Unpacked<R> {
     Plain(Peeked<R>),
-    Gzip(Box<Peeked<MultiGzDecoder<Peeked<R>>>>),
+    Gzip(Box<Gunzipped<R>>),
     /// Storm puts what it gzips into a tar archive first.
-    Tar(Box<Peeked<SoleFile<Peeked<MultiGzDecoder<Peeked<R>>>>>>),
+    Tar(Box<Peeked<SoleFile<Gunzipped<R>>>>),
 }
 
 /// The one file of a tar archive.

@@ -1,12 +1,11 @@
 //! Gives each row what it lacks, or takes away a generator's diagonal.
 
-use std::any::Any;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 use crate::matrix::Csr;
-use crate::number::{Weight, same_ref};
+use crate::number::Weight;
 use crate::parallel::simd::{Float, LANES, vectorized};
 
 /// Gives what each row lacks to `total` to its own state, or else to `exit`, which is past every column. A state without
@@ -19,9 +18,9 @@ pub fn fill<W: Weight>(weights: &mut Csr<W>, total: f64, has_row: &[bool], exit:
         let place = weights.columns_of(state).binary_search(&to);
         // A loop becomes all that the rest of its row leaves.
         let own = place.ok().map(|at| std::mem::replace(&mut weights.values[span.start + at], W::zero()));
-        let lack = match W::EXACT {
-            true => W::from_f64(total).minus(&W::total(weights.values_of(state).iter()).0),
-            false => W::from_f64(lack_of(&same_ref::<Vec<f64>>(&weights.values)[span.clone()], total)),
+        let lack = match W::floats(weights.values_of(state)) {
+            Some(floats) => W::from_f64(lack_of(floats, total)),
+            None => W::from_f64(total).minus(&W::total(weights.values_of(state).iter()).0),
         };
         match (place, own) {
             (Ok(at), Some(own)) => weights.values[span.start + at] = if lack > own { lack } else { own },
@@ -73,8 +72,8 @@ pub fn drop_negative_loops<W: Weight>(weights: &mut Csr<W>) {
 }
 
 /// As `copy_within`, for fractions too.
-fn move_within<W: Weight>(values: &mut Vec<W>, from: Range<usize>, to: usize) {
-    if let Some(floats) = <dyn Any>::downcast_mut::<Vec<f64>>(values) {
+fn move_within<W: Weight>(values: &mut [W], from: Range<usize>, to: usize) {
+    if let Some(floats) = W::floats_mut(values) {
         floats.copy_within(from, to);
     } else if to < from.start {
         from.enumerate().for_each(|(offset, at)| values.swap(at, to + offset));

@@ -22,7 +22,7 @@ impl<W: Weight> Tally<W> {
         notes: Notes,
         options: &ReadOptions,
     ) -> Result<Reading<W>> {
-        self.finish_with(names, contexts, notes, options, &mut |chain, _| Ok(chain))
+        self.finish_with(names, contexts, notes, options, |chain, _| Ok(chain))
     }
 
     /// `complete` is given the chain before any state is dropped, and the state of each that was counted.
@@ -32,7 +32,7 @@ impl<W: Weight> Tally<W> {
         contexts: Option<Contexts>,
         mut notes: Notes,
         options: &ReadOptions,
-        complete: &mut dyn FnMut(Chain<W>, &[u32]) -> Result<Chain<W>>,
+        complete: impl FnOnce(Chain<W>, &[u32]) -> Result<Chain<W>>,
     ) -> Result<Reading<W>> {
         if self.steps.entries() == 0 {
             return Err(Error::input(

@@ -87,7 +87,7 @@ impl<W: Weight> Journeys<W> {
         let steps = entries.into_rows(first.len()).0;
         notes.has_derived_weights |= self.has_value;
         let tally = Tally { steps, first: (!has_start).then_some(first), last, spent: Vec::new() };
-        tally.finish_with(states, contexts, notes, options, &mut |mut chain, numbers| {
+        tally.finish_with(states, contexts, notes, options, |mut chain, numbers| {
             chain.touches = touches.iter().skip(PATH_ENDS.len()).cloned().collect();
             if self.has_value { with_values(chain, &values, numbers) } else { Ok(chain) }
         })

@@ -56,7 +56,7 @@ impl Roster<'_> {
             let fault = format!("{} and {} are spelt almost alike", self.shown(first), self.shown(later));
             return Err(self.one_or_two(fault, later, first));
         }
-        let is_open = |&state: &usize| !self.is_settled(state) && !(are_checked && self.has_row[state]);
+        let is_open = |&state: &usize| !(self.is_settled(state) || are_checked && self.has_row[state]);
         match MAYBE_MISSING.iter().filter_map(|name| self.names.find(name)).find(is_open) {
             Some(state) => Err(self.state_or_not(state, "a missing value")),
             None => Ok(()),
