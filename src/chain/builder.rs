@@ -11,6 +11,7 @@ use crate::message::{Error, Result, limits};
 use crate::names::Names;
 use crate::number::Weight;
 use crate::parallel;
+use crate::parallel::simd::vectorized;
 
 /// A chain that has not been checked yet.
 pub(crate) struct Builder<W>(Chain<W>);
@@ -113,14 +114,17 @@ fn are_sound<W: Weight>(weights: &Csr<W>, rows: Range<usize>) -> bool {
     let (zero, columns) = (W::zero(), &weights.columns[span.clone()]);
     let is_fit = |weight: &W| (*weight > zero) & (W::EXACT || weight.nearest_f64() <= limits::WEIGHT);
     // Without a branch for each entry: the columns may fall only where a row begins.
-    let falls = columns.iter().zip(columns.get(1..).unwrap_or_default()).filter(|(a, b)| a >= b).count();
+    let (falls, last, are_fit) = vectorized!(|_| {
+        let pairs = columns.iter().zip(columns.get(1..).unwrap_or_default());
+        let falls: u32 = pairs.map(|(a, b)| u32::from(a >= b)).sum();
+        let fit: usize = weights.values[span.clone()].iter().map(|weight| usize::from(is_fit(weight))).sum();
+        (falls as usize, columns.iter().fold(0, |most, &column| most.max(column)) as usize, fit == span.len())
+    });
     let falls_at = |row: &usize| {
         let row = weights.span(*row);
         row.start > span.start && !row.is_empty() && weights.columns[row.start - 1] >= weights.columns[row.start]
     };
-    weights.values[span.clone()].iter().fold(true, |all, weight| all & is_fit(weight))
-        && (columns.iter().fold(0, |most, &column| most.max(column)) as usize) < weights.rows()
-        && falls == rows.filter(falls_at).count()
+    are_fit && last < weights.rows() && falls == rows.filter(falls_at).count()
 }
 
 fn check_rows<W: Weight>(chain: &Chain<W>) -> Result<()> {

@@ -42,9 +42,10 @@ class Draws(NamedTuple):
 
 def classes(known: States) -> list[CommunicatingClass]:
     numbers, found = _native.classes(known.chain)
-    states = iter(known.at(numbers.tolist()))
+    states, ends = known.at(numbers.tolist()), itertools.accumulate(size for size, _, _ in found)
     return [
-        CommunicatingClass(size, list(itertools.islice(states, size)), closed, period) for size, closed, period in found
+        CommunicatingClass(size, states[end - size : end], closed, period)
+        for end, (size, closed, period) in zip(ends, found, strict=True)
     ]
 
 

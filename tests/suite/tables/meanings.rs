@@ -78,6 +78,7 @@ fn ordinary_tables_near_those_need_no_flag() {
     );
     assert_eq!(edges("", "   a  b\na  0  1\nb  1  0\n\n[2 rows x 2 columns]\n"), "a,b,1 b,a,1");
     assert_eq!(edges("--layout events", "id,time,state,joined\n7,2,b,2030-01-01\n7.0,1,a,2030-01-01\n"), "a,b,1 b,b,1");
+    assert_eq!(edges("--layout events", "id,month,state,birth_year\n7,1,a,1990\n7,2,b,1990\n"), "a,b,1 b,b,1");
     for table in ["path,converted\na,1\na,0\na,0\n", "path,converted\na,TRUE\na,FALSE\na,FALSE\n"] {
         assert!(edges("--layout paths", table).ends_with("a,(conversion),1/3 a,(null),2/3"), "{table}");
     }

@@ -108,7 +108,11 @@ fn by_headings(frame: &Frame<'_>) -> Result<[usize; 3]> {
 /// Refuses a log with a date in one column and a time of day in another, or a year and a month. Either alone would
 /// put rows in the wrong order.
 fn refuse_split_time(frame: &Frame<'_>, id: usize, named: Option<usize>, state: usize) -> Result<()> {
-    let others = frame.unused(&[id, state]);
+    /// These say when a history began, which is the same in all its rows.
+    const ORIGINS: [&str; 9] =
+        ["birth", "dob", "origination", "vintage", "cohort", "signup", "joined", "start", "model"];
+    let mut others = frame.unused(&[id, state]);
+    others.retain(|&at| !has_word(frame.heading(at), &ORIGINS));
     let first = |is_it: &dyn Fn(usize) -> bool| {
         named.into_iter().chain(others.iter().copied()).find(|&at| is_it(at) && !is_duration(frame.heading(at)))
     };

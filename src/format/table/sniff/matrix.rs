@@ -248,7 +248,7 @@ fn numbered_header<'a>(first: Row<'a>, rest: &[Row<'a>], width: usize, options: 
     }
     // Among counts no sum would show up a row that was taken for labels, so they must count up.
     let counts_up =
-        (0..width).map(|at| row.cell(at).parse::<u64>().ok()).flatten().tuple_windows().all(|(a, b)| a + 1 == b);
+        (0..width).filter_map(|at| row.cell(at).parse::<u64>().ok()).tuple_windows().all(|(a, b)| a + 1 == b);
     let is_checked = matches!(options.values, None | Some(Values::Probabilities | Values::Percent));
     (rest.len() == width && is_name(row.cell(0)) && (counts_up || is_checked) && !is_text(rest[0].cell(0)))
         .then_some(row)
