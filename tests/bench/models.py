@@ -48,7 +48,7 @@ JOBS = {
         'P=? [ (G F "premium") & ("minimum" U (!"premium" & (X "premium"))) ]',
         "N=64",
         0.9987659196907726,
-        UNSOUND,
+        ("sparse",),
     ),
     "nand-sweep": (
         "nand.prism",
