@@ -108,7 +108,9 @@ def check(
         constants = [*(own for own in subject.settings if own[0] not in anew), *constants]
     effort = Effort.of(None, tolerance, max_iterations, exact, threads)
     located = subject.located if isinstance(subject, Source) else subject
-    found, warnings = _native.check(located, files[0] if files else None, texts, picked, (table, constants, sought), effort)
+    found, warnings = _native.check(
+        located, files[0] if files else None, texts, picked, (table, constants, sought), effort
+    )
     results = [_result(json.loads(text), model) for text in found]
     refusals = [f"{_title(result)}: {result.refused}" for result in results if result.refused is not None]
     warn(warnings)

@@ -157,7 +157,7 @@ def settings(const: Mapping[str, Any] | None) -> Settings:
         return str(value).lower() if isinstance(value, (bool, np.bool_)) else text(value, "const=")
 
     def each(values: Any) -> list[Any]:
-        if isinstance(values, (tuple, range, Iterator)):
+        if isinstance(values, (tuple, list, range, Iterator)) or getattr(values, "ndim", 0) == 1:
             return limited("const", values, _MOST_VALUES)
         return several(values)
 
