@@ -21,7 +21,11 @@ def by_hand(file: Path) -> dict[str, tuple[float, float]]:
     draw = {name: column.to_numpy() for name, column in pd.read_csv(file, engine="pyarrow").items()}
     table = pd.read_csv(EXAMPLES / "mortality.csv")
     mortality = table.rate.to_numpy()[np.searchsorted(table.age, 65 + np.arange(35), side="right") - 1]
-    strategies = {"watch": (1, 0, 0), "pills": (draw["hr_pills"], 700, 0), "stent": (draw["hr_stent"], 300, 26_000)}
+    strategies: dict[str, tuple[float | np.ndarray, float, float]] = {
+        "watch": (1, 0, 0),
+        "pills": (draw["hr_pills"], 700, 0),
+        "stent": (draw["hr_stent"], 300, 26_000),
+    }
     means = {}
     for name, (ratio, yearly, upfront) in strategies.items():
         risk = -np.expm1(-ratio * draw["stroke_rate"])

@@ -24,9 +24,9 @@ fn schedule(seed: u64) -> Schedule {
     for step in 0..=STEPS {
         for from in 0..LIVE {
             if step == 0 || [1, 2, 7, 12].contains(&step) && random.bool() {
-                for to in 0..STATES {
+                for (to, slot) in weights[step][from].iter_mut().enumerate() {
                     let weight = if to == LIVE { 1 } else { random.u32(0..3) * random.u32(0..2) };
-                    weights[step][from][to] = weight.into();
+                    *slot = weight.into();
                     edges += &format!("{},s{from},s{to},{weight}\n", step + 50);
                 }
             }
