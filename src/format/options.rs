@@ -43,6 +43,13 @@ pub fn without_gzip(path: &Path) -> PathBuf {
     if is_packed { path.with_extension("") } else { path.into() }
 }
 
+/// Splits `FILE.xlsx:SHEET`, unless a file has that very name.
+pub fn file_and_sheet(spec: &Path) -> (&Path, Option<&str>) {
+    let split = spec.to_str().filter(|_| !spec.exists()).and_then(|text| text.rsplit_once(':'));
+    let split = split.filter(|(file, _)| Format::of_path(Path::new(file)) == Some(Format::Xlsx));
+    split.map_or((spec, None), |(file, sheet)| (Path::new(file), Some(sheet)))
+}
+
 impl FromStr for Format {
     type Err = Error;
 

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::exchange::rewards::{self, Rewarded, Rewards};
 use super::notes::Notes;
+pub use super::options::file_and_sheet;
 use super::options::{Format, ReadOptions, without_gzip};
 use super::stream::Stream;
 use super::table::{self, Cells, Rest, Table};
@@ -145,11 +146,4 @@ pub fn side_table(spec: &Path, options: &ReadOptions) -> Result<Cells> {
         Cells::open(&mut file, Format::of_path(path) == Some(Format::Xlsx), &options)?;
     cells.complete(&mut rest)?;
     Ok(cells)
-}
-
-/// Splits `FILE.xlsx:SHEET`, unless a file has that very name.
-pub fn file_and_sheet(spec: &Path) -> (&Path, Option<&str>) {
-    let split = spec.to_str().filter(|_| !spec.exists()).and_then(|text| text.rsplit_once(':'));
-    let split = split.filter(|(file, _)| Format::of_path(Path::new(file)) == Some(Format::Xlsx));
-    split.map_or((spec, None), |(file, sheet)| (Path::new(file), Some(sheet)))
 }

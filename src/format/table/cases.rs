@@ -6,9 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Cells, Rest, Row};
 use super::parted::KeyColumn;
-use super::read::schedule::Timing;
+use super::read;
+use super::read::timing::Timing;
 use super::sniff::{self, Frame, Schema};
-use super::{read, read_schema};
 use crate::format::job::{Job, in_arithmetic};
 use crate::format::notes::Notes;
 use crate::format::options::{Layout, ReadOptions, Reading};
@@ -33,7 +33,7 @@ impl Job for Part<'_> {
             (Schema::Edges(edges), Some(timing)) => {
                 read::schedule::read(&self.frame, edges, timing, self.notes, options)
             }
-            _ => read_schema(&self.frame, self.schema.clone(), Rest::Nothing, self.notes, options),
+            _ => read::schema(&self.frame, self.schema.clone(), Rest::Nothing, self.notes, options),
         }
     }
 }

@@ -24,7 +24,6 @@ pub use self::read::timed_payoffs::read_payoffs;
 use self::sniff::{Frame, Schema};
 use self::spelling::field;
 pub use self::spelling::{Mark, Spelling};
-use super::notes::Notes;
 use super::numeral::Digits;
 use super::options::{Layout, ReadOptions, Reading};
 use crate::chain::{Chain, Time};
@@ -53,23 +52,7 @@ fn read_cells<W: Weight>(cells: &mut Cells, mut rest: Rest<'_>, options: &ReadOp
     let schema = Schema::of(&frame, layout, height, options)?;
     let mut notes = cells.notes.clone();
     schema.describe(&frame, &mut notes);
-    read_schema(&frame, schema, rest, notes, options)
-}
-
-fn read_schema<W: Weight>(
-    frame: &Frame<'_>,
-    schema: Schema<'_>,
-    rest: Rest<'_>,
-    notes: Notes,
-    options: &ReadOptions,
-) -> Result<Reading<W>> {
-    match schema {
-        Schema::Matrix(matrix) => read::matrix::read(frame, matrix, rest, notes, options),
-        Schema::Edges(edges) => read::edges::read(frame, edges, rest, None, notes, options),
-        Schema::Events(log) => read::histories::read_events(frame, log, rest, notes, options),
-        Schema::Panel(panel) => read::histories::read_panel(frame, panel, rest, notes, options),
-        Schema::Paths(paths) => read::paths::read(frame, paths, rest, notes, options),
-    }
+    read::schema(&frame, schema, rest, notes, options)
 }
 
 /// An edge list that reads back with the same names.

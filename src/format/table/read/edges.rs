@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::batch::{self, Batch, Fields, Roll};
-use super::schedule::Relabeller;
+use super::timing::Relabeller;
 use crate::format::draft::entries::{Entries, on_line};
 use crate::format::draft::{Draft, JumpPayoff, Origin};
 use crate::format::notes::Notes;
