@@ -195,12 +195,10 @@ impl Stopping<'_> {
                     return Some(Bounded::zero());
                 }
                 let unit = walk.unit(probe).over(&float(self.rate.filter(|_| is_total).unwrap_or(1.0)));
-                let (value, gap) =
-                    (known.plus(&least.plus(&most).times(&float(0.5))), most.minus(&least).times(&float(0.5)));
-                let (gap, stray) = (
-                    if gap > Wide::zero() { gap } else { Wide::zero() },
-                    if is_total { stray.times(&span) } else { stray },
-                );
+                let value = known.plus(&least.plus(&most).times(&float(0.5)));
+                // The two ends can cross by as much as the dust.
+                let gap = if most > least { most.minus(&least) } else { least.minus(&most) }.times(&float(0.5));
+                let stray = if is_total { stray.times(&span) } else { stray };
                 let is_enough = gap <= value.times(&float(self.tolerance))
                     || gap <= stray
                     || is_tiny(value.plus(&gap).plus(&stray), unit);

@@ -21,6 +21,7 @@ pub struct Trend {
     pub dust: f64,
     /// The part of each probe's reading that falls by at most `most_decay` in each step.
     pub lasting: Vec<f64>,
+    /// From 0 to 1.
     pub most_decay: f64,
 }
 
@@ -57,7 +58,8 @@ impl Trend {
             }
             track.kernel.step(&kept, &mut y, 0.0);
             let decays = (0..size).filter(|&state| kept.high[state] > dust).map(|state| decay(&kept, &y, state));
-            let most = decays.fold(least, f64::max);
+            // Never a growth: that would also multiply the dust, which is counted once for each step.
+            let most = decays.fold(least.max(0.0), f64::max);
             trend.most_decay = (most + doubt(most)).min(1.0);
             trend.lasting =
                 (0..track.probes()).map(|probe| track.read(probe, &kept).high * (1.0 - f64::EPSILON)).collect();
