@@ -136,8 +136,9 @@ fn deviation<N: Number>(larger: &Bounded<N>, smaller: &Bounded<N>) -> Option<(f6
     if larger.is_zero() || N::EXACT && variance.is_zero() {
         return Some((0.0, 0.0));
     }
-    // Both errors are shares of at most `larger`, and the root about halves their effect.
+    // Both errors are shares of at most `larger`. A share r of the variance is under r (1/2 + 2 r) of its root.
     let doubt = relative_error(larger.error) + relative_error(smaller.error);
+    let share = || doubt / variance.over(&larger.value).nearest_f64();
     let root = (variance > N::zero()).then(|| variance.to_wide().root()).filter(|root| root.is_normal())?;
-    Some((root, if N::EXACT { 0.0 } else { doubt / variance.over(&larger.value).nearest_f64() } + 4.0 * f64::UNIT))
+    Some((root, if N::EXACT { 0.0 } else { share() * (0.5 + 2.0 * share()) } + 4.0 * f64::UNIT))
 }

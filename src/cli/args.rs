@@ -6,6 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::analysis::MOST_TIMES;
+use crate::render::{Unit, show};
 use crate::{DEFAULT_LEVELS, Method, Options};
 
 #[derive(Args)]
@@ -35,6 +36,21 @@ pub struct Common {
     /// Draw the result
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+}
+
+/// What goes into a result that is sent on.
+#[derive(Args)]
+#[command(next_help_heading = "The report")]
+pub struct Sending {
+    /// Also write a page (.html), a workbook (.xlsx) or the main table (.csv); - for CSV on standard output alone
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The heading of the text, the page and the pictures
+    #[arg(long, value_name = "TEXT", value_parser = |typed: &str| Ok::<_, String>(show::plain(typed)))]
+    pub title: Option<String>,
+    /// What a step or a unit of time is called, such as month. It converts nothing
+    #[arg(long, value_name = "NOUN")]
+    pub unit: Option<Unit>,
 }
 
 impl Common {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
+use crate::cli::args::Sending;
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{Input, file_title};
@@ -40,6 +41,8 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub solving: Solving,
     #[command(flatten)]
+    pub sending: Sending,
+    #[command(flatten)]
     pub input: Input,
 }
 
@@ -58,9 +61,6 @@ pub struct Solving {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Write a row for each result, as CSV
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
     /// Draw the values against the last constant that is swept
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
@@ -69,7 +69,7 @@ pub struct Solving {
 pub fn run(args: &CheckArgs) -> Result<()> {
     let mut files = Files::reading(args.properties.iter().chain(&args.cases).chain([&args.model]));
     let picture = files.plot(args.solving.plot.as_deref())?;
-    let table = files.open_any(args.solving.output.as_deref(), &["csv"])?;
+    let document = files.document(args.sending.output.as_deref())?;
     let is_a_formula = |path: &PathBuf| !path.exists() && path.to_string_lossy().contains(['[', '=']);
     ensure!(
         !args.properties.as_ref().is_some_and(is_a_formula),
@@ -89,16 +89,19 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     );
     progress::stage("checking");
     let check = if args.solving.exact { Source::<Fraction>::check } else { Source::<f64>::check };
-    let (findings, title) = (check(&args.model, &source, &properties, &options)?, file_title(&args.model));
+    let findings = check(&args.model, &source, &properties, &options)?;
+    let named = |name: String| args.sending.unit.iter().fold(name, |name, unit| format!("{name} (in {})", unit.many()));
+    let title = named(args.sending.title.clone().unwrap_or_else(|| file_title(&args.model)));
     progress::warn(&Vec::from_iter(findings.warnings.iter().map(ToString::to_string)));
     let refused = tell_refusals(&findings);
     ensure!(refused < findings.results.len(), Untrusted("no answer could be proven"));
     let picture = picture.map(|file| file.fill_with(&findings.plot(&title)?)).transpose()?;
-    let table = table.map(|file| file.fill(|out| Ok(findings.write_csv(out)?))).transpose()?;
+    let document =
+        document.map(|file| file.fill_document(findings.document(&title, &file_title(&args.model)))).transpose()?;
     output::print(|out| {
         Ok(if args.solving.json { findings.write_json(out) } else { findings.write_text(out, &title) }?)
     })?;
-    output::commit([picture, table])?;
+    output::commit([picture, document])?;
     ensure!(refused == 0, Untrusted("not every property has a proven answer"));
     Ok(())
 }

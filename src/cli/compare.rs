@@ -46,7 +46,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
             return Ok(writeln!(out, "{}", view.json())?);
         }
         writeln!(out, "{}", source.summary())?;
-        Ok(view.write_text(out, source.unit())?)
+        Ok(view.write_text(out, source.unit().many())?)
     })?;
     ensure!(comparison.methods.iter().any(|(_, trial)| trial.is_ok()), Untrusted("no method could prove an answer"));
     ensure!(

@@ -28,7 +28,7 @@ use clap::{CommandFactory, Parser};
 
 use self::commands::{Cli, Command};
 pub use self::dump::save_chain;
-pub use self::output::save_picture;
+pub use self::output::{save_document, save_picture};
 use self::untrusted::Untrusted;
 use crate::message::words::for_terminal;
 use crate::{ErrorKind, Fraction};

@@ -12,6 +12,7 @@ use flate2::write::GzEncoder;
 
 use crate::cli::progress;
 use crate::format::file_and_sheet;
+use crate::render::Document;
 use crate::{ErrorKind, Format};
 
 /// Whether an output named `-` has taken standard output.
@@ -91,6 +92,8 @@ const FORMATS: [&str; 31] = [
     "png", "pdf", "jpg", "jpeg", "eps", "gif", "toml", "prism", "pm", "sm", "parquet", "npy", "npz", "lab",
 ];
 
+const DOCUMENTS: [&str; 4] = ["csv", "html", "xlsx", "htm"];
+
 /// Where a path leads once its links are followed, whether or not a file is there yet.
 fn resolved(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
@@ -123,8 +126,9 @@ impl Files {
     /// gzipped.
     pub fn open(&mut self, path: &Path, kinds: &[&str]) -> Result<Pending> {
         let extension = extension_of(path);
-        if let (Some(kind), true) = (kinds.first(), FORMATS.contains(&&*extension) && !kinds.contains(&&*extension)) {
-            bail!("{}: {extension} cannot be written here; name it .{kind}", path.display());
+        if !kinds.is_empty() && FORMATS.contains(&&*extension) && !kinds.contains(&&*extension) {
+            let names = kinds[..kinds.len().min(3)].join(" or .");
+            bail!("{}: {extension} cannot be written here; name it .{names}", path.display());
         }
         let pending = Pending::open(path)?;
         if pending.is_file() {
@@ -138,6 +142,10 @@ impl Files {
 
     pub fn open_any(&mut self, path: Option<&Path>, kinds: &[&str]) -> Result<Option<Pending>> {
         path.map(|path| self.open(path, kinds)).transpose()
+    }
+
+    pub fn document(&mut self, path: Option<&Path>) -> Result<Option<Pending>> {
+        self.open_any(path, &DOCUMENTS)
     }
 
     pub fn plot(&mut self, path: Option<&Path>) -> Result<Option<Pending>> {
@@ -208,6 +216,20 @@ impl Pending {
         Ok(Filled(self.path, file))
     }
 
+    pub fn is_page(&self) -> bool {
+        extension_of(&self.path).starts_with("htm")
+    }
+
+    /// As a page or a workbook if its name says so, and otherwise as CSV.
+    pub fn fill_document(self, document: Document<'_>) -> Result<Filled> {
+        let write = match &*extension_of(&self.path) {
+            _ if self.is_page() => Document::write_html,
+            "xlsx" => Document::write_xlsx,
+            _ => Document::write_csv,
+        };
+        self.fill(|out| Ok(write(document, out)?))
+    }
+
     pub fn fill_with(self, text: &str) -> Result<Filled> {
         self.fill(|out| Ok(out.write_all(text.as_bytes())?))
     }
@@ -224,6 +246,11 @@ pub fn commit(files: impl IntoIterator<Item = Option<Filled>>) -> Result<()> {
 /// Writes an SVG picture as `--plot` does.
 pub fn save_picture(path: &Path, svg: &str) -> Result<()> {
     commit([Some(Files::reading(None::<&Path>).open(path, &["svg"])?.fill_with(svg)?)])
+}
+
+/// Writes a page, a workbook or CSV as `-o` does.
+pub fn save_document(path: &Path, document: Document<'_>) -> Result<()> {
+    commit([Some(Files::reading(None::<&Path>).open(path, &DOCUMENTS)?.fill_document(document)?)])
 }
 
 fn failure(path: &Path) -> String {

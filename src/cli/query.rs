@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::Query;
-use crate::cli::args::{Common, Level, level};
-use crate::cli::output::{self, Files};
+use crate::cli::args::{Common, Level, Sending, level};
+use crate::cli::output::{self, Files, Pending};
 use crate::cli::{progress, source};
 use crate::render::{GameView, show};
 
@@ -18,7 +18,8 @@ use crate::render::{GameView, show};
 Examples:
   kumquat query 3 8 4 7 --turn 3
   kumquat query 3 8 4 7 --turn 3 --exact
-  kumquat query --game chutes-and-ladders --players 4 --plot game.svg"
+  kumquat query --game chutes-and-ladders --players 4 --plot game.svg
+  kumquat query --game goose --visits -o goose.html"
 )]
 pub struct QueryArgs {
     /// Each player's position [default: the start]
@@ -36,11 +37,16 @@ pub struct QueryArgs {
     /// The levels of the quantiles [default: 0.25,0.5,0.75,0.95]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = level)]
     pub quantiles: Option<Vec<Level>>,
+    /// Also how often the player to spin visits each square, in playing on to the goal
+    #[arg(long)]
+    pub visits: bool,
     /// Give fractions instead of floats
     #[arg(long)]
     pub exact: bool,
     #[command(flatten, next_help_heading = "Solving and output")]
     pub common: Common,
+    #[command(flatten)]
+    pub sending: Sending,
 }
 
 fn position(typed: &str) -> Result<i64, &'static str> {
@@ -48,7 +54,10 @@ fn position(typed: &str) -> Result<i64, &'static str> {
 }
 
 pub fn run(args: &QueryArgs) -> Result<()> {
-    let picture = Files::reading([&args.game]).plot(args.common.plot.as_deref())?;
+    let mut files = Files::reading([&args.game]);
+    let picture = files.plot(args.common.plot.as_deref())?;
+    let document = files.document(args.sending.output.as_deref())?;
+    let is_page = document.as_ref().is_some_and(Pending::is_page);
     let (game, seats) = (source::game(&args.game, args.players)?, args.position.len());
     if let Some(players) = args.players {
         ensure!(
@@ -59,15 +68,18 @@ pub fn run(args: &QueryArgs) -> Result<()> {
     }
     let (levels, mut query) = (Level::given_or_default(args.quantiles.as_deref()), Query::default());
     query.position = (seats > 0).then(|| args.position.clone());
-    (query.turn, query.levels, query.histogram) =
-        (args.turn, levels.iter().map(|level| level.value).collect(), picture.is_some());
+    (query.turn, query.levels) = (args.turn, levels.iter().map(|level| level.value).collect());
+    (query.histogram, query.visits) = (is_page || picture.is_some(), args.visits);
     progress::stage("solving");
     let options = args.common.options();
     let outlook = if args.exact { game.query_exact(&query, &options) } else { game.query(&query, &options) }?;
     let mut view = GameView::new(&game, &query, &options, &outlook);
     view.levels = levels.into_iter().map(|level| level.typed).collect();
+    view.title = args.sending.title.clone().unwrap_or(view.title);
+    view.unit = args.sending.unit.clone().unwrap_or(view.unit);
     let picture = picture.map(|file| file.fill_with(&view.picture()?)).transpose()?;
+    let document = document.map(|file| file.fill_document(view.document())).transpose()?;
     progress::warn(&crate::Warning::texts(&outlook.warnings));
     output::print(|out| Ok(if args.common.json { writeln!(out, "{}", view.json()) } else { view.write_text(out) }?))?;
-    output::commit([picture])
+    output::commit([picture, document])
 }

@@ -10,7 +10,7 @@ use crate::analysis::Start;
 use crate::cli::args::{Ends, one_of};
 use crate::cli::progress;
 use crate::cli::reading::{FORMATS, FileArgs};
-use crate::render::show;
+use crate::render::{Unit, show};
 use crate::{Chain, Fraction, Game, Groups, InputFormat, Question, SourceOptions, Weight};
 
 #[derive(Args)]
@@ -100,23 +100,14 @@ impl<W: Weight> Source<W> {
         Ok(Question { targets, from, groups, ..Question::default() })
     }
 
-    /// The first line of a text report.
+    /// The first lines of a text report.
     pub fn summary(&self) -> String {
-        let size = [(self.chain.state_count(), "state"), (self.chain.transition_count(), "transition")];
-        let read_as = if self.notes.is_empty() {
-            String::new()
-        } else {
-            format!("\nRead as: {}", show::plain(&self.notes.join("; ")))
-        };
-        format!("{}: {}{read_as}", self.title, size.map(|(count, noun)| show::counted(count, noun)).join(", "))
+        let size = show::size(self.chain.state_count(), self.chain.transition_count());
+        std::iter::once(format!("{}: {size}", self.title)).chain(show::read_as(&self.notes)).join("\n")
     }
 
-    /// What the time is counted in.
-    pub fn unit(&self) -> &'static str {
-        match (&self.game, self.chain.time()) {
-            (Some(_), _) => "turns",
-            (_, crate::Time::Discrete) => "steps",
-            _ => "time",
-        }
+    /// What the time is counted in, unless the user says.
+    pub fn unit(&self) -> Unit {
+        if self.game.is_some() { Unit::turns() } else { Unit::of(self.chain.time()) }
     }
 }

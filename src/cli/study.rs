@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::cli::args::{Times, times};
+use crate::cli::args::{Sending, Times, times};
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::render::StudyView;
@@ -49,9 +49,8 @@ pub struct StudyArgs {
     /// Draw the draws, the tornado and the trace, as far as they are asked for; or else the plane
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
-    /// Write the draws, or else the trace, the tornado or the totals, as CSV too; - for standard output alone
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    sending: Sending,
 }
 
 fn worth(typed: &str) -> Result<Times, String> {
@@ -69,7 +68,7 @@ pub fn run(args: &StudyArgs) -> Result<()> {
     let inputs = study.table_files().iter().chain([&args.file]).map(PathBuf::as_path);
     let mut files = Files::reading(inputs.chain(args.draws.iter().map(Path::new)));
     let picture = files.plot(args.plot.as_deref())?;
-    let table = files.open_any(args.output.as_deref(), &["csv"])?;
+    let document = files.document(args.sending.output.as_deref())?;
     let question = StudyQuestion {
         constants: args.constants.iter().flat_map(|list| settings(list)).collect::<Result<_>>()?,
         trace: args.trace,
@@ -79,14 +78,16 @@ pub fn run(args: &StudyArgs) -> Result<()> {
     };
     let read = began.elapsed();
     progress::stage("solving");
-    let report = study.run(question, &Options { tolerance: args.tolerance, ..Options::default() })?;
+    let mut report = study.run(question, &Options { tolerance: args.tolerance, ..Options::default() })?;
     let seconds = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
+    report.name = args.sending.title.clone().unwrap_or(report.name);
+    report.unit = args.sending.unit.as_ref().map_or(report.unit, |unit| unit.one().into());
     let view = StudyView::new(&report);
     let picture = picture.map(|file| file.fill_with(&view.picture()?)).transpose()?;
-    let table = table.map(|file| file.fill(|out| Ok(view.main_table().write_csv(out)?))).transpose()?;
+    let document = document.map(|file| file.fill_document(view.document())).transpose()?;
     progress::warn(&Warning::texts(&report.warnings));
     output::print(|out| Ok(if args.json { writeln!(out, "{}", view.json(seconds)) } else { view.write_text(out) }?))?;
-    output::commit([picture, table])
+    output::commit([picture, document])
 }
 
 /// `NAME=VALUE` pairs, parted by the commas that are outside a formula's brackets.

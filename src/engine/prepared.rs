@@ -107,19 +107,6 @@ impl<'a, W: Weight> Engine<'a, W> {
         Ok(Self { weights: Cow::Owned(weights), discount: Some((rate.clone(), rounding)), epochs, ..plain })
     }
 
-    /// For a chain with other weights. If its transitions are the same, so are the components, their order and the
-    /// symbolic factors.
-    pub fn reweighted<'b>(self, chain: &'b Chain<W>) -> Engine<'b, W> {
-        let Self { mut problem, mut stops, .. } = self;
-        let is_same = self.weights.offsets == chain.weights.offsets && self.weights.columns == chain.weights.columns;
-        match problem.get_mut() {
-            Some(problem) if is_same => problem.forget_weights(),
-            _ => problem = OnceLock::new(),
-        }
-        stops.targets.retain(|&target| target < self.chain.state_count());
-        Engine { problem, ..Engine::new(chain, self.starts, stops, self.job) }
-    }
-
     pub fn chain(&self) -> &'a Chain<W> {
         self.chain
     }

@@ -30,6 +30,8 @@ pub use self::cases::read_cases;
 pub use self::draft::lookalikes::are_spelt_alike;
 use self::exchange::{drn, labels, matrix_market, pexp, tra, umb};
 use self::job::{Job, in_arithmetic};
+#[cfg(feature = "render")]
+pub use self::notes::RATES_PER_DAY;
 use self::options::without_gzip;
 pub use self::options::{DecimalMark, Format, Layout, ReadOptions, Reading, Ties, Values};
 pub use self::payoffs::file_and_sheet;

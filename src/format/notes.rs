@@ -16,6 +16,9 @@ pub struct Notes {
     pub state_columns: Vec<usize>,
 }
 
+/// The note of a chain whose unit of time the reader chose.
+pub const RATES_PER_DAY: &str = "rates per day";
+
 impl Notes {
     pub fn note(&mut self, note: impl Into<String>) {
         self.decided.push(note.into());

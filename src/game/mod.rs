@@ -12,6 +12,7 @@ mod rule_file;
 mod rules;
 mod stuck;
 mod turns;
+mod visits;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -142,8 +143,13 @@ impl Game {
             )));
         }
         self.rules.check_ends_from(&squares)?;
-        let situation = Situation { squares, turn: query.turn - 1 };
-        Evaluation { rules: &self.rules, situation, query, options }.answer::<W>()
+        let (start, situation) = (squares[query.turn - 1], Situation { squares, turn: query.turn - 1 });
+        let mut outlook = Evaluation { rules: &self.rules, situation, query, options }.answer::<W>()?;
+        if query.visits {
+            let (visits, error) = visits::visits::<W>(&self.rules, start, options.tolerance)?;
+            (outlook.visits, outlook.error_bound) = (visits, outlook.error_bound.max(error));
+        }
+        Ok(outlook)
     }
 
     /// The expected turns from some states of the full chain, by `dp` or `race`, and their relative error.

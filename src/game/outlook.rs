@@ -19,11 +19,20 @@ pub struct Query {
     pub expected_only: bool,
     /// Whether to sketch the distribution of the length, for a plot.
     pub histogram: bool,
+    /// Whether to find how often each square is visited.
+    pub visits: bool,
 }
 
 impl Default for Query {
     fn default() -> Self {
-        Self { position: None, turn: 1, levels: DEFAULT_LEVELS.to_vec(), expected_only: false, histogram: false }
+        Self {
+            position: None,
+            turn: 1,
+            levels: DEFAULT_LEVELS.to_vec(),
+            expected_only: false,
+            histogram: false,
+            visits: false,
+        }
     }
 }
 
@@ -51,7 +60,10 @@ pub struct Outlook {
     pub quantiles: Vec<Value>,
     /// The distribution of the length, if it was asked for and could be had.
     pub histogram: Option<Histogram>,
-    /// The proven relative error of `expected` and `win`.
+    /// If they were asked for, each position with the spins that are expected from it, of the player whose turn it is,
+    /// playing on to the goal whatever the others do.
+    pub visits: Vec<(i64, Value)>,
+    /// The proven relative error of `expected`, `win` and `visits`.
     pub error_bound: f64,
     /// The method that gave the answer.
     pub method: Method,
@@ -70,6 +82,7 @@ impl Outlook {
             win: Vec::new(),
             quantiles: Vec::new(),
             histogram: None,
+            visits: Vec::new(),
             error_bound: 0.0,
             method,
             cross_check: None,

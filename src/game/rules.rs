@@ -166,6 +166,10 @@ impl Rules {
         self.squares[square].place
     }
 
+    pub fn owes_turns(&self, square: usize) -> bool {
+        self.squares[square].owed > 0
+    }
+
     pub fn position(&self, square: usize) -> i64 {
         self.board.position(self.place(square))
     }

@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, chain};
 
+use super::data_table::{DataCell, DataTable};
 use super::listing::Listing;
 use super::plot::credit::{self, Credits};
 use super::show;
@@ -50,8 +51,8 @@ pub(super) fn listings(attribution: &Attribution, most: usize) -> Vec<Listing> {
         let ranked = attribution.channels.iter().sorted_by(|a, b| credit(b).total_cmp(&credit(a)));
         let mut rows = ranked.map(|channel| {
             let (own, rules) = quantity.of(channel);
-            let own = [show::plain(&channel.touches.channel), show::value(own, show::digits(attribution.error, 7))];
-            chain!(own, rules.map(|credit| show::rounded(credit, 7))).collect()
+            let own = [show::plain(&channel.touches.channel), show::answer(own, 7, attribution.error)];
+            chain!(own, rules.map(|credit| show::proven(credit, 7, 0.0))).collect()
         });
         let heading = chain!(["channel", quantity.name()], RULES).map(String::from).collect();
         Listing::new(heading, &mut rows, attribution.channels.len(), most)
@@ -68,6 +69,15 @@ pub(super) fn fields(attribution: &Attribution, by_rules: bool) -> impl Iterator
         };
         (channel.touches.channel.as_str(), quantities(attribution).flat_map(own).collect())
     })
+}
+
+pub(super) fn table(attribution: &Attribution) -> DataTable<'_> {
+    let rows = || fields(attribution, false).zip(fields(attribution, true));
+    let names = rows().take(1).flat_map(|((_, own), (_, rules))| chain!(own, rules).map(|field| field.0));
+    let cells = rows().map(|((name, own), (_, rules))| {
+        chain!([DataCell::text(name)], chain!(own, rules).map(|field| field.1.into())).collect()
+    });
+    DataTable::new("Channels", chain!(["channel".into()], names), cells)
 }
 
 pub(super) fn picture(attribution: &Attribution, title: &str) -> Result<String> {

@@ -6,10 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::{Itertools, chain, iproduct};
 use serde_json::json;
 
+use super::data_table::{DataCell, DataTable};
+use super::document::{Document, PAGE_ROWS};
 use super::listing::Listing;
 use super::plot::{self, Bars, Curve, Curves};
 use super::show;
-use super::table::{cell, defused};
 use super::view::View;
 use crate::analysis::{Array, Keys, Measure};
 use crate::message::{Error, Result};
@@ -63,8 +64,7 @@ impl<'a> CasesView<'a> {
         let mut kinds = IndexMap::<_, Vec<(&str, Listing)>>::new();
         for (value, view) in &self.cases {
             for listing in view.listings(most) {
-                let is_by_time = listing.heading.get(1).is_some_and(|heading| heading.starts_with("by "));
-                let kind = (listing.heading[0].clone(), is_by_time);
+                let kind = (listing.heading[0].clone(), listing.keys);
                 let mut taken = 0..;
                 let is_free =
                     |&nth: &usize| kinds.get(&(kind.clone(), nth)).is_none_or(|own| own[own.len() - 1].0 != value);
@@ -96,52 +96,72 @@ impl<'a> CasesView<'a> {
             })
         });
         let count = listings.iter().map(|(_, listing)| listing.rows.len() + listing.left_out).sum();
-        Listing::new(heading.collect(), &mut rows, count, most)
+        Listing { keys: listings[0].1.keys, ..Listing::new(heading.collect(), &mut rows, count, most) }
     }
 
     /// The targets, the tables and what is proven, as [`View::write_text`] has them.
     pub fn write_text(&self, out: &mut dyn Write, most_rows: usize, advice: &str) -> io::Result<()> {
-        match self.cases.iter().map(|(_, view)| view.targets()).all_equal_value() {
-            Ok(targets) => writeln!(out, "Targets: {targets}")?,
-            Err(_) => {
-                for (value, view) in self.cases.iter().take(most_rows) {
-                    writeln!(out, "Targets of {}: {}", show::plain(value), view.targets())?;
-                }
-            }
-        }
+        self.targets(most_rows).iter().try_for_each(|line| writeln!(out, "{line}"))?;
         self.listings(most_rows).into_iter().try_for_each(|listing| listing.write(out, advice))?;
-        if self.cases.iter().any(|(_, view)| view.report.arrays().iter().any(Array::is_standard_error)) {
-            writeln!(out, "\n{}", super::text::OF_INTERVALS)?;
+        self.assurance().iter().try_for_each(|line| writeln!(out, "\n{line}"))
+    }
+
+    fn targets(&self, most: usize) -> Vec<String> {
+        let own = |(value, view): &(String, View<'_>)| format!("Targets of {}: {}", show::plain(value), view.targets());
+        match self.cases.iter().map(|(_, view)| view.targets()).all_equal_value() {
+            Ok(targets) => vec![format!("Targets: {targets}")],
+            Err(_) => self.cases.iter().take(most).map(own).collect(),
         }
+    }
+
+    fn assurance(&self) -> Vec<String> {
         let guarantees = self.cases.iter().flat_map(|(_, view)| view.report.guarantees());
         let worst = guarantees.into_grouping_map().reduce(|a, _, b| a.max(b));
         let guarantees = Measure::ALL.iter().filter_map(|measure| Some((*measure, *worst.get(measure)?))).collect();
-        let Some((_, first)) = self.cases.first() else { return Ok(()) };
-        writeln!(out, "\n{}, by {}.", first.proof_of(guarantees), first.report.method())
+        self.cases.first().map(|(_, first)| first.assurance(guarantees)).unwrap_or_default()
+    }
+
+    /// The cases as a page, a workbook or CSV. `reading` says what was read.
+    pub fn document(&self, mut reading: Vec<String>) -> Document<'_> {
+        reading.extend(self.targets(PAGE_ROWS));
+        let first_sentence =
+            |(value, view): &(String, View<'_>)| Some(format!("{value}: {}", view.sentences().first()?));
+        let is_by_time = self.cases.iter().any(|(_, view)| !view.report.times().is_empty());
+        let tables = chain!(is_by_time.then(|| self.table("By time", true)), [self.table("Results", false)]);
+        Document {
+            title: self.cases.first().map(|(_, view)| view.title.clone()).unwrap_or_default(),
+            reading,
+            warnings: self.warnings(),
+            answer: self.cases.iter().take(MOST_CURVES).filter_map(first_sentence).collect(),
+            proof: self.assurance(),
+            listings: Box::new(|| self.listings(PAGE_ROWS)),
+            pictures: Box::new(|| Ok(vec![self.picture()?])),
+            tables: tables.filter(|table| table.headings.len() > 2 || !is_by_time).collect(),
+            main_table: 0,
+        }
     }
 
     /// Each case's table, under one header. A state that a case never reaches has 0; any other column that it lacks is
     /// empty.
-    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let sheets =
-            self.cases.iter().map(|(_, view)| view.sheet(!view.report.times().is_empty(), false)).collect_vec();
-        let columns: IndexSet<&str> = sheets.iter().flat_map(|sheet| sheet.headings()).collect();
+    fn table(&self, title: &str, is_by_time: bool) -> DataTable<'_> {
+        let sheets = self.cases.iter().map(|(_, view)| view.sheet(is_by_time, false)).collect_vec();
+        let columns: IndexSet<String> = sheets.iter().flat_map(|sheet| sheet.headings()).map(String::from).collect();
+        let headings = chain!([self.column.clone(), "state".into()], columns.clone());
         let shares = [Measure::Absorption, Measure::Visits, Measure::Occupancy, Measure::LongRun];
-        let lacking =
-            |heading: &str| if shares.iter().any(|share| heading.starts_with(share.name())) { "0" } else { "" };
-        let by = defused(&self.column);
-        let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(chain!([by.as_str(), "state"], columns.iter().copied()))?;
-        for ((value, view), sheet) in self.cases.iter().zip(&sheets) {
+        let rows = self.cases.iter().zip(sheets).flat_map(move |((value, view), sheet)| {
             let own: IndexSet<&str> = sheet.headings().collect();
-            let places = columns.iter().map(|heading| own.get_index_of(heading).ok_or(lacking(heading))).collect_vec();
-            for line in 0..sheet.lines() {
+            let place = |heading: &String| {
+                let is_share = shares.iter().any(|share| heading.starts_with(share.name()));
+                own.get_index_of(&**heading).ok_or(if is_share { DataCell::Number(0.0) } else { DataCell::Empty })
+            };
+            let places = columns.iter().map(place).collect_vec();
+            (0..sheet.lines()).map(move |line| {
                 let cells =
-                    places.iter().map(|place| place.map_or_else(String::from, |at| cell(&sheet.cell(line, at))));
-                writer.write_record(chain!([defused(value), defused(&view.row_name(sheet.row_of(line)))], cells))?;
-            }
-        }
-        writer.flush()
+                    places.iter().map(|place| place.clone().map_or_else(|lack| lack, |at| sheet.cell(line, at).into()));
+                chain!([DataCell::text(value), DataCell::text(view.row_name(sheet.row_of(line)))], cells).collect()
+            })
+        });
+        DataTable::new(title, headings, rows)
     }
 
     /// One measure of every case and start, as SVG: as curves where there are several times, and otherwise as bars.
@@ -186,6 +206,6 @@ impl<'a> CasesView<'a> {
         }
         let curve = |(name, values): (String, Vec<f64>)| Curve::new(&name, times.iter().copied().zip(values).collect());
         let curves = series.into_iter().take(MOST_CURVES).map(curve).collect();
-        plot::curves(&first.title, &Curves::new(&caption, plot::axis_name(first.unit), &axis, curves))
+        plot::curves(&first.title, &Curves::new(&caption, first.unit.axis(), &axis, curves))
     }
 }

@@ -1,11 +1,12 @@
-//! The results of a check as text, JSON and CSV.
+//! The results of a check as text and JSON.
 
 use std::io::{self, Write};
 
 use itertools::{Itertools, chain};
 use serde_json::{Value as Json, json};
 
-use super::{json, show, table};
+use super::listing::Listing;
+use super::{json, show};
 use crate::language::{Answer, Finding, Findings};
 use crate::message::Warning;
 use crate::number::Value;
@@ -25,7 +26,7 @@ impl Answer {
         }
     }
 
-    fn text(&self, digits: usize) -> String {
+    pub(super) fn text(&self, digits: usize) -> String {
         match self {
             Self::Bool(holds) => holds.to_string(),
             Self::Integer(whole) => whole.to_string(),
@@ -81,7 +82,16 @@ impl Finding {
     }
 
     fn text(&self, value: &Answer) -> String {
-        value.text(show::digits(self.error_bound, DIGITS))
+        let number = |number: &Value| {
+            let is_under_one = self.property.starts_with(['P', 'S']) || 1.0 - number.to_f64() > self.error_bound;
+            let shown = if is_under_one { show::probability } else { show::answer };
+            shown(number, DIGITS, self.error_bound)
+        };
+        match value {
+            Answer::Number(value) => number(value),
+            Answer::Range(least, greatest) => format!("[{}, {}]", number(least), number(greatest)),
+            _ => value.text(DIGITS),
+        }
     }
 }
 
@@ -97,35 +107,6 @@ impl Findings {
         json::write(out, &object)
     }
 
-    /// A row for each result, with every digit. A pair's least is its `value`, and it adds the column `greatest`.
-    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let has_pairs =
-            self.results.iter().any(|result| matches!(result.value, Ok(Answer::Range(..) | Answer::Between(_))));
-        let constants = self.results.iter().take(1).flat_map(|first| &first.constants).map(|(name, _)| name.as_str());
-        let last = ["error_bound", "states", "transitions", "refused"];
-        let headings = chain!(constants, ["name", "property", "value"], has_pairs.then_some("greatest"), last);
-        table::write_record(out, &mut headings.map(String::from))?;
-        self.results.iter().try_for_each(|result| {
-            let [value, greatest] = match &result.value {
-                Ok(Answer::Range(least, greatest)) => [least, greatest].map(table::cell),
-                Ok(Answer::Between(ends)) => ends.each_ref().map(|end| end.text(17)),
-                Ok(value) => [value.text(17), String::new()],
-                Err(_) => Default::default(),
-            };
-            let (bound, reason) = match &result.value {
-                Ok(_) => (table::cell(&Value::Float(result.error_bound)), String::new()),
-                Err(reason) => (String::new(), table::defused(&reason.to_string())),
-            };
-            let mut cells = chain!(
-                result.constants.iter().map(|(_, value)| value.text(17)),
-                [table::defused(result.name.as_deref().unwrap_or_default()), table::defused(&result.property), value],
-                has_pairs.then_some(greatest),
-                [bound, result.states.to_string(), result.transitions.to_string(), reason]
-            );
-            table::write_record(out, &mut cells)
-        })
-    }
-
     /// The positions of the constants that take more than one value.
     pub(super) fn swept(&self) -> Vec<usize> {
         let varies = |at: &usize| !self.results.iter().map(|result| &result.constants[*at].1).all_equal();
@@ -137,19 +118,15 @@ impl Findings {
     }
 
     /// The title, with the chain's size if there is only one.
-    pub(crate) fn headline(&self, title: &str) -> String {
+    pub(super) fn headline(&self, title: &str) -> String {
         match self.results.iter().find(|result| result.states > 0).filter(|_| self.is_one_size()) {
-            Some(one) => format!(
-                "{title}: {}, {}",
-                show::counted(one.states, "state"),
-                show::counted(one.transitions, "transition")
-            ),
+            Some(one) => format!("{title}: {}", show::size(one.states, one.transitions)),
             None => title.into(),
         }
     }
 
     /// A table for people, under its headings: a row for each property or, in a sweep, a column.
-    pub(crate) fn main_table(&self) -> Vec<Vec<String>> {
+    fn main_table(&self) -> Vec<Vec<String>> {
         let swept = self.swept();
         if swept.is_empty() {
             let headings = vec!["property".into(), self.sought.clone().unwrap_or_else(|| "value".into())];
@@ -167,16 +144,18 @@ impl Findings {
         chain!([chain!(names, shows_states.then(|| "states".into()), properties).collect()], rows).collect()
     }
 
-    /// A title and a table for each result that lists states.
-    pub(crate) fn listed_tables(&self) -> impl Iterator<Item = (String, Vec<Vec<String>>)> {
-        self.results.iter().filter(|result| !result.listed.is_empty()).map(|result| {
+    /// That table, and one for each result that lists states.
+    pub(super) fn listings(&self, most: usize) -> Vec<Listing> {
+        let listed = self.results.iter().filter(|result| !result.listed.is_empty()).map(|result| {
             let rows = result.listed.iter().map(|(state, value)| vec![show::plain(state), result.text(value)]);
-            (result.title(), chain!([vec!["state".into(), "value".into()]], rows).collect())
-        })
+            Listing::of(&result.title(), chain!([vec!["state".into(), "value".into()]], rows).collect(), most)
+        });
+        let main = Listing { keys: self.swept().len().max(1), ..Listing::of("", self.main_table(), most) };
+        chain!([main], listed).collect()
     }
 
     /// What is proven, as a sentence.
-    pub(crate) fn assurance(&self) -> String {
+    pub(super) fn assurance(&self) -> String {
         match (&self.sought, self.error_bound) {
             (Some(sought), _) => {
                 format!("The verdict changes between these values of {sought}, and is proven at both.")
@@ -188,12 +167,8 @@ impl Findings {
 
     /// The results for people, under `title`.
     pub fn write_text(&self, out: &mut dyn Write, title: &str) -> io::Result<()> {
-        writeln!(out, "{}\n", self.headline(title))?;
-        show::table(out, &self.main_table())?;
-        for (title, rows) in self.listed_tables() {
-            writeln!(out, "\n{title}")?;
-            show::table(out, &rows)?;
-        }
+        writeln!(out, "{}", self.headline(title))?;
+        self.listings(usize::MAX).into_iter().try_for_each(|listing| listing.write(out, ""))?;
         writeln!(out, "\n{}", self.assurance())
     }
 }

@@ -1,34 +1,42 @@
-//! A game's outlook as text, JSON and SVG.
+//! A game's outlook as text and JSON.
 
 use std::io::{self, Write};
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde_json::json;
 
-use super::{json, plot, show};
+use super::listing::Listing;
+use super::unit::Unit;
+use super::{json, show};
 use crate::analysis::SPREAD_TOLERANCE;
 use crate::engine::Options;
 use crate::game::{Game, Outlook, Query};
-use crate::message::Result;
 use crate::number::Value;
+
+pub(super) const SEAT_HEADINGS: [&str; 3] = ["player", "position", "chance to win"];
+pub(super) const SQUARE_HEADINGS: [&str; 2] = ["square", "visits"];
 
 /// An [`Outlook`] made ready to be shown.
 #[non_exhaustive]
 pub struct GameView<'a> {
+    /// What it is headed: at first, the game's name.
+    pub title: String,
+    /// What a turn is called.
+    pub unit: Unit,
     /// How each level of the quantiles is written.
     pub levels: Vec<String>,
-    game: &'a Game,
-    query: &'a Query,
-    outlook: &'a Outlook,
+    pub(super) query: &'a Query,
+    pub(super) outlook: &'a Outlook,
     /// The relative error of the standard deviation.
     spread_error: f64,
 }
 
 impl<'a> GameView<'a> {
     /// The outlook must be this game's answer to this query, under these options.
-    pub fn new(game: &'a Game, query: &'a Query, options: &Options, outlook: &'a Outlook) -> Self {
+    pub fn new(game: &Game, query: &'a Query, options: &Options, outlook: &'a Outlook) -> Self {
         let levels = query.levels.iter().map(f64::to_string).collect();
-        Self { levels, game, query, outlook, spread_error: SPREAD_TOLERANCE.max(options.tolerance) }
+        let spread_error = SPREAD_TOLERANCE.max(options.tolerance);
+        Self { title: game.name().into(), unit: Unit::turns(), levels, query, outlook, spread_error }
     }
 
     /// The object that `kumquat query --json` prints.
@@ -36,7 +44,7 @@ impl<'a> GameView<'a> {
         let outlook = &self.outlook;
         let check =
             outlook.cross_check.map(|check| json!({"method": check.method.name(), "difference": check.difference}));
-        json!({
+        let mut object = json!({
             "position": outlook.position,
             "turn": self.query.turn,
             "expected": json::value(&outlook.expected),
@@ -47,37 +55,60 @@ impl<'a> GameView<'a> {
             "method": outlook.method.name(),
             "cross_check": check,
             "warnings": crate::message::Warning::texts(&outlook.warnings),
-        })
+        });
+        if !outlook.visits.is_empty() {
+            object["visits"] =
+                outlook.visits.iter().map(|(at, visits)| (at.to_string(), json::value(visits))).collect();
+        }
+        object
     }
 
-    fn heading(&self) -> String {
+    pub(super) fn heading(&self) -> String {
         let place =
             if self.query.position.is_none() { "the start".into() } else { self.outlook.position.iter().join(" ") };
-        let (name, players) = (show::plain(self.game.name()), show::counted(self.outlook.position.len(), "player"));
+        let (name, players) = (show::plain(&self.title), show::counted(self.outlook.position.len(), "player"));
         format!("{name}, {players}, from {place}; player {} to spin", self.query.turn)
     }
 
     /// The outlook in words and tables.
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (outlook, spread_bound) = (self.outlook, self.spread_error);
-        let digits = |most| show::digits(outlook.error_bound, most);
-        writeln!(out, "{}\n\n{}", self.heading(), self.in_words())?;
-        writeln!(out, "\nexpected turns      {}", show::value(&outlook.expected, digits(12)))?;
-        writeln!(out, "standard deviation  {}", show::value(&outlook.std_dev, show::digits(spread_bound, 6)))?;
-        for (level, quantile) in self.query.levels.iter().zip(&outlook.quantiles) {
-            writeln!(out, "{:20}{}", format!("{} are over by", show::per_cent(*level)), show::value(quantile, 16))?;
-        }
-        let seats = outlook.position.iter().zip(&outlook.win).enumerate();
-        let rows = seats.map(|(seat, (position, win))| {
-            vec![(seat + 1).to_string(), position.to_string(), show::value(win, digits(6))]
+        writeln!(out, "{}\n\n{}\n", self.heading(), self.in_words().join("\n"))?;
+        self.length().iter().try_for_each(|(name, _, shown)| writeln!(out, "{name:19} {shown}"))?;
+        self.listings(usize::MAX).into_iter().try_for_each(|listing| listing.write(out, ""))?;
+        writeln!(out, "\n{}", self.assurance())
+    }
+
+    /// What is known of the length: each figure's name, its value, and how that is shown.
+    pub(super) fn length(&self) -> Vec<(String, &'a Value, String)> {
+        let Outlook { expected, std_dev, quantiles, error_bound, .. } = self.outlook;
+        let moments = [
+            (format!("expected {}", self.unit.many()), expected, show::answer(expected, 12, *error_bound)),
+            ("standard deviation".into(), std_dev, show::answer(std_dev, 6, self.spread_error)),
+        ];
+        let quantiles = self.query.levels.iter().zip(quantiles).map(|(level, quantile)| {
+            (format!("{} are over by", show::per_cent(*level)), quantile, show::value(quantile, 16))
         });
-        writeln!(out)?;
-        show::table(
-            out,
-            &std::iter::once(["player", "position", "chance to win"].map(String::from).to_vec())
-                .chain(rows)
-                .collect_vec(),
-        )?;
+        chain!(moments, quantiles).collect()
+    }
+
+    /// Who wins, and any visits.
+    pub(super) fn listings(&self, most: usize) -> Vec<Listing> {
+        let Outlook { position, win, visits, error_bound, .. } = self.outlook;
+        let mut seats = position.iter().zip(win).enumerate().map(|(seat, (position, win))| {
+            vec![(seat + 1).to_string(), position.to_string(), show::probability(win, 6, *error_bound)]
+        });
+        let mut squares = visits.iter().map(|(at, visits)| vec![at.to_string(), show::answer(visits, 6, *error_bound)]);
+        let seats = Listing::new(SEAT_HEADINGS.map(String::from).into(), &mut seats, win.len(), most);
+        let squares = Listing::new(SQUARE_HEADINGS.map(String::from).into(), &mut squares, visits.len(), most);
+        chain!([seats], (!visits.is_empty()).then(|| Listing { caption: self.about_visits(), ..squares })).collect()
+    }
+
+    pub(super) fn about_visits(&self) -> String {
+        format!("The spins from each square, if player {} plays on to the goal", self.query.turn)
+    }
+
+    pub(super) fn assurance(&self) -> String {
+        let (outlook, spread_bound) = (self.outlook, self.spread_error);
         let proof = if matches!(outlook.expected, Value::Exact(_)) {
             "Exact".into()
         } else {
@@ -89,70 +120,34 @@ impl<'a> GameView<'a> {
         } else {
             String::new()
         };
-        writeln!(out, "\n{proof}{spread}, by {}{check}.", outlook.method)
+        format!("{proof}{spread}, by {}{check}.", outlook.method)
     }
 
     /// How long the game will last, and how fair it is.
-    fn in_words(&self) -> String {
+    pub(super) fn in_words(&self) -> Vec<String> {
         let (mean, wins) = (self.outlook.expected.to_f64(), self.outlook.win.iter().map(Value::to_f64).collect_vec());
-        let short = |number: f64| {
-            show::rounded(number, show::digits(self.outlook.error_bound, (number.log10() as usize + 1).max(3)))
-        };
+        let bound = self.outlook.error_bound;
         let spread = Some(self.outlook.std_dev.to_f64()).filter(|spread| *spread > 0.0);
-        let spread = spread.map(|spread| {
-            format!(", give or take {}", show::rounded(spread, (spread.log10() as usize + 1).clamp(2, 5)))
-        });
-        let length = format!(
-            "The game will last {} turn{} on average{}.",
-            short(mean),
-            if mean == 1.0 { "" } else { "s" },
-            spread.unwrap_or_default()
-        );
+        let spread = spread.map(|spread| format!(", give or take {}", show::readable(spread, 2, self.spread_error)));
+        let turns = self.unit.counted(&show::readable(mean, 3, bound));
+        let length = format!("The game will last {turns} on average{}.", spread.unwrap_or_default());
         let Some((worst, best)) =
             wins.iter().position_minmax_by(|a, b| a.total_cmp(b)).into_option().filter(|_| wins.len() > 1)
         else {
-            return length;
+            return vec![length];
         };
-        let share = |chance: f64| format!("{}%", short(100.0 * chance));
+        let share = |chance: f64| format!("{}%", show::share(100.0 * chance, 3, bound));
         let verdict = match wins[best] / wins[worst] {
             ..1.02 => "It is fair",
             ..1.25 => "It is nearly fair",
             _ => "It is uneven",
         };
         let (most, least, fair) = (share(wins[best]), share(wins[worst]), share(1.0 / wins.len() as f64));
-        format!(
-            "{length}\n{verdict}: player {} wins {most} of the time and player {} wins {least}; a fair share is {fair}.",
+        let fairness = format!(
+            "{verdict}: player {} wins {most} of the time and player {} wins {least}; a fair share is {fair}.",
             best + 1,
             worst + 1
-        )
-    }
-
-    /// The length of the game beside who wins, as SVG. The query must have asked for the histogram.
-    pub fn picture(&self) -> Result<String> {
-        let (outlook, seats) = (&self.outlook, self.outlook.win.len());
-        let quantiles = self
-            .query
-            .levels
-            .iter()
-            .zip(&outlook.quantiles)
-            .map(|(level, quantile)| (*level, quantile.to_f64()))
-            .collect();
-        let time = plot::Time {
-            histogram: outlook.histogram.as_ref(),
-            unit: "turns",
-            mean: outlook.expected.to_f64(),
-            quantiles,
-        };
-        let wins =
-            outlook.win.iter().enumerate().map(|(seat, win)| (format!("player {}", seat + 1), 100.0 * win.to_f64()));
-        let fair_share = (seats > 1).then_some(100.0 / seats as f64);
-        plot::outcome(
-            &self.heading(),
-            &time,
-            &plot::Bars {
-                fair_share,
-                ..plot::Bars::new("Who wins", "chance of winning (%)", "player", wins.collect())
-            },
-        )
+        );
+        vec![length, fairness]
     }
 }

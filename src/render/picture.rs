@@ -150,7 +150,7 @@ impl View<'_> {
     }
 
     fn axis(&self, array: &Array) -> String {
-        let unit = plot::axis_name(self.unit);
+        let unit = self.unit.axis();
         match (array.measure(), array.keys()) {
             (
                 Measure::Expected | Measure::Conditional | Measure::Visits | Measure::Passage | Measure::ReturnTime,
@@ -161,7 +161,7 @@ impl View<'_> {
                 format!("{unit} by which {} have ended", show::per_cent(levels[0]))
             }
             (Measure::Cost, Keys::Payoffs(names)) => format!("total {}", show::plain(&names[0])),
-            (Measure::AverageCost, _) => self.column_heading(array, 0),
+            (Measure::AverageCost, _) => format!("{} for {}", self.column_heading(array, 0), self.unit.each()),
             (measure, _) => self.heading(measure),
         }
     }
@@ -173,10 +173,11 @@ impl View<'_> {
         } else {
             format!(" from {}", self.plain_row_name(0))
         };
-        let by_row = |caption: &str| {
-            let bars = (0..self.report.rows()).map(|row| (self.plain_row_name(row), array.float(row, 0)));
-            Bars::new(caption, &self.axis(array), "state", bars.collect())
+        let scaled = |caption: &str, axis: &str, scale: f64| {
+            let bars = (0..self.report.rows()).map(|row| (self.plain_row_name(row), scale * array.float(row, 0)));
+            Bars::new(caption, axis, "state", bars.collect())
         };
+        let by_row = |caption: &str| scaled(caption, &self.axis(array), 1.0);
         let by_part = |caption: &str, axis: &str, scale| {
             Bars::new(&format!("{caption}{from}"), axis, "state", self.greatest(array, MOST_BARS, scale))
         };
@@ -189,7 +190,7 @@ impl View<'_> {
             Measure::AverageCost => by_row("The long run"),
             Measure::Cost => by_row("What it is worth"),
             Measure::ReturnTime => by_row("How long until it comes back"),
-            Measure::Probability => by_row("Whether it ends"),
+            Measure::Probability => scaled("Whether it ends", "chance (%)", 100.0),
             Measure::Conditional => by_row("How long until it ends, if it does"),
             _ => by_row("How long until it ends"),
         })
@@ -214,8 +215,13 @@ impl View<'_> {
             Some((Keys::Levels(levels), times)) => levels.iter().copied().zip(times.iter().copied()).collect(),
             _ => Vec::new(),
         };
-        let time =
-            plot::Time { histogram: drawn.histogram(), unit: self.unit, mean: only(Measure::Expected), quantiles };
+        let time = plot::Time {
+            histogram: drawn.histogram(),
+            axis: self.unit.axis(),
+            is_discrete: self.is_discrete,
+            mean: only(Measure::Expected),
+            quantiles,
+        };
         let mut bars = drawn
             .array(Measure::Absorption)
             .map(|endings| self.greatest(endings, MOST_ENDINGS, 100.0))

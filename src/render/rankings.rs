@@ -32,7 +32,7 @@ impl View<'_> {
 
     /// What the elasticities are of.
     pub(super) fn moved(&self, sensitivity: &Sensitivity) -> String {
-        let by = |time| format!(" at {} {}", show::singular(self.unit), show::rounded(time, 16));
+        let by = |time| format!(" at {} {}", self.unit.one(), show::rounded(time, 16));
         format!("{}{}", self.heading(sensitivity.measure), sensitivity.time.map(by).unwrap_or_default())
     }
 
@@ -65,8 +65,7 @@ impl View<'_> {
             let each = self.lines_per_row(array.is_by_time());
             let mut name = format!("{}: {}", self.plain_row_name(line / each), self.column_heading(errors, column));
             if array.is_by_time() {
-                name +=
-                    &format!(" by {} {}", show::singular(self.unit), show::rounded(report.times()[line % each], 16));
+                name += &format!(" by {} {}", self.unit.one(), show::rounded(report.times()[line % each], 16));
             }
             let estimate = array.float(line, column);
             chain!(

@@ -5,7 +5,14 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use crate::number::Value;
+use super::unit::Unit;
+use crate::analysis::Question;
+use crate::number::{Scalar, Value, Weight};
+
+/// Past this many, a number is easier to read with an exponent.
+const MOST_WHOLE_DIGITS: usize = 13;
+/// Up to this many characters, one sees a fraction's size.
+const SHORT_FRACTION: usize = 7;
 
 /// The significant digits that a relative bound proves, up to `most`.
 pub fn digits(bound: f64, most: usize) -> usize {
@@ -22,7 +29,7 @@ pub(crate) fn rounded(number: f64, digits: usize) -> String {
 }
 
 /// A value to so many significant digits.
-pub fn value(value: &Value, digits: usize) -> String {
+pub(crate) fn value(value: &Value, digits: usize) -> String {
     match value {
         Value::Float(number) => rounded(*number, digits),
         Value::Exact(fraction) => fraction.to_string(),
@@ -31,17 +38,67 @@ pub fn value(value: &Value, digits: usize) -> String {
     }
 }
 
-/// The same for a probability, which is never shown as 1 unless it is.
-pub(crate) fn probability(probability: &Value, digits: usize) -> String {
-    match value(probability, digits) {
-        one if one == "1" && probability.to_f64() < 1.0 => format!(">0.{}", "9".repeat(digits)),
-        text => text,
+/// A float to `most` digits, or to all its whole ones, as far as a relative `bound` proves them.
+pub(crate) fn proven(number: f64, most: usize, bound: f64) -> String {
+    let whole_digits = number.abs().log10() as usize + 1;
+    rounded(number, digits(bound, if whole_digits <= MOST_WHOLE_DIGITS { most.max(whole_digits) } else { most }))
+}
+
+/// Likewise any value. A long fraction has its decimal beside it.
+pub(crate) fn answer(answer: &Value, most: usize, bound: f64) -> String {
+    match (answer, answer.to_f64()) {
+        (Value::Float(number), _) => proven(*number, most, bound),
+        (Value::Exact(fraction), number) => match fraction.to_string() {
+            text if text.len() > SHORT_FRACTION && text.contains('/') && number.is_normal() => {
+                format!("{text} ({})", under(1.0, number, proven(number, most, 0.0), most))
+            }
+            text => text,
+        },
+        _ => value(answer, most),
     }
 }
 
-/// One of a unit of time that is named in the plural.
-pub(crate) fn singular(unit: &str) -> &str {
-    unit.strip_suffix('s').unwrap_or(unit)
+/// Likewise a probability, which is never shown as 1 unless it is.
+pub(crate) fn probability(chance: &Value, most: usize, bound: f64) -> String {
+    under(1.0, chance.to_f64(), answer(chance, most, bound), digits(bound, most))
+}
+
+/// Likewise one in per cent.
+pub(crate) fn share(per_cent: f64, most: usize, bound: f64) -> String {
+    under(100.0, per_cent, rounded(per_cent, digits(bound, most)), digits(bound, most))
+}
+
+/// The `text` of a number, unless its `digits` have rounded it up to the `whole`.
+fn under(whole: f64, number: f64, text: String, digits: usize) -> String {
+    if number >= whole || text.parse() != Ok(whole) {
+        return text;
+    }
+    format!(">{}", rounded(whole * (1.0 - 10f64.powi(-(digits as i32))), digits))
+}
+
+/// A float for a sentence or a label, such as 2,003.
+pub(crate) fn readable(number: f64, most: usize, bound: f64) -> String {
+    grouped(&proven(number, most, bound))
+}
+
+/// A plain number with a comma between its thousands; any other text as it is.
+pub(crate) fn grouped(text: &str) -> String {
+    if text.contains('e') || text.parse::<f64>().is_err() {
+        return text.into();
+    }
+    let first = text.find(|c: char| c.is_ascii_digit()).unwrap_or(text.len());
+    let (mut end, mut text) = (text.find('.').unwrap_or(text.len()), text.to_owned());
+    while end > first + 3 {
+        end -= 3;
+        text.insert(end, ',');
+    }
+    text
+}
+
+/// With a capital and a full stop.
+pub(crate) fn sentence(claim: &str) -> String {
+    let mut letters = claim.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 /// A level as a percentage.
@@ -57,6 +114,25 @@ pub(crate) fn bound(bound: f64) -> String {
 /// A count with its noun, in the plural where that is due.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The size of a chain.
+pub fn size(states: usize, transitions: usize) -> String {
+    format!("{}, {}", counted(states, "state"), counted(transitions, "transition"))
+}
+
+/// The line that says how a source was understood.
+pub fn read_as(notes: &[String]) -> Option<String> {
+    (!notes.is_empty()).then(|| format!("Read as: {}", plain(&notes.join("; "))))
+}
+
+/// The line that says how each payoff was read, and how they are counted.
+pub fn payoffs<W: Weight>(question: &Question<W>, unit: &Unit) -> Option<String> {
+    let discounted = |rate: &W| format!("discounted at {} for {}", per_cent(rate.to_f64()), unit.each());
+    let half_cycle = question.half_cycle.then(|| "half-cycle corrected".into());
+    let notes = question.payoffs.notes.iter().map(|note| plain(note));
+    let notes = notes.chain(question.discount.as_ref().map(discounted)).chain(half_cycle).join("; ");
+    (!notes.is_empty()).then(|| format!("Payoffs: {notes}"))
 }
 
 /// A user's text without the characters that a terminal obeys or XML forbids.

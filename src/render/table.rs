@@ -1,12 +1,11 @@
 //! A report as one table with every digit, for a spreadsheet or a data frame.
 
-use std::io::{self, Write};
-
 use itertools::chain;
 
 use super::attribution;
+use super::data_table::{DataCell, DataTable};
 use super::view::View;
-use crate::analysis::{Array, Attribution, Keys, Measure, Part};
+use crate::analysis::{Array, Keys, Measure, Part};
 use crate::chain::COST;
 use crate::number::Value;
 
@@ -95,63 +94,24 @@ impl<'a> View<'a> {
         wanted.into_iter().map(|part| (format!("{measure} {}", self.part_name(part)), cells(part))).collect()
     }
 
-    /// The table by channel or by time if there is one, and otherwise the plain one.
-    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        if let Some(credit) = self.report.attribution() {
-            return write_channels(credit, out);
+    /// The tables by channel, by time and without a time limit, as far as there are any; the main one first.
+    pub fn tables(&self) -> Vec<DataTable<'_>> {
+        let by_time = (!self.report.times().is_empty()).then(|| self.table("By time", true));
+        let mut tables = Vec::from_iter(chain!(self.report.attribution().map(attribution::table), by_time));
+        let plain = self.table("Results", false);
+        if tables.is_empty() || plain.headings.len() > 1 {
+            tables.push(plain);
         }
-        let sheet = self.sheet(!self.report.times().is_empty(), false);
-        let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-        writer.write_record(chain!(["state"], sheet.headings()))?;
-        let mut digits = zmij::Buffer::new();
-        for line in 0..sheet.lines() {
-            writer.write_field(defused(&self.row_name(sheet.row_of(line))))?;
-            for column in 0..sheet.columns.len() {
-                match sheet.cell(line, column) {
-                    Value::Float(number) => writer.write_field(shortest(&mut digits, number)),
-                    other => writer.write_field(cell(&other)),
-                }?;
-            }
-            writer.write_record(None::<&str>)?;
-        }
-        writer.flush()
+        tables
     }
-}
 
-fn write_channels(credit: &Attribution, out: &mut dyn Write) -> io::Result<()> {
-    let rows = attribution::fields(credit, false).zip(attribution::fields(credit, true));
-    for (at, ((name, own), (_, rules))) in rows.enumerate() {
-        if at == 0 {
-            write_record(out, &mut chain!(["channel".into()], chain!(&own, &rules).map(|field| field.0.clone())))?;
-        }
-        write_record(out, &mut chain!([defused(name)], chain!(&own, &rules).map(|field| cell(&field.1))))?;
+    fn table(&self, title: &str, is_by_time: bool) -> DataTable<'_> {
+        let sheet = self.sheet(is_by_time, false);
+        let headings = Vec::from_iter(chain!(["state"], sheet.headings()).map(String::from));
+        let rows = (0..sheet.lines()).map(move |line| {
+            let values = (0..sheet.columns.len()).map(|column| sheet.cell(line, column).into());
+            chain!([DataCell::text(self.row_name(sheet.row_of(line)))], values).collect()
+        });
+        DataTable::new(title, headings, rows)
     }
-    Ok(())
-}
-
-/// The fewest digits that read back as the same float.
-fn shortest(digits: &mut zmij::Buffer, number: f64) -> &str {
-    let text = digits.format(number);
-    text.strip_suffix(".0").unwrap_or(text)
-}
-
-/// One line of CSV.
-pub fn write_record(out: &mut dyn Write, cells: &mut dyn Iterator<Item = String>) -> io::Result<()> {
-    let mut line = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    line.write_record(cells)?;
-    out.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
-}
-
-/// A value with every digit, or nothing where it is undefined.
-pub fn cell(value: &Value) -> String {
-    match value {
-        Value::Undefined => String::new(),
-        Value::Float(number) => shortest(&mut zmij::Buffer::new(), *number).into(),
-        other => other.to_string(),
-    }
-}
-
-/// A spreadsheet runs a cell that starts with one of these, unless it is a plain number.
-pub fn defused(name: &str) -> String {
-    if crate::message::words::needs_defusing(name) { format!("'{name}") } else { name.into() }
 }

@@ -16,7 +16,7 @@ const MOST_DIGITS: usize = 7;
 const MOST_COLUMNS: usize = 8;
 const MOST_TARGETS: usize = 20;
 
-pub(super) const OF_INTERVALS: &str =
+const OF_INTERVALS: &str =
     "The 95% intervals are statistical: they tell how far another sample would move the answer, and are not proven.";
 
 impl<'a> View<'a> {
@@ -24,10 +24,14 @@ impl<'a> View<'a> {
     pub fn write_text(&self, out: &mut dyn Write, most_rows: usize, advice: &str) -> io::Result<()> {
         writeln!(out, "Targets: {}", self.targets())?;
         self.listings(most_rows).into_iter().try_for_each(|listing| listing.write(out, advice))?;
-        if self.report.arrays().iter().any(Array::is_standard_error) {
-            writeln!(out, "\n{OF_INTERVALS}")?;
-        }
-        writeln!(out, "\n{}, by {}.", self.proof(), self.report.method())
+        self.assurance(self.report.guarantees()).iter().try_for_each(|line| writeln!(out, "\n{line}"))
+    }
+
+    /// What is only estimated, and what is proven, as sentences.
+    pub(super) fn assurance(&self, guarantees: Vec<(Measure, f64)>) -> Vec<String> {
+        let has_intervals = self.report.arrays().iter().any(Array::is_standard_error);
+        let proof = format!("{}, by {}.", self.proof_of(guarantees), self.report.method());
+        chain!(has_intervals.then(|| OF_INTERVALS.into()), [proof]).collect()
     }
 
     pub(super) fn targets(&self) -> String {
@@ -60,7 +64,7 @@ impl<'a> View<'a> {
         self.proof_of(self.report.guarantees())
     }
 
-    pub(super) fn proof_of(&self, guarantees: Vec<(Measure, f64)>) -> String {
+    fn proof_of(&self, guarantees: Vec<(Measure, f64)>) -> String {
         let (apart, covered): (Vec<_>, Vec<_>) = guarantees.into_iter().partition(|(measure, _)| measure.is_apart());
         let apart = apart.into_iter().filter(|(_, error)| *error > 0.0);
         let apart = apart.map(|(measure, error)| format!("{} to {}", self.heading(measure), show::bound(error)));
@@ -79,7 +83,7 @@ impl<'a> View<'a> {
 
     pub(super) fn heading(&self, measure: Measure) -> String {
         match measure {
-            Measure::Expected | Measure::Conditional => format!("{measure} {}", self.unit),
+            Measure::Expected | Measure::Conditional => format!("{measure} {}", self.unit.many()),
             _ => measure.name().replace('_', " "),
         }
     }
@@ -88,19 +92,21 @@ impl<'a> View<'a> {
     pub(super) fn number(&self, array: &Array, line: usize, column: usize) -> String {
         use Measure::*;
         let value = array.value(line, column);
-        let digits = show::digits(array.error(), MOST_DIGITS);
+        let bound = array.error();
         match (array.measure(), &value) {
             (Quantiles, _) if self.is_discrete => show::value(&value, 16),
-            (Distribution, _) => show::probability(&value, digits.min(5)),
-            (Probability | Survival | Absorption | Occupancy | LongRun, _) => show::probability(&value, digits),
+            (Distribution, _) => show::probability(&value, 5, bound),
+            (Probability | Survival | Absorption | Occupancy | LongRun | Removal, _) => {
+                show::probability(&value, MOST_DIGITS, bound)
+            }
             // Gains and losses that cancel take digits with them.
             (Cost | AverageCost, Value::Float(net)) if array.gross(line, column) > net.abs() => {
-                match show::digits(array.error() * array.gross(line, column) / net.abs(), MOST_DIGITS) {
-                    0 if array.error() < 0.1 => "~0".into(),
-                    digits => show::value(&value, digits),
+                match bound * array.gross(line, column) / net.abs() {
+                    own if show::digits(own, 1) == 0 && bound < 0.1 => "~0".into(),
+                    own => show::proven(*net, MOST_DIGITS, own),
                 }
             }
-            _ => show::value(&value, digits),
+            _ => show::answer(&value, MOST_DIGITS, bound),
         }
     }
 
@@ -111,7 +117,7 @@ impl<'a> View<'a> {
     }
 
     fn time_heading(&self, is_by_time: bool) -> Option<String> {
-        is_by_time.then(|| format!("by {}", show::singular(self.unit)))
+        is_by_time.then(|| format!("by {}", self.unit.one()))
     }
 
     /// A table with a line for each row, or for each row and time; and one for each measure that has too many columns for it.
@@ -145,7 +151,8 @@ impl<'a> View<'a> {
             let numbers = inline.iter().map(|&(array, column)| self.number(array, line, column));
             self.lead(self.plain_row_name(line / each), line, is_by_time).chain(numbers).collect()
         });
-        chain!([Listing::new(heading, &mut rows, self.report.rows() * each, most)], apart).collect()
+        let listing = Listing::new(heading, &mut rows, self.report.rows() * each, most);
+        chain!([Listing { keys: 1 + usize::from(is_by_time), ..listing }], apart).collect()
     }
 
     pub(super) fn column_heading(&self, array: &Array, column: usize) -> String {
@@ -174,7 +181,8 @@ impl<'a> View<'a> {
             self.time_heading(array.is_by_time()),
             [self.heading(measure)]
         );
-        Listing::new(heading.collect(), &mut rows, cells.count(), most)
+        let listing = Listing::new(heading.collect(), &mut rows, cells.count(), most);
+        Listing { keys: 1 + usize::from(array.is_by_time()), ..listing }
     }
 
     /// A table for each row, as far as `most` lines in all allow.
@@ -185,7 +193,8 @@ impl<'a> View<'a> {
             match listings.last_mut() {
                 Some(last) if left == 0 => last.left_out += steps,
                 _ => {
-                    let heading = vec![format!("{} from {}", self.unit, self.plain_row_name(row)), "chance".into()];
+                    let heading =
+                        vec![format!("{} from {}", self.unit.many(), self.plain_row_name(row)), "chance".into()];
                     let mut rows = (0..steps).map(|step| vec![step.to_string(), self.number(array, row, step)]);
                     listings.push(Listing::new(heading, &mut rows, steps, left));
                 }
@@ -199,9 +208,9 @@ impl<'a> View<'a> {
     fn relation(&self, measure: Measure) -> String {
         match measure {
             Measure::Absorption => "ends in".into(),
-            Measure::Visits => format!("{} spent in", self.unit),
+            Measure::Visits => format!("{} spent in", self.unit.many()),
             Measure::LongRun => "share of time in".into(),
-            Measure::Passage => format!("{} to", self.unit),
+            Measure::Passage => format!("{} to", self.unit.many()),
             _ => "in".into(),
         }
     }

@@ -18,7 +18,7 @@ impl View<'_> {
         let last = report.times()[report.times().len() - 1].max(if self.is_discrete { 1.0 } else { 1e-300 });
         let grid = (0..=POINTS).map(|point| f64::from(point) / f64::from(POINTS) * last);
         let grid = grid.map(|time| if self.is_discrete { time.round() } else { time }).collect_vec();
-        let x_axis = plot::axis_name(self.unit);
+        let x_axis = self.unit.axis();
         let (has, has_targets) = (|measure| report.array_by_time(measure).is_some(), !report.targets().is_empty());
         if has(Measure::Occupancy) || !has_targets && !has(Measure::Cost) {
             let curves = self.by_part(&ask(&[Measure::Occupancy], grid, 1)?, Measure::Occupancy);

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::document::{Document, PAGE_ROWS};
 use super::show;
-use crate::analysis::{Array, Keys, Measure, Part, Report};
+use super::unit::Unit;
+use crate::analysis::{Array, Keys, Measure, Part, Question, Report};
 use crate::chain::{Chain, Time};
+use crate::engine::Options;
 use crate::message::Warning;
 use crate::number::Weight;
 
@@ -23,7 +26,7 @@ pub struct View<'a> {
     /// What a picture or a page is headed.
     pub title: String,
     /// What the time is counted in: by default `steps`, or `time` with rates.
-    pub unit: &'a str,
+    pub unit: Unit,
     /// How each level of the quantiles is written.
     pub levels: Vec<String>,
     /// How the source was understood.
@@ -45,13 +48,41 @@ impl<'a> View<'a> {
         };
         Self {
             title: String::new(),
-            unit: if is_discrete { "steps" } else { "time" },
+            unit: Unit::of(chain.time()),
             levels,
             reading: Vec::new(),
             warnings: Warning::texts(report.warnings()),
             report,
             is_discrete,
             names: Box::new(|state| chain.name(state)),
+        }
+    }
+
+    /// The report as a page, a workbook or CSV. The arguments are those that gave it.
+    pub fn document<'b, W: Weight>(
+        &'b self,
+        chain: &'b Chain<W>,
+        question: &'b Question<W>,
+        options: &'b Options,
+    ) -> Document<'b> {
+        let counted = show::payoffs(question, &self.unit);
+        let reading = itertools::chain!(
+            [show::size(chain.state_count(), chain.transition_count())],
+            show::read_as(&self.reading),
+            counted,
+            [format!("Targets: {}", self.targets())]
+        );
+        let tables = self.tables();
+        Document {
+            title: if self.title.is_empty() { "A Markov chain".into() } else { self.title.clone() },
+            reading: reading.collect(),
+            warnings: self.warnings.clone(),
+            answer: self.sentences(),
+            proof: self.assurance(self.report.guarantees()),
+            listings: Box::new(|| self.listings(PAGE_ROWS)),
+            pictures: Box::new(|| self.pictures(chain, question, options, usize::MAX)),
+            main_table: 0,
+            tables,
         }
     }
 

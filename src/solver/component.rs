@@ -86,7 +86,7 @@ impl Component {
     }
 
     /// Drops all that depends on the weights, and keeps what the pattern alone has given.
-    pub fn forget_weights(&mut self) {
+    fn forget_weights(&mut self) {
         self.kept.elimination.drop_factors();
         (self.kept.iteration, self.kept.censored, self.lifting) = Default::default();
         if self.reordered.take().is_some() {

@@ -1,7 +1,6 @@
 //! A prepared problem: one decomposition of the graph, and systems that keep their factors for the next solve.
 //!
-//! It holds no weights. Those of each call must have the pattern that it was made for, and be the same as in the last
-//! call unless [`Problem::forget_weights`] has come between.
+//! It holds no weights. Those of each call must be the ones that it was made for.
 
 use super::block::Block;
 use super::censored::censor;
@@ -42,14 +41,6 @@ impl Problem {
     pub(super) fn of(Decomposition { reach, one, maybe, zero, bottom }: Decomposition, setting: Setting) -> Self {
         let systems = [one, maybe, zero].map(|components| System::new(components, setting));
         Self { reach, systems, bottom, renewal: None, setting, trace: Trace::default() }
-    }
-
-    /// Makes ready for other weights of the same pattern. The components, their order and the symbolic factors stay.
-    pub fn forget_weights(&mut self) {
-        self.systems
-            .iter_mut()
-            .chain(self.renewal.as_mut().map(|renewal| &mut renewal.system))
-            .for_each(System::forget_weights);
     }
 
     pub fn reach(&self) -> &[Reach] {

@@ -71,10 +71,6 @@ impl System {
         self.schedule.large().flatten().map(|(_, component)| component)
     }
 
-    pub fn forget_weights(&mut self) {
-        self.components().for_each(Component::forget_weights);
-    }
-
     /// Hands over what has been done since the last call.
     pub fn take_trace(&mut self) -> Trace {
         let mut trace = Trace { iterations: self.lone_sweeps.as_mut().map_or(0, std::mem::take), ..Trace::default() };

@@ -43,10 +43,10 @@ fn prepared(weights: &Csr<f64>, targets: &[usize], only: Option<Step>) -> Proble
 }
 
 /// The solution on the live states, and what it took.
-type Answer<N> = (Vec<Bounded<N>>, Trace);
+type Solved<N> = (Vec<Bounded<N>>, Trace);
 
 /// For a chain whose last state is its target.
-fn solve_for<N: Number>(weights: &Csr<f64>, only: Option<Step>, b: &(dyn Fn(usize) -> f64 + Sync)) -> Answer<N> {
+fn solve_for<N: Number>(weights: &Csr<f64>, only: Option<Step>, b: &(dyn Fn(usize) -> f64 + Sync)) -> Solved<N> {
     let size = weights.rows() - 1;
     let (mut problem, mut x) = (prepared(weights, &[size], only), Unknowns::zeros(size + 1, 1));
     let fill = |state: usize, row: &mut [N]| {
@@ -57,7 +57,7 @@ fn solve_for<N: Number>(weights: &Csr<f64>, only: Option<Step>, b: &(dyn Fn(usiz
     ((0..size).map(|state| x.at(state, 0)).collect(), problem.take_trace())
 }
 
-fn solve<N: Number>(weights: &Csr<f64>, ask: Ask, only: Option<Step>, tolerance: f64) -> Result<Answer<N>> {
+fn solve<N: Number>(weights: &Csr<f64>, ask: Ask, only: Option<Step>, tolerance: f64) -> Result<Solved<N>> {
     let live = weights.rows() - 2;
     let (mut problem, mut x) = (prepared(weights, &[live, live + 1], only), Unknowns::zeros(live + 2, 1));
     match ask {
@@ -281,7 +281,7 @@ fn components_with_a_sole_exit_keep_their_bounds_and_do_not_add_them_up() {
 /// same chain with one state in each gives the truth.
 #[test]
 fn a_b_that_is_tiny_on_most_of_a_component_with_a_sole_exit_is_still_iterated() {
-    fn solve<N: Number>(width: usize) -> Answer<N> {
+    fn solve<N: Number>(width: usize) -> Solved<N> {
         let (layers, ring, mut random) = (100, 20, Rng::with_seed(9));
         let (live, mut edges) = (layers * width, Vec::new());
         for (layer, at) in iproduct!(0..layers, 0..width) {
@@ -376,21 +376,5 @@ fn the_long_run_is_within_its_bounds() {
                 .map(|state| y.at(state, 0))
                 .all(|y| (y.value - 1.0).abs() <= relative_error(y.error) && y.error <= tolerance)
         );
-    }
-}
-
-#[test]
-fn a_problem_serves_other_weights_of_its_pattern() {
-    for live in [40, 700] {
-        let first = random_chain(&mut Rng::with_seed(2), live, 2, 3);
-        let second = first.clone().map(|weight| 1.0 + weight % 7.0);
-        let mut problem = prepared(&first, &[live, live + 1], None);
-        for weights in [&first, &second] {
-            problem.forget_weights();
-            let mut x = Unknowns::<f64>::zeros(live + 2, 1);
-            problem.solve(weights, Reach::One, &mut x, &RightSide::Ones, 1e-9, false).unwrap();
-            let (fresh, _) = solve::<f64>(weights, Ask::Time, None, 1e-9).unwrap();
-            assert!((x.at(0, 0).value / fresh[0].value).ln().abs() <= x.errors[0] + fresh[0].error);
-        }
     }
 }

@@ -4,7 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::matrix::{Matrix, PACKING_GAIN, raise, raised};
-use super::rounding::Rounding;
+use super::rounding::StepError;
 use super::series::{Coefficients, Polynomials};
 use super::stepper::Stepper;
 use crate::matrix::{Csr, Dense, add_multiple};
@@ -19,7 +19,7 @@ pub struct Powers<N> {
     /// With rates, the ticks in a unit of time, and the series within a tick.
     pub uniformised: Option<(f64, Polynomials<N>)>,
     pub levels: Vec<Matrix<N>>,
-    pub rounding: Rounding,
+    pub rounding: StepError,
     effort: f64,
 }
 
@@ -91,7 +91,7 @@ impl<N: Number> Powers<N> {
             }
             None => (None, step),
         };
-        Ok(Self { uniformised, levels: vec![first], rounding: Rounding::of::<W, N>(stepper, terms), effort: 0.0 })
+        Ok(Self { uniformised, levels: vec![first], rounding: StepError::of::<W, N>(stepper, terms), effort: 0.0 })
     }
 
     pub fn size(&self) -> usize {

@@ -9,7 +9,7 @@ use crate::number::{Number, Weight};
 const MOST_STEPS: [f64; 2] = [1.8, 350.0];
 
 #[derive(Clone, Copy)]
-pub struct Rounding {
+pub struct StepError {
     /// The log error that a path gains with each step, and with each tick.
     per_step: f64,
     per_tick: f64,
@@ -19,7 +19,7 @@ pub struct Rounding {
     absolute: f64,
 }
 
-impl Rounding {
+impl StepError {
     pub fn of<W: Weight, N: Number>(stepper: &Stepper<'_, W>, terms: usize) -> Self {
         let size = stepper.live().len() as f64 + 1.0;
         let product = (size + 3.0) * N::UNIT;
@@ -34,7 +34,7 @@ impl Rounding {
         }
     }
 
-    /// The log error of every entry after so many ticks, beside [`Rounding::doubt`].
+    /// The log error of every entry after so many ticks, beside [`StepError::doubt`].
     pub fn error(&self, ticks: f64) -> f64 {
         let mut steps = self.terms * (ticks + 4.0);
         if self.absolute > 0.0 {

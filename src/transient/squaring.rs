@@ -2,7 +2,7 @@
 
 use super::matrix::in_full;
 use super::powers::{Powers, Progress};
-use super::rounding::Rounding;
+use super::rounding::StepError;
 use super::runs::{Courses, Runs};
 use super::stepper::Stepper;
 use super::vectors::Wanted;
@@ -65,7 +65,7 @@ impl<W: Weight> Stepper<'_, W> {
         };
         let choices = (0..=ticks.log2().clamp(0.0, 1000.0) as usize).map(|levels| (levels, work(levels)));
         let (levels, work) = choices.fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best });
-        Plan { levels, terms, work, error: Rounding::of::<W, N>(self, terms).error(ticks) }
+        Plan { levels, terms, work, error: StepError::of::<W, N>(self, terms).error(ticks) }
     }
 
     pub(super) fn by_squaring<N: Number>(&self, runs: &Runs<'_, N>, plan: Plan) -> Result<Courses<W>> {
@@ -103,7 +103,7 @@ struct Reader<'a, W, N> {
     runs: &'a Runs<'a, N>,
     courses: Courses<W>,
     rate: Option<f64>,
-    rounding: Rounding,
+    rounding: StepError,
     /// With rates, the longest path that the series for one tick has.
     steps_per_tick: f64,
     input_sums: Vec<f64>,

@@ -154,7 +154,7 @@ def test_a_pickled_report_gives_all_that_the_first_does(exact: bool) -> None:
 def test_names_stay_text_in_a_table_and_a_picture(tmp_path: Path) -> None:
     report = kq.Chain({"<b>&": {"</td>": 0.5, "<i>": 0.5}}).solve()
     cells = [cell.text for cell in ElementTree.fromstring(f"<div>{report._repr_html_()}</div>").iter("th")]
-    assert {"<b>&", "absorption </td>"} <= set(cells)
+    assert {"<b>&", "ends in </td>"} <= set(cells)
     report.plot().save(tmp_path / "plot.svg")
     assert "<b>&" in "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
     with pytest.raises(kq.InputError, match="svg"):
@@ -163,5 +163,5 @@ def test_names_stay_text_in_a_table_and_a_picture(tmp_path: Path) -> None:
 
 def test_a_long_report_shows_only_its_first_rows() -> None:
     report = fair_walk(5000).solve()
-    assert report._repr_html_().count("<tr>") == 31 and "4999 rows" in report._repr_html_()
+    assert report._repr_html_().count("<tr>") == 31 and "4969 rows" in report._repr_html_()
     assert len(repr(report).splitlines()) < 100

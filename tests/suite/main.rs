@@ -19,6 +19,7 @@ mod library;
 mod measures;
 mod passage;
 mod release;
+mod reports;
 mod rules;
 mod schedules;
 mod studies;

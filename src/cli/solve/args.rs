@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::args::{Common, Ends, Level, Times, level, one_of, times};
+use crate::cli::args::{Common, Ends, Level, Sending, Times, level, one_of, times};
 use crate::cli::source::Input;
 use crate::{Fraction, Measure};
 
@@ -13,6 +13,7 @@ use crate::{Fraction, Measure};
 Examples:
   kumquat solve ratings.csv --at 1,5,10
   kumquat solve cohort.csv --cost payoffs.csv --discount 3.5% --at 30 --start Well=900,Ill=100
+  kumquat solve plans.csv --unit month --title Churn -o churn.html
   kumquat solve array.csv --measures long_run
   kumquat solve paths.csv --layout paths --measures removal --plot removal.svg")]
 pub struct SolveArgs {
@@ -41,9 +42,8 @@ pub struct SolveArgs {
     /// Give fractions instead of floats
     #[arg(long)]
     pub exact: bool,
-    /// Write the result table as CSV too; - for standard output alone
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub sending: Sending,
     #[command(flatten)]
     pub input: Input,
 }

@@ -7,14 +7,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 pub use self::args::SolveArgs;
 use crate::analysis::{MOST_TIMES, Start};
 use crate::cli::output::{self, Files};
 use crate::cli::progress;
 use crate::cli::source::{self, Source};
-use crate::render::{CasesView, View, show};
+use crate::render::{CasesView, Unit, View, show};
 use crate::{Chain, Groups, Layout, Measure, Mix, Payoffs, Question, Report, Weight};
 
 /// The rows of a long table that a terminal gets, and that a pipe or a file does.
@@ -27,17 +27,22 @@ pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
         args.payoffs.cost.iter().chain(&args.start).chain(&args.group).map(Path::new).chain([&*args.source]),
     );
     let picture = files.plot(args.common.plot.as_deref())?;
-    let table = files.open_any(args.output.as_deref(), &["csv"])?;
+    let document = files.document(args.sending.output.as_deref())?;
     let (began, mut reading) = (Instant::now(), args.input.options()?);
     // A payoff that is no file may be a column of the source's own table.
     reading.file.payoff_columns = args.payoffs.cost.iter().filter(|name| !Path::new(name).is_file()).cloned().collect();
     reading.file.targets.clone_from(&args.ends.target);
     reading.file.has_conversions = reading.file.layout == Some(Layout::Paths)
         && args.wanted.measures.iter().flatten().any(|&measure| measure == Measure::Attribution);
-    let cases = match &args.by {
+    let mut cases = match &args.by {
         Some(column) => source::load_cases::<W>(&args.source, column, &reading)?,
         None => vec![(String::new(), source::load::<W>(&args.source, &reading)?)],
     };
+    let (name, first) = (cases[0].1.title.clone(), &cases[0].1);
+    let unit = args.sending.unit.clone().map_or_else(|| Ok(first.unit()), |unit| unit.checked(&first.notes))?;
+    if let Some(title) = &args.sending.title {
+        cases.iter_mut().for_each(|(_, source)| source.title.clone_from(title));
+    }
     let (read, options) = (began.elapsed(), args.common.options());
     let mut answers = Vec::new();
     for ((value, source), payoffs) in cases.iter().zip(payoffs(args, &cases)?) {
@@ -52,62 +57,66 @@ pub fn run<W: Weight>(args: &SolveArgs) -> Result<()> {
         });
     }
     let seconds = (read.as_secs_f64(), (began.elapsed() - read).as_secs_f64());
-    let mut views = cases
+    let views = cases
         .iter()
         .zip(&answers)
-        .map(|((value, source), (report, _))| (value.clone(), view(args, source, report)))
+        .map(|((value, source), (report, _))| (value.clone(), view(args, source, report, &unit)))
         .collect_vec();
     let (source, question) = (&cases[0].1, &answers[0].1);
     let most_rows = if io::stdout().is_terminal() { TERMINAL_ROWS } else { PIPED_ROWS };
 
+    let payoffs = show::payoffs(question, &unit);
+    let write_heading = |out: &mut dyn Write, lines: &[String]| {
+        lines.iter().chain(&payoffs).try_for_each(|line| writeln!(out, "{line}"))
+    };
+
     let Some(column) = &args.by else {
-        let (_, view) = views.remove(0);
+        let (_, view) = &views[0];
         let picture =
             picture.map(|file| file.fill_with(&view.picture(&source.chain, question, &options)?)).transpose()?;
-        let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
+        let document = document.map(|file| {
+            let mut document = view.document(&source.chain, question, &options);
+            document.reading[0].insert_str(0, &format!("{name}: "));
+            file.fill_document(document)
+        });
+        let document = document.transpose()?;
         progress::warn(&view.warnings);
         output::print(|out| match args.common.json {
             true => Ok(view.write_json(out, seconds)?),
-            false => Ok(write_heading(out, &source.summary(), args, question)
-                .and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?),
+            false => {
+                Ok(write_heading(out, &[source.summary()]).and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?)
+            }
         })?;
-        return output::commit([picture, table]);
+        return output::commit([picture, document]);
     };
     let view = CasesView::new(column, views);
+    let notes = cases.iter().flat_map(|(_, source)| source.notes.clone()).unique().collect_vec();
+    let summary = |title: &str| {
+        let count = show::counted(cases.len(), "case");
+        chain!([format!("{title}: {count} by '{}'", show::plain(column))], show::read_as(&notes)).collect_vec()
+    };
     let picture = picture.map(|file| file.fill_with(&view.picture()?)).transpose()?;
-    let table = table.map(|file| file.fill(|out| Ok(view.write_csv(out)?))).transpose()?;
+    let reading = chain!(summary(&name), payoffs.clone()).collect();
+    let document = document.map(|file| file.fill_document(view.document(reading))).transpose()?;
     progress::warn(&view.warnings());
-    let notes = cases.iter().flat_map(|(_, source)| &source.notes).unique().join("; ");
-    let count = show::counted(cases.len(), "case");
-    let summary = format!("{}: {count} by '{}'\nRead as: {}", source.title, show::plain(column), show::plain(&notes));
     output::print(|out| match args.common.json {
         true => Ok(view.write_json(out, seconds)?),
         false => {
-            Ok(write_heading(out, &summary, args, question).and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?)
+            Ok(write_heading(out, &summary(&source.title)).and_then(|()| view.write_text(out, most_rows, ALL_ROWS))?)
         }
     })?;
-    output::commit([picture, table])
+    output::commit([picture, document])
 }
 
-fn view<'a, W: Weight>(args: &SolveArgs, source: &'a Source<W>, report: &'a Report) -> View<'a> {
+fn view<'a, W: Weight>(args: &SolveArgs, source: &'a Source<W>, report: &'a Report, unit: &Unit) -> View<'a> {
     let mut view = View::new(&source.chain, report);
-    (view.title, view.unit) = (source.title.clone(), source.unit());
+    (view.title, view.unit) = (source.title.clone(), unit.clone());
     view.reading.clone_from(&source.notes);
     view.warnings.splice(..0, source.warnings.iter().cloned());
     if let Some(levels) = &args.wanted.quantiles {
         view.levels = levels.iter().map(|level| level.typed.clone()).collect();
     }
     view
-}
-
-fn write_heading<W: Weight>(
-    out: &mut dyn Write,
-    summary: &str,
-    args: &SolveArgs,
-    question: &Question<W>,
-) -> io::Result<()> {
-    writeln!(out, "{summary}")?;
-    if args.payoffs.cost.is_empty() { Ok(()) } else { writeln!(out, "Payoffs: {}", payoff_notes(args, question)) }
 }
 
 /// All but the payoffs.
@@ -159,12 +168,4 @@ fn payoffs_named<W: Weight>(args: &SolveArgs, name: &str, chains: &[(&str, &Chai
         bail!("--cost: no file or reward model is named '{name}'; the reward models are {models}");
     }
     Ok(Payoffs::read_for_cases(name, args.by.as_deref(), chains, &args.input.file.options())?)
-}
-
-/// How each payoff was read, and how they are counted.
-fn payoff_notes<W: Weight>(args: &SolveArgs, question: &Question<W>) -> String {
-    let discount =
-        args.payoffs.discount.as_ref().map(|rate| format!("discounted at {}", show::per_cent(rate.to_f64())));
-    let half_cycle = args.payoffs.half_cycle.then(|| "half-cycle corrected".into());
-    question.payoffs.notes.iter().map(|note| show::plain(note)).chain(discount).chain(half_cycle).join("; ")
 }

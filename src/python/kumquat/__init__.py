@@ -13,7 +13,7 @@ board game. Bad input raises `InputError`, and an answer that cannot be proven r
 
 from ._by_time import by_time
 from ._chain import Chain
-from ._check import Result, check
+from ._check import Result, Results, check
 from ._errors import InputError, KumquatWarning, Refused
 from ._game import Outlook, query
 from ._native import VERSION
@@ -35,6 +35,7 @@ __all__ = [
     "Refused",
     "Report",
     "Result",
+    "Results",
     "StudyReport",
     "by_time",
     "check",

@@ -280,9 +280,8 @@ class Chain:
         return self._again.title if isinstance(self._again, Source) else ""
 
     @property
-    def _unit(self) -> str:
-        is_game = isinstance(self._again, Source) and self._again.is_game
-        return "turns" if is_game else "time" if self._base.has_rates else "steps"
+    def _unit(self) -> str | None:
+        return "turn" if isinstance(self._again, Source) and self._again.is_game else None
 
     def _form(self, exact: bool) -> _native.Chain:
         return self._base if bool(exact) == self._base.is_exact else self._other
@@ -322,6 +321,8 @@ class Chain:
         max_iterations: int | None = None,
         exact: bool = False,
         threads: int | None = None,
+        title: str | None = None,
+        unit: str | None = None,
     ) -> Report:
         """How long the chain lasts and how it ends, with a proven error bound.
 
@@ -356,6 +357,8 @@ class Chain:
             exact: Give `Fraction`s. A float of up to 15 digits stands for that decimal, and any other for the simplest
                 fraction that rounds to it: 0.1 is a tenth, and 1/6 a sixth.
             threads: By default, a large job uses every core.
+            title: The heading of its pictures and its page.
+            unit: What a step or a unit of time is called there and in its tables, such as "month". It converts nothing.
 
         Raises:
             InputError: The question is wrong, or past a limit.
@@ -386,11 +389,17 @@ class Chain:
             method or "auto",
             one_float(tolerance, "tolerance"),
             whole_or_none("max_iterations", max_iterations, 0),
-            threads_of(threads),
+            None if threads is None else threads_of(threads),
+            title,
+            unit,
         )
         answer = self._form(exact).solve(asked)
         warn(answer.warnings)
-        return Report(self, asked, exact, answer)
+        report = Report(self, asked, exact, answer)
+        if unit is not None:
+            # A unit that cannot be used is refused now, and not when the report is first shown.
+            answer.text(report._captions(), 0)
+        return report
 
     def stationary(self, *, exact: bool = False, tolerance: float = 1e-9) -> Array:
         """The stationary distribution, in the order of `states`. The chain must have one closed class.

@@ -60,6 +60,21 @@ class Result:
         return f"Result(property={self.property!r}, constants={self.constants!r}, {outcome})"
 
 
+class Results(list[Result]):
+    """What `check` found: a list of `Result`. Pickled or sliced, it is a plain list."""
+
+    def __init__(self, results: list[Result], checked: _native.Checked, source: str) -> None:
+        super().__init__(results)
+        self._checked, self._source = checked, source
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return list, (self[:],)
+
+    def save(self, path: Path, *, title: str | None = None) -> None:
+        """Writes a page (`.html`), a workbook (`.xlsx`) or the table (`.csv`), as `kumquat check -o` does."""
+        self._checked.save(os.path.expanduser(path), title or self._source, self._source)
+
+
 def check(
     model: Path | Chain,
     property: Path | Iterable[Path],
@@ -73,7 +88,7 @@ def check(
     exact: bool = False,
     threads: int | None = None,
     **flags: Any,
-) -> list[Result]:
+) -> Results:
     """Answers properties in PCTL, CSL, LTL or CTL, with a result for each property and each setting of the constants.
 
     Args:
@@ -108,7 +123,7 @@ def check(
         constants = [*(own for own in subject.settings if own[0] not in anew), *constants]
     effort = Effort.of(None, tolerance, max_iterations, exact, threads)
     located = subject.located if isinstance(subject, Source) else subject
-    found, warnings = _native.check(
+    found, warnings, checked = _native.check(
         located, files[0] if files else None, texts, picked, (table, constants, sought), effort
     )
     results = [_result(json.loads(text), model) for text in found]
@@ -117,7 +132,8 @@ def check(
     if refusals and len(refusals) == len(results):
         raise Refused(refusals[0])
     warn(refusals)
-    return results
+    source = model._title if isinstance(model, Chain) else os.path.basename(model)
+    return Results(results, checked, source or "A Markov chain")
 
 
 def _cases(cases: Any) -> _native.Cases | None:

@@ -21,6 +21,7 @@ class Position(NamedTuple):
     position: list[int] | None
     turn: int
     quantiles: list[float] | None
+    visits: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Outlook:
         method: The method that gave the answer.
         cross_check: The second method and how far it differed, if one ran.
         warnings: What there is to know about the answer.
+        visits: If they were asked for, the expected spins from each position.
     """
 
     position: list[int]
@@ -50,12 +52,17 @@ class Outlook:
     method: str
     cross_check: dict[str, Any] | None
     warnings: list[str]
+    visits: dict[int, Any]
     _text: str = field(repr=False)
     _asked: tuple[Position, Effort] = field(repr=False)
 
-    def plot(self) -> Picture:
-        """The length of the game beside who wins, as `kumquat query --plot` draws it."""
-        return Picture(_native.query(*self._asked, True)[3] or "")
+    def plot(self, *, title: str | None = None, unit: str | None = None) -> Picture:
+        """Any visits, or else the length of the game beside who wins, as `kumquat query --plot` draws it."""
+        return Picture(_native.query(*self._asked, (title, unit, None))[3] or "")
+
+    def save(self, path: Path, *, title: str | None = None, unit: str | None = None) -> None:
+        """Writes a page (`.html`), a workbook (`.xlsx`) or the main table (`.csv`), as `kumquat query -o` does."""
+        _native.query(*self._asked, (title, unit, os.path.expanduser(path)))
 
     def __str__(self) -> str:
         return self._text
@@ -68,6 +75,7 @@ def query(
     game: Path = "kumquat-o",
     players: int | None = None,
     quantiles: float | Iterable[float] | None = None,
+    visits: bool = False,
     method: str | None = None,
     tolerance: float = 1e-9,
     max_iterations: int | None = None,
@@ -82,6 +90,7 @@ def query(
         game: A built-in game, or a rule file.
         players: How many play. By default as in the position, or the rules.
         quantiles: Their levels; by default 0.25, 0.5, 0.75 and 0.95.
+        visits: Also how often the player to spin visits each position, in playing on to the goal.
         method: By default Gauss-Seidel, with a cross-check. A game can also use dp and race.
 
     The other keywords are those of `Chain.solve`.
@@ -96,9 +105,9 @@ def query(
         raise InputError(f"the position is for {len(seats)} players, but players= is {players}")
     levels = None if quantiles is None else _numbers.floats(quantiles, "quantiles")
     path = anchored(os.path.expanduser(game))
-    asked = Position(path, whole_or_none("players", players, 0), seats, whole("turn", turn, 1), levels)
+    asked = Position(path, whole_or_none("players", players, 0), seats, whole("turn", turn, 1), levels, bool(visits))
     effort = Effort.of(method, tolerance, max_iterations, exact, threads)
-    found, text, warnings, _ = _native.query(asked, effort, False)
+    found, text, warnings, _ = _native.query(asked, effort, None)
     warn(warnings)
     fields = json.loads(found)
     return Outlook(
@@ -112,6 +121,7 @@ def query(
         fields["method"],
         fields["cross_check"],
         warnings,
+        {int(at): _numbers.value(count) for at, count in fields.get("visits", {}).items()},
         text,
         (asked, effort),
     )

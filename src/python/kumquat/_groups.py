@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ._errors import InputError, is_a
@@ -34,7 +34,8 @@ def of(states: States, keyword: str, given: Any) -> Groups:
 
 def picked(states: States, groups: Groups, keyword: str, given: Any) -> list[int] | None:
     """The states that a keyword picks, where a group's name stands for its states."""
-    items = several(given) if isinstance(given, (list, Hashable)) and given is not None else []
+    given = listed(given) if isinstance(given, Iterator) else given
+    items = several(given) if groups and isinstance(given, (list, Hashable)) and given is not None else []
     named = [item for item in items if isinstance(item, Hashable) and item in groups]
     if not named:
         return states.picked(keyword, given)

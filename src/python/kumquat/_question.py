@@ -35,6 +35,8 @@ class Asked(NamedTuple):
     tolerance: float = 1e-9
     max_iterations: int | None = None
     threads: int | None = None
+    title: str | None = None
+    unit: str | None = None
 
 
 class Effort(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,7 +15,7 @@ from ._errors import InputError
 from ._numbers import Array, by_key, column, quantiles, value
 from ._question import Asked
 from ._sent import SHOWN, Sent
-from ._show import Picture
+from ._show import Captions, Picture
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,7 +85,7 @@ class Report:
         self._chain, self._asked, self._exact, self._answer = chain, asked, exact, answer
 
     def __reduce__(self) -> tuple[Any, ...]:
-        answer = self._answer if isinstance(self._answer, Sent) else Sent(self._answer, self._chain._unit)
+        answer = self._answer if isinstance(self._answer, Sent) else Sent(self._answer, self._captions())
         return Report, (self._chain, self._asked, self._exact, answer)
 
     @cached_property
@@ -227,17 +228,28 @@ class Report:
             headings, values = headings[1:], values[:, 1:]
         return pd.DataFrame(values, index, headings, copy=False).infer_objects()
 
-    def plot(self) -> Picture:
+    def _captions(self, title: str | None = None, unit: str | None = None) -> Captions:
+        chain, asked = self._chain, self._asked
+        title, unit = title or asked.title or chain._title, unit or asked.unit or chain._unit
+        return Captions(str(title), unit and str(unit), chain._notes, chain._warnings)
+
+    def _solved(self) -> _native.Report:
+        """A report that was pickled has to solve again."""
+        return self._chain._form(self._exact).solve(self._asked) if isinstance(self._answer, Sent) else self._answer
+
+    def plot(self, *, title: str | None = None, unit: str | None = None) -> Picture:
         """The picture that `kumquat solve --plot` draws. It shows itself in a notebook, and has `save(path)`."""
-        chain, answer = self._chain, self._answer
-        solved = chain._form(self._exact).solve(self._asked) if isinstance(answer, Sent) else answer
-        return Picture(solved.picture(chain._title, chain._unit))
+        return Picture(self._solved().picture(self._captions(title, unit)))
+
+    def save(self, path: str | os.PathLike[str], *, title: str | None = None, unit: str | None = None) -> None:
+        """Writes a page (`.html`), a workbook (`.xlsx`) or the main table (`.csv`), as `kumquat solve -o` does."""
+        self._solved().save(os.path.expanduser(path), self._captions(title, unit))
 
     def __repr__(self) -> str:
-        return self._answer.text(self._chain._unit, SHOWN)
+        return self._answer.text(self._captions(), SHOWN)
 
     def _repr_html_(self) -> str:
         html = ""
-        for headings, rows, left_out in self._answer.listings(self._chain._unit, SHOWN):
+        for headings, rows, left_out in self._answer.listings(self._captions(), SHOWN):
             html += _show.table(headings, rows, f"to_pandas() has the other {left_out} rows." if left_out else "")
         return html + "".join(map(_show.paragraph, [f"{self._answer.proof}.", *self.warnings]))

@@ -7,21 +7,23 @@ from functools import cached_property
 
 from . import _native
 from ._numbers import Column
+from ._show import Captions
 
 # The rows that a report shows of itself.
 SHOWN = 30
 
 
 class Sent:
-    """Stands in for `_native.Report`, but for the picture."""
+    """Stands in for `_native.Report`, but for pictures and files."""
 
-    def __init__(self, answer: _native.Report, unit: str) -> None:
+    def __init__(self, answer: _native.Report, captions: Captions) -> None:
         self.error_bound, self.guarantees, self.proof = answer.error_bound, answer.guarantees, answer.proof
         self.states, self.last_row, self.groups = answer.states, answer.last_row, answer.groups
         self.endings, self.parts = answer.endings, answer.parts
         self.times, self.warnings = answer.times, answer.warnings
         self._arrays = {key: answer.array(*key) for key in answer.contents}
-        self._json, self._text, self._listings = answer.rows(), answer.text(unit, SHOWN), answer.listings(unit, SHOWN)
+        self._json = answer.rows()
+        self._text, self._listings = answer.text(captions, SHOWN), answer.listings(captions, SHOWN)
         self._tables = [answer.table(by_time) for by_time in ([False, True] if self.times else [False])]
 
     @cached_property
@@ -39,8 +41,8 @@ class Sent:
         headings, values = self._tables[by_time]
         return headings, copy(values)
 
-    def listings(self, unit: str, rows: int) -> list[tuple[list[str], list[list[str]], int]]:
+    def listings(self, captions: Captions, rows: int) -> list[tuple[list[str], list[list[str]], int]]:
         return self._listings
 
-    def text(self, unit: str, rows: int) -> str:
+    def text(self, captions: Captions, rows: int) -> str:
         return self._text

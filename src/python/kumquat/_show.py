@@ -4,8 +4,18 @@ from __future__ import annotations
 
 import os
 from html import escape
+from typing import NamedTuple
 
 from . import _native
+
+
+class Captions(NamedTuple):
+    """What a report is shown with."""
+
+    title: str
+    unit: str | None
+    notes: list[str]
+    warnings: list[str]
 
 
 class Picture:

@@ -217,6 +217,8 @@ class States:
         """The states that a keyword picks: by name, by a predicate or by a mask."""
         if given is None:
             return None
+        if self.objects is None and type(given) is int and 0 <= given < len(self.chain):
+            return [given]
         if callable(given) and self.find(given) is None:
             numbers = [number for number, state in enumerate(self.at(None)) if given(state)]
         elif is_a(given, "pandas", "Series") and _kind(given) == "b":

@@ -87,6 +87,12 @@ class StudyReport:
         """The draws, the tornado and the trace, as far as they were asked for; or else the plane with its frontier."""
         return Picture(self._finished.picture())
 
+    def save(self, path: str | os.PathLike[str], *, title: str | None = None) -> None:
+        """Writes a page (`.html`), a workbook (`.xlsx`) or the main table (`.csv`), as `kumquat study -o` does."""
+        if isinstance(self._finished, _Copy):
+            raise InputError("a study's report that was pickled cannot be saved; save it where it was made")
+        self._finished.save(os.path.expanduser(path), title)
+
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_finished": _Copy(self._finished)}
 

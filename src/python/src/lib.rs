@@ -32,7 +32,7 @@ mod _native {
     #[pymodule_export]
     use super::schedule::by_time;
     #[pymodule_export]
-    use super::sources::{check, query, read_source};
+    use super::sources::{Checked, check, query, read_source};
     #[pymodule_export]
     use super::study::{FinishedStudy, study};
     #[pymodule_export]

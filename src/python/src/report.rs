@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::iproduct;
-use kumquat::render::{View, show};
+use kumquat::cli::{save_document, save_picture};
+use kumquat::render::{Document, Unit, View, show};
 use kumquat::{Keys, LastRow, Measure, Options, Part, Question, Value};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -21,6 +22,7 @@ const MOST_VALUES: usize = 500_000_000;
 trait Solved: Send + Sync {
     fn view<'a>(&'a self, report: &'a kumquat::Report) -> View<'a>;
     fn picture(&self, view: &View<'_>) -> kumquat::Result<String>;
+    fn document<'a>(&'a self, view: &'a View<'_>) -> Document<'a>;
 }
 
 impl<W: kumquat::Weight> Solved for (Arc<kumquat::Chain<W>>, Question<W>, Options) {
@@ -31,7 +33,15 @@ impl<W: kumquat::Weight> Solved for (Arc<kumquat::Chain<W>>, Question<W>, Option
     fn picture(&self, view: &View<'_>) -> kumquat::Result<String> {
         view.picture(&self.0, &self.1, &self.2)
     }
+
+    fn document<'a>(&'a self, view: &'a View<'_>) -> Document<'a> {
+        view.document(&self.0, &self.1, &self.2)
+    }
 }
+
+/// The title, the unit of time, and what was noted and warned of in reading the chain.
+#[derive(FromPyObject)]
+pub struct Captions(String, Option<String>, Vec<String>, Vec<String>);
 
 #[pyclass(frozen, module = "kumquat._native")]
 pub struct Report {
@@ -51,6 +61,16 @@ impl Report {
 
     fn view(&self) -> View<'_> {
         self.solved.view(&self.report)
+    }
+
+    fn captioned(&self, Captions(title, unit, notes, warned): Captions) -> Result<View<'_>> {
+        let mut view = self.view();
+        if let Some(unit) = unit {
+            view.unit = unit_of(&unit)?.checked(&notes).map_err(Failure::of("unit"))?;
+        }
+        (view.title, view.reading) = (show::plain(&title), notes);
+        view.warnings = [warned, self.warnings()].concat();
+        Ok(view)
     }
 
     /// The keys that a measure's array has in Python, where those are states and groups: all that it could have.
@@ -198,29 +218,31 @@ impl Report {
     }
 
     /// The tables of the text, each with its heading and the count of rows that are left out.
-    fn listings(&self, unit: &str, rows: usize) -> Vec<(Vec<String>, Vec<Vec<String>>, usize)> {
-        let mut view = self.view();
-        view.unit = unit;
-        view.listings(rows).into_iter().map(|listing| (listing.heading, listing.rows, listing.left_out)).collect()
+    fn listings(&self, captions: Captions, rows: usize) -> Result<Vec<(Vec<String>, Vec<Vec<String>>, usize)>> {
+        let listings = self.captioned(captions)?.listings(rows);
+        Ok(listings.into_iter().map(|listing| (listing.heading, listing.rows, listing.left_out)).collect())
     }
 
-    fn text(&self, unit: &str, rows: usize) -> Result<String> {
-        let (mut view, mut text) = (self.view(), Vec::new());
-        view.unit = unit;
-        view.write_text(&mut text, rows, ": see them all with to_pandas()")?;
+    fn text(&self, captions: Captions, rows: usize) -> Result<String> {
+        let mut text = Vec::new();
+        self.captioned(captions)?.write_text(&mut text, rows, ": see them all with to_pandas()")?;
         Ok(String::from_utf8_lossy(&text).trim_end().into())
     }
 
-    fn picture(&self, py: Python<'_>, title: &str, unit: &str) -> Result<String> {
-        jobs::run(py, self.threads, || {
-            let mut view = self.view();
-            (view.title, view.unit) = (show::plain(title), unit);
-            Ok(self.solved.picture(&view)?)
-        })
+    fn picture(&self, py: Python<'_>, captions: Captions) -> Result<String> {
+        jobs::run(py, self.threads, || Ok(self.solved.picture(&self.captioned(captions)?)?))
     }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, captions: Captions) -> Result<()> {
+        jobs::run(py, self.threads, || Ok(save_document(&path, self.solved.document(&self.captioned(captions)?))?))
+    }
+}
+
+pub fn unit_of(typed: &str) -> Result<Unit> {
+    typed.parse().map_err(Failure::of("unit"))
 }
 
 #[pyfunction]
 pub fn write_picture(py: Python<'_>, path: PathBuf, svg: &str) -> Result<()> {
-    py.detach(|| Ok(kumquat::cli::save_picture(&path, svg)?))
+    py.detach(|| Ok(save_picture(&path, svg)?))
 }

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use kumquat::cli::save_document;
 use kumquat::render::{GameView, show};
-use kumquat::{Constants, Finding, Fraction, Game, Properties, Query, ReadOptions, Source, SourceOptions};
+use kumquat::{Constants, Finding, Findings, Fraction, Game, Properties, Query, ReadOptions, Source, SourceOptions};
 use pyo3::prelude::*;
 
 use super::chain::{Chain, Held};
 use super::jobs;
 use super::question::options;
 use super::reading::{Flags, Read};
+use super::report::unit_of;
 use super::words::{Failure, Result, spelled, warnings};
 
 #[derive(FromPyObject)]
@@ -100,7 +102,17 @@ fn in_fractions(form: &Py<PyAny>) -> kumquat::Result<kumquat::Chain<Fraction>> {
     }
 }
 
-/// Gives each result as JSON, and the warnings. The `model` is a source, or a chain with its `Chain._form`.
+#[pyclass(frozen, module = "kumquat._native")]
+pub struct Checked(Findings);
+
+#[pymethods]
+impl Checked {
+    fn save(&self, py: Python<'_>, path: PathBuf, title: &str, source: &str) -> Result<()> {
+        jobs::run(py, None, || Ok(save_document(&path, self.0.document(&show::plain(title), source))?))
+    }
+}
+
+/// Gives each result as JSON, the warnings, and what can save them. The `model` is a source, or a chain with its `Chain._form`.
 #[pyfunction]
 pub fn check(
     model: &Bound<'_, PyAny>,
@@ -109,7 +121,7 @@ pub fn check(
     names: Vec<String>,
     given: GivenConstants,
     effort: Effort,
-) -> Result<(Vec<String>, Vec<String>)> {
+) -> Result<(Vec<String>, Vec<String>, Checked)> {
     let options = options(None, effort.tolerance, effort.max_iterations)?;
     let properties = file.map(Properties::read_file).transpose()?.unwrap_or_default();
     let properties = texts.iter().fold(properties, |properties, text| properties.and(text));
@@ -133,7 +145,7 @@ pub fn check(
         result.value.as_ref().err().inspect(|reason| object["refused"] = spelled(&reason.message()).into());
         object.to_string()
     };
-    Ok((findings.results.iter().map(json).collect(), warnings(&findings.warnings)))
+    Ok((findings.results.iter().map(json).collect(), warnings(&findings.warnings), Checked(findings)))
 }
 
 #[derive(FromPyObject)]
@@ -143,26 +155,40 @@ pub struct Position {
     position: Option<Vec<i64>>,
     turn: usize,
     quantiles: Option<Vec<f64>>,
+    visits: bool,
 }
 
-/// Gives the outlook as JSON and as text, the warnings, and the picture if it is to be `drawn`.
+/// A title, a unit of time, and the file to save a document to.
+#[derive(FromPyObject)]
+pub struct Drawing(Option<String>, Option<String>, Option<PathBuf>);
+
+/// Gives the outlook as JSON and as text, the warnings, and the picture if there is a `drawing` with no file.
 #[pyfunction]
 pub fn query(
     py: Python<'_>,
     asked: Position,
     effort: Effort,
-    drawn: bool,
+    drawing: Option<Drawing>,
 ) -> Result<(String, String, Vec<String>, Option<String>)> {
     let options = options(effort.method.as_deref(), effort.tolerance, effort.max_iterations)?;
     let mut query = Query::default();
-    (query.position, query.turn, query.histogram) = (asked.position, asked.turn, drawn);
+    (query.position, query.turn, query.histogram) = (asked.position, asked.turn, drawing.is_some());
+    query.visits = asked.visits;
     asked.quantiles.into_iter().for_each(|levels| query.levels = levels);
     jobs::run(py, effort.threads, || {
         let game = Game::open(&asked.game, asked.players)?;
         let outlook = if effort.exact { game.query_exact(&query, &options) } else { game.query(&query, &options) }?;
-        let (view, mut text) = (GameView::new(&game, &query, &options, &outlook), Vec::new());
+        let (mut view, mut text, mut picture) = (GameView::new(&game, &query, &options, &outlook), Vec::new(), None);
         view.write_text(&mut text)?;
-        let (text, picture) = (String::from_utf8_lossy(&text).trim_end().into(), drawn.then(|| view.picture()));
-        Ok((view.json().to_string(), text, warnings(&outlook.warnings), picture.transpose()?))
+        if let Some(Drawing(title, unit, path)) = drawing {
+            view.title = title.unwrap_or(view.title);
+            view.unit = unit.map_or(Ok(view.unit), |unit| unit_of(&unit))?;
+            match path {
+                Some(path) => save_document(&path, view.document())?,
+                None => picture = Some(view.picture()?),
+            }
+        }
+        let text = String::from_utf8_lossy(&text).trim_end().into();
+        Ok((view.json().to_string(), text, warnings(&outlook.warnings), picture))
     })
 }

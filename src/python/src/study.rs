@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use itertools::Itertools;
-use kumquat::render::{StudyCell, StudyView};
+use kumquat::cli::save_document;
+use kumquat::render::{DataCell, StudyView};
 use kumquat::{Draws, Options, Study, StudyQuestion, StudyReport, Table};
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
@@ -95,6 +96,14 @@ impl FinishedStudy {
         jobs::run(py, None, || Ok(StudyView::new(&self.report).picture()?))
     }
 
+    fn save(&self, py: Python<'_>, path: PathBuf, title: Option<String>) -> Result<()> {
+        jobs::run(py, None, || {
+            let mut document = StudyView::new(&self.report).document();
+            document.title = title.unwrap_or(document.title);
+            Ok(save_document(&path, document)?)
+        })
+    }
+
     /// A table's headings and rows, if the report has it. That of the draws has only its headings.
     fn table<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Option<(Vec<String>, Rows<'py>)>> {
         let view = StudyView::new(&self.report);
@@ -108,9 +117,9 @@ impl FinishedStudy {
         };
         let Some(table) = table else { return Ok(None) };
         let object = |cell| match cell {
-            StudyCell::Text(text) => text.into_bound_py_any(py),
-            StudyCell::Count(count) => count.into_bound_py_any(py),
-            StudyCell::Number(number) => number.into_bound_py_any(py),
+            DataCell::Text(text) => text.into_bound_py_any(py),
+            DataCell::Count(count) => count.into_bound_py_any(py),
+            DataCell::Number(number) => number.into_bound_py_any(py),
             _ => Ok(py.None().into_bound(py)),
         };
         let rows = table.rows.map(|row| row.into_iter().map(object).collect()).collect::<PyResult<_>>()?;

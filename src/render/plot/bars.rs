@@ -81,7 +81,8 @@ impl Bars {
         for (at, (name, &(_, value))) in names.into_iter().zip(&self.bars).enumerate() {
             let (row, whisker) = (count - 0.5 - at as f64, self.intervals.get(at));
             let (length, label) = match value {
-                _ if value.is_finite() => (value, show::rounded(value, 3)),
+                0.0..100.0 if self.axis.contains("(%)") => (value, show::share(value, 3, 0.0)),
+                _ if value.is_finite() => (value, super::label(value)),
                 f64::INFINITY => (0.0, "infinite: a target is not sure to be reached".into()),
                 _ => (0.0, "undefined".into()),
             };

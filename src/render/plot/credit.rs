@@ -5,7 +5,6 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{Area, COLOURS, Drawn, GRID, font, page, shortened, tick};
 use crate::message::Result;
-use crate::render::show;
 
 pub const MOST_CHANNELS: usize = 15;
 /// The first model is the answer, and the others are there to compare it with.
@@ -55,7 +54,7 @@ impl Credits {
                 let top = middle + (2.0 - model as f64) * THICKNESS;
                 chart.draw_series([Rectangle::new([(0.0, top), (length, top - THICKNESS)], tint.filled())])?;
             }
-            let label = show::rounded(bars[0], (bars[0].log10() + 1.0).clamp(3.0, 9.0) as usize);
+            let label = super::label(bars[0]);
             let end = EmptyElement::at((bars[0], middle + 1.5 * THICKNESS));
             chart.draw_series([end + Text::new(label, (5, -1), beside(HPos::Left, 14))])?;
             chart

@@ -30,11 +30,6 @@ pub(crate) fn panels(title: &str, panels: &[Panel]) -> Result<String> {
     })
 }
 
-/// A number to so many digits, with all its zeros unless they are very many.
-pub(crate) fn in_full(number: f64, digits: usize) -> String {
-    show::rounded(show::rounded(number, digits).parse().unwrap_or(number), 9)
-}
-
 /// An axis over some values, in a unit that suits plotters, which cannot place the ticks of extreme ones.
 struct Axis {
     unit: f64,
@@ -56,7 +51,7 @@ impl Axis {
     }
 
     fn tick(&self, place: &f64) -> String {
-        in_full(if place.abs() < 1e-9 { 0.0 } else { place * self.unit }, 9)
+        show::grouped(&show::rounded(if place.abs() < 1e-9 { 0.0 } else { place * self.unit }, 9))
     }
 }
 
@@ -167,7 +162,7 @@ impl Tornado {
             }
         }
         chart.draw_series(LineSeries::new([(base, 0.0), (base, top)], INK.stroke_width(1)))?;
-        let label = Text::new(format!("base {}", in_full(self.base, 3)), (5, 9), beside(HPos::Left));
+        let label = Text::new(format!("base {}", super::label(self.base)), (5, 9), beside(HPos::Left));
         chart.draw_series([EmptyElement::at((base, top)) + label])?;
         Ok(())
     }

@@ -14,7 +14,7 @@ use plotters::prelude::*;
 pub(crate) use self::bars::Bars;
 pub use self::convergence::convergence;
 pub use self::curves::{Curve, Curves};
-pub(crate) use self::decision::{Panel, Plane, Spot, Tornado, in_full, panels};
+pub(crate) use self::decision::{Panel, Plane, Spot, Tornado, panels};
 pub(crate) use self::time::Time;
 use crate::message::{Error, Result};
 use crate::render::show;
@@ -45,8 +45,19 @@ fn font(size: u32) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(&INK)
 }
 
+/// Four digits get no comma, as they may be a year.
 fn tick(number: &f64) -> String {
-    show::rounded(*number, 6)
+    match number.abs() {
+        1e4..1e6 => show::grouped(&show::rounded(*number, 6)),
+        1e6..1e9 => format!("{}M", show::rounded(number / 1e6, 6)),
+        1e9..1e12 => format!("{}B", show::rounded(number / 1e9, 6)),
+        _ => show::rounded(*number, 6),
+    }
+}
+
+/// A value beside its mark.
+pub(crate) fn label(number: f64) -> String {
+    show::readable(number, 3, 0.0)
 }
 
 /// On an axis that spans 0, the tick there is a sum of steps and carries their rounding.
@@ -61,11 +72,6 @@ fn shortened(text: &str, most: usize) -> String {
         return text.into();
     }
     format!("{text:.head$}…{}", String::from_iter(text.chars().skip(count + head + 1 - most)))
-}
-
-/// A unit of time as an axis names it.
-pub(crate) fn axis_name(unit: &str) -> &str {
-    if unit == "time" { "time (in the rates' unit)" } else { unit }
 }
 
 fn page(title: &str, size: (u32, u32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> Result<String> {

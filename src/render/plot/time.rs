@@ -3,13 +3,14 @@
 use itertools::Itertools;
 use plotters::prelude::*;
 
-use super::{Area, COLOURS, Drawn, GRID, INK, axis_name, font, tick};
+use super::{Area, COLOURS, Drawn, GRID, INK, font, tick};
 use crate::analysis::Histogram;
 use crate::render::show;
 
 pub(crate) struct Time<'a> {
     pub histogram: Option<&'a Histogram>,
-    pub unit: &'a str,
+    pub axis: &'a str,
+    pub is_discrete: bool,
     pub mean: f64,
     /// (level, quantile). A NaN is read off the histogram instead.
     pub quantiles: Vec<(f64, f64)>,
@@ -27,7 +28,7 @@ impl Time<'_> {
             return area.draw_text(&format!("{mean} There is no distribution to draw."), &font(17), (70, 170));
         };
         // A bar for a whole number of steps stands over that number.
-        let (width, shift) = (*width, if self.unit == "time" { 0.0 } else { 0.5 });
+        let (width, shift) = (*width, if self.is_discrete { 0.5 } else { 0.0 });
         let (right, top) =
             (mass.len().max(3) as f64 * width + 2.0 * shift, 100.0 * mass.iter().copied().fold(0.0, f64::max));
         // A narrow peak far from 0 gets an axis that starts just before it.
@@ -38,7 +39,7 @@ impl Time<'_> {
         let per = if width == 1.0 && shift > 0.0 {
             String::new()
         } else {
-            format!(" in each span of {}", show::rounded(width, 3))
+            format!(" in each span of {}", super::label(width))
         };
         let mut chart = ChartBuilder::on(area);
         let chart = chart
@@ -54,7 +55,7 @@ impl Time<'_> {
             .y_labels(7)
             .x_label_formatter(&tick)
             .y_label_formatter(&tick);
-        mesh.x_desc(axis_name(self.unit)).y_desc(format!("chance of ending{per} (%)")).draw()?;
+        mesh.x_desc(self.axis).y_desc(format!("chance of ending{per} (%)")).draw()?;
         let gap = if mass.len() < 70 { 0.08 } else { -0.1 };
         chart.draw_series((0..).map(f64::from).zip(mass).filter(|(bin, _)| bin * width >= left).map(
             |(bin, chance)| {
@@ -89,14 +90,15 @@ impl Time<'_> {
         };
         let quantiles = self.quantiles.iter().filter_map(|&(level, exact)| {
             let (at, text) = if exact.is_nan() {
-                read_off(level).map(|at| (at, format!("about {}", show::rounded(at, 2))))?
+                read_off(level)
+                    .map(|at| (at, format!("about {}", tick(&show::rounded(at, 2).parse().unwrap_or(at)))))?
             } else {
-                (exact, if exact.fract() == 0.0 { tick(&exact) } else { show::rounded(exact, 3) })
+                (exact, super::label(exact))
             };
             Some((at, format!("{} by {text}", show::per_cent(level))))
         });
         quantiles
-            .chain([(self.mean, format!("mean {}", show::rounded(self.mean, 4)))])
+            .chain([(self.mean, format!("mean {}", show::readable(self.mean, 4, 0.0)))])
             .sorted_by(|a, b| a.0.total_cmp(&b.0))
             .collect()
     }

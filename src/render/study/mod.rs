@@ -1,11 +1,11 @@
 //! A study's report as JSON, text, tables and pictures. Each is made from the report alone.
 
+mod document;
 mod json;
 mod pictures;
 mod tables;
 mod text;
 
-pub use self::tables::{StudyCell, StudyTable};
 use crate::study::StudyReport;
 
 /// A [`StudyReport`] made ready to be shown.

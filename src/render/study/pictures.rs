@@ -74,7 +74,7 @@ impl StudyView<'_> {
                 place: (own.totals[effect], own.totals[cost]),
                 is_on_frontier: own.status == Some(Status::Frontier),
                 remark: match (own.icer, own.status) {
-                    (Some(icer), _) => format!("ratio {}", plot::in_full(icer, 3)),
+                    (Some(icer), _) => format!("ratio {}", plot::label(icer)),
                     (_, Some(Status::Frontier)) => String::new(),
                     (_, status) => status.map_or("not settled", Status::name).into(),
                 },

@@ -1,11 +1,13 @@
-//! A study's report for a terminal.
+//! A study's report for a person.
 
 use std::io::{self, Write};
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use unicode_width::UnicodeWidthStr;
 
-use super::{StudyCell, StudyTable, StudyView};
+use super::StudyView;
+use crate::render::data_table::{DataCell, DataTable};
+use crate::render::listing::Listing;
 use crate::render::show;
 
 /// The digits of what is proven, and of what is estimated.
@@ -14,40 +16,41 @@ const ESTIMATED_DIGITS: usize = 4;
 /// Past this many, net benefits would make the table too wide to read.
 const MOST_BENEFITS: usize = 3;
 
-/// Sums of money are read more easily in full, so all their whole digits are given where `proven` ones allow.
-fn number(value: f64, digits: usize, proven: usize) -> String {
-    let whole_digits = value.abs().log10() as usize + 1;
-    show::rounded(value, digits.max(whole_digits).min(proven))
+/// The first `most` rows, without the columns that are empty.
+fn listing(caption: &str, table: DataTable<'_>, most: usize, shown: &dyn Fn(usize, f64) -> String) -> Listing {
+    let cell = |(column, cell): (usize, DataCell<'_>)| match cell {
+        DataCell::Text(text) => show::plain(&text),
+        DataCell::Count(count) => count.to_string(),
+        DataCell::Number(value) => shown(column, value),
+        DataCell::Exact(_) | DataCell::Empty => String::new(),
+    };
+    let headings = table.headings.iter().map(|heading| show::plain(heading)).collect_vec();
+    let rows = table.rows.map(|row| row.into_iter().take(headings.len()).enumerate().map(cell).collect_vec());
+    let rows = rows.collect_vec();
+    let used = (0..headings.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect_vec();
+    let narrowed = chain!([&headings], &rows).map(|row| used.iter().map(|&column| row[column].clone()).collect());
+    Listing::of(caption, narrowed.collect(), most)
 }
 
 /// Text stands to the left, and numbers on their points.
-fn write_table(out: &mut dyn Write, table: StudyTable<'_>, shown: &dyn Fn(usize, f64) -> String) -> io::Result<()> {
-    let rows = table.rows.collect_vec();
+fn write_table(out: &mut dyn Write, listing: &Listing) -> io::Result<()> {
     let mut columns = Vec::new();
-    for (at, heading) in table.headings.iter().enumerate() {
-        let cells = rows.iter().map(|row| match row[at] {
-            StudyCell::Text(text) => show::plain(text),
-            StudyCell::Count(count) => count.to_string(),
-            StudyCell::Number(value) => shown(at, value),
-            StudyCell::Empty => String::new(),
-        });
-        let mut cells = cells.collect_vec();
-        let is_text = rows.iter().any(|row| matches!(row[at], StudyCell::Text(_)));
+    for (at, heading) in listing.heading.iter().enumerate() {
+        let mut cells = listing.rows.iter().map(|row| row[at].clone()).collect_vec();
+        let is_text = cells.iter().any(|cell| !cell.is_empty() && cell.trim_start_matches('~').parse::<f64>().is_err());
         let decimals = |cell: &str| cell.len() - cell.find(['.', 'e']).unwrap_or(cell.len());
         let most_decimals = cells.iter().map(|cell| decimals(cell)).max().unwrap_or(0);
         for cell in cells.iter_mut().filter(|_| !is_text) {
             *cell += &" ".repeat(most_decimals - decimals(cell));
         }
-        cells.insert(0, show::plain(heading));
+        cells.insert(0, heading.clone());
         let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
         for cell in &mut cells {
             cell.insert_str(if is_text { cell.len() } else { 0 }, &" ".repeat(width - cell.width()));
         }
-        if rows.iter().any(|row| row[at] != StudyCell::Empty) {
-            columns.push(cells);
-        }
+        columns.push(cells);
     }
-    (0..=rows.len())
+    (0..=listing.rows.len())
         .try_for_each(|row| writeln!(out, "{}", columns.iter().map(|cells| &cells[row]).join("  ").trim_end()))
 }
 
@@ -78,13 +81,15 @@ impl StudyView<'_> {
         }
     }
 
-    /// Every table but that of each draw, between the summary and the verdict.
-    pub fn write_text(self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn notes(self) -> String {
+        format!("Notes: {}", show::plain(&self.report.notes.join("; ")))
+    }
+
+    /// Every table but that of each draw, each cut at `most` rows.
+    pub(super) fn listings(self, most: usize) -> Vec<Listing> {
         let report = self.report;
-        let proven = show::digits(report.error_bound, 15);
-        let as_proven = |_, value| number(value, PROVEN_DIGITS, proven);
-        let as_estimated = |_, value| number(value, ESTIMATED_DIGITS, proven);
-        writeln!(out, "{}\nNotes: {}\n", self.summary(), show::plain(&report.notes.join("; ")))?;
+        let as_proven = |_, value| show::proven(value, PROVEN_DIGITS, report.error_bound);
+        let as_estimated = |_, value| show::proven(value, ESTIMATED_DIGITS, report.error_bound);
 
         let mut totals = self.table();
         if report.wtp.len() > MOST_BENEFITS {
@@ -92,17 +97,40 @@ impl StudyView<'_> {
         }
         let ratio_bound = report.strategies.iter().filter_map(|own| own.icer_error_bound).fold(0.0, f64::max);
         let ratio_column = report.payoffs.len() + 2;
-        write_table(out, totals, &|column, value| match column == ratio_column {
-            true => number(value, 6, show::digits(ratio_bound, 15)),
+        let totals = listing("", totals, most, &|column, value| match column == ratio_column {
+            true => show::proven(value, 6, ratio_bound),
             false => as_proven(column, value),
-        })?;
+        });
 
-        let proven_tables = [self.trace_table(), self.tornado_table()].map(|table| (table, true));
-        let estimates = [self.means_table(), self.choices_table()].map(|table| (table, false));
-        for (table, is_proven) in proven_tables.into_iter().chain(estimates) {
-            let Some(table) = table else { continue };
-            writeln!(out, "\n{}", table.title)?;
-            write_table(out, table, if is_proven { &as_proven } else { &as_estimated })?;
+        let estimates = report.draws.as_ref().map_or(String::new(), |sample| {
+            let seed = sample.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+            format!("Estimates from {}{seed}", show::counted(sample.count, "draw"))
+        });
+        let choices = "The share of the draws in which each is best, and the value of perfect information";
+        let listings = chain!(
+            [totals],
+            self.trace_table().map(|table| listing("The cohort", table, most, &as_proven)),
+            self.tornado_table().map(|table| listing(
+                "Each parameter at the ends of its range",
+                table,
+                most,
+                &as_proven
+            )),
+            self.means_table().map(|table| listing(&estimates, table, most, &as_estimated)),
+            self.choices_table().map(|table| listing(choices, table, most, &as_estimated)),
+        );
+        listings.collect()
+    }
+
+    /// Those tables, between the summary and the verdict.
+    pub fn write_text(self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}\n{}", self.summary(), self.notes())?;
+        for listing in self.listings(usize::MAX) {
+            writeln!(out)?;
+            if !listing.caption.is_empty() {
+                writeln!(out, "{}", listing.caption)?;
+            }
+            write_table(out, &listing)?;
         }
         writeln!(out, "\n{}", self.verdict())
     }

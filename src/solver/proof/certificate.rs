@@ -68,7 +68,7 @@ pub struct Claim<'a> {
 
 /// What the residual shows.
 #[derive(Clone, Copy)]
-pub struct Finding {
+pub struct Assessment {
     /// The least δ with |b − A x̃| ≤ δ q. It is infinite if anything was not a number.
     pub ratio: f64,
     /// Whether the residual's own rounding hides the claim.
@@ -79,7 +79,7 @@ pub struct Finding {
     pub largest_change: f64,
 }
 
-impl Finding {
+impl Assessment {
     const NOTHING: Self = Self { ratio: 0.0, is_noisy: false, needs_low: false, largest_change: 0.0 };
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl Claim<'_> {
     }
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
-    fn examine(&self, x: &Estimate, change: &mut [f64]) -> Finding {
+    fn examine(&self, x: &Estimate, change: &mut [f64]) -> Assessment {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
         assert!(x.high().len() <= change.len(), "past the last row, x̃ must be 0");
         let grain = Grain::of(&self.equations.rows);
@@ -120,9 +120,9 @@ impl Claim<'_> {
             grain
                 .batches_of(first, change)
                 .map(|(rows, change)| self.examine_batch(rows, x, &mut residuals, change))
-                .fold(Finding::NOTHING, Finding::and)
+                .fold(Assessment::NOTHING, Assessment::and)
         });
-        findings.into_iter().fold(Finding::NOTHING, Finding::and)
+        findings.into_iter().fold(Assessment::NOTHING, Assessment::and)
     }
 
     fn examine_batch(
@@ -131,7 +131,7 @@ impl Claim<'_> {
         x: &Estimate,
         residuals: &mut Residuals,
         change: &mut [f64],
-    ) -> Finding {
+    ) -> Assessment {
         let (first, delta) = (rows.start, self.delta);
         let (mut b, mut q, mut ratios) = ([Double::default(); BATCH], [0.0; BATCH], [0.0; BATCH]);
         self.b.batch(rows.clone(), &mut b);
@@ -155,7 +155,7 @@ impl Claim<'_> {
             }
             let needs_low = izip!(x.high().get(rows).unwrap_or_default(), diagonal, &q)
                 .fold(false, |any, (x, diagonal, q)| any | (2.0 * f64::UNIT * x.abs() * diagonal > delta * q / 8.0));
-            Finding {
+            Assessment {
                 ratio: largest_magnitude(ratios.iter().copied()),
                 is_noisy,
                 needs_low,
@@ -175,7 +175,7 @@ pub trait Corrector {
         &mut self,
         claim: &Claim<'_>,
         round: usize,
-        finding: Finding,
+        finding: Assessment,
         x: &mut Estimate,
         change: &mut [f64],
     ) -> Result<(), Failure>;

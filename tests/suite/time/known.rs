@@ -176,3 +176,18 @@ fn a_queues_long_run_is_geometric_over_two_hundred_decades() {
     let shares: Vec<f64> = first_line(&report, LongRun);
     assert_all_within(&shares, (1..=701).map(|at| 0.5f64.powi(at)), report.error_bound);
 }
+
+#[test]
+fn a_far_end_that_is_all_but_out_of_reach_has_a_tiny_chance() {
+    // A linear birth and death process. Pure births from one, at a rate of 0.3, pass n by time 10 with a chance of
+    // (1 - e^-3)^n, and deaths only lessen that; so from five it is at most 5 (1 - e^-3)^(n / 5 - 1).
+    let mut before = 1.0;
+    for size in [750, 800, 1000, 1500] {
+        let rates = (1..size).flat_map(|at| [(at, at + 1, 0.3 * at as f64), (at, at - 1, 0.4 * at as f64)]);
+        let question = Question::measuring(&[Probability]).from_states([5]).until([size]).at([10.0]);
+        let chance = floats_by_time(&ask(&with_rates(size + 1, rates), question), Probability)[0];
+        assert!(chance > 0.0 && chance < 5.0 * (1.0 - (-3f64).exp()).powi(size as i32 / 5 - 1), "{chance}");
+        assert!(chance < 1e-3 * before, "{chance} after {before}");
+        before = chance;
+    }
+}

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::batch::{self, Batch, Fields, Roll};
 use crate::format::histories::{GAP, Log, Moments, Observations, Sequences, Tie};
-use crate::format::notes::Notes;
+use crate::format::notes::{Notes, RATES_PER_DAY};
 use crate::format::options::{ReadOptions, Reading, Values};
 use crate::format::table::cells::{Column, Rest};
 use crate::format::table::sniff::{EventLog, Frame, Panel};
@@ -153,7 +153,7 @@ pub fn read_events<W: Weight>(
         if !options.changes {
             followed.refuse_visits(&states, contexts.as_ref())?;
         }
-        notes.note(if followed.are_dates { "rates per day" } else { "rates per unit of the times" });
+        notes.note(if followed.are_dates { RATES_PER_DAY } else { "rates per unit of the times" });
     }
     if let Some(line) = gap {
         let first = if line == u32::MAX { String::new() } else { format!("; the first is on line {line}") };
