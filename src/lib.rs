@@ -46,8 +46,9 @@
 // Each group uses only those above it.
 mod message;
 
-mod number;
 mod parallel;
+
+mod number;
 
 mod matrix;
 mod text;

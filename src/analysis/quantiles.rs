@@ -30,13 +30,13 @@ impl<W: Weight> Inquiry<'_, W> {
         let aims = Vec::from_iter(levels.iter().map(|&level| least_probability(level, self.chain.time)));
         let wide_aims = Vec::from_iter(aims.iter().map(Fraction::to_wide));
         let is_never = self.are_never_reached(&aims)?;
-        let ranges = if levels.contains(&1.0) { self.step_ranges()? } else { Vec::new() };
+        let ranges = if levels.contains(&1.0) { self.step_ranges()? } else { vec![None; self.rows()] };
         let (mut times, mut open) = (Vec::new(), Vec::new());
-        for start in 0..self.rows() {
+        for (start, range) in ranges.into_iter().enumerate() {
             let at_once = self.at_once::<Fraction>(start).value;
             for (at, &level) in levels.iter().enumerate() {
                 times.push(if level == 1.0 {
-                    ranges[start].map_or(f64::INFINITY, |(_, most)| most.into())
+                    range.map_or(f64::INFINITY, |(_, most)| most.into())
                 } else if at_once >= aims[at] {
                     0.0
                 } else if is_never[times.len()] {

@@ -72,28 +72,29 @@ pub struct FileArgs {
 
 impl FileArgs {
     pub fn options(&self) -> ReadOptions {
-        let mut options = ReadOptions::default();
-        options.values = self.values;
-        options.by_column = self.by_column;
-        options.by_row = self.by_row;
-        options.ends.clone_from(&self.ends);
-        options.keep.clone_from(&self.keep);
-        options.exit.clone_from(&self.exit);
-        options.stay = self.stay;
-        options.rename.clone_from(&self.rename);
-        options.drop.clone_from(&self.drop);
-        options.layout = self.layout;
-        options.columns.clone_from(&self.columns);
-        options.time.clone_from(&self.time);
-        options.start_time = self.start_time;
-        options.sheet.clone_from(&self.sheet);
-        options.order = self.order;
-        options.changes = self.changes;
-        options.ties = self.ties;
-        options.time_format.clone_from(&self.time_format);
-        options.decimal = self.decimal;
-        options.encoding.clone_from(&self.encoding);
-        options
+        ReadOptions {
+            values: self.values,
+            by_column: self.by_column,
+            by_row: self.by_row,
+            ends: self.ends.clone(),
+            keep: self.keep.clone(),
+            exit: self.exit.clone(),
+            stay: self.stay,
+            rename: self.rename.clone(),
+            drop: self.drop.clone(),
+            layout: self.layout,
+            columns: self.columns.clone(),
+            time: self.time.clone(),
+            start_time: self.start_time,
+            sheet: self.sheet.clone(),
+            order: self.order,
+            changes: self.changes,
+            ties: self.ties,
+            time_format: self.time_format.clone(),
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            ..ReadOptions::default()
+        }
     }
 }
 

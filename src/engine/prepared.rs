@@ -119,10 +119,6 @@ impl<'a, W: Weight> Engine<'a, W> {
         &self.stops.targets[..self.stops.targets.len() - usize::from(self.discount.is_some())]
     }
 
-    pub fn job(&self) -> Job {
-        self.job
-    }
-
     pub fn accrual(&self) -> Accrual<'_, W> {
         Accrual { chain: self.chain, targets: self.targets(), discount: self.discount.as_ref().map(|(rate, _)| rate) }
     }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::unit::Unit;
 use crate::analysis::Question;
-use crate::number::{Scalar, Value, Weight};
+use crate::number::{Value, Weight};
 
 /// Past this many, a number is easier to read with an exponent.
 const MOST_WHOLE_DIGITS: usize = 13;
@@ -128,7 +128,7 @@ pub fn read_as(notes: &[String]) -> Option<String> {
 
 /// The line that says how each payoff was read, and how they are counted.
 pub fn payoffs<W: Weight>(question: &Question<W>, unit: &Unit) -> Option<String> {
-    let discounted = |rate: &W| format!("discounted at {} for {}", per_cent(rate.to_f64()), unit.each());
+    let discounted = |rate: &W| format!("discounted at {} for {}", per_cent(rate.nearest_f64()), unit.each());
     let half_cycle = question.half_cycle.then(|| "half-cycle corrected".into());
     let notes = question.payoffs.notes.iter().map(|note| plain(note));
     let notes = notes.chain(question.discount.as_ref().map(discounted)).chain(half_cycle).join("; ");

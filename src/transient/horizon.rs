@@ -12,6 +12,9 @@ use crate::parallel::pool;
 /// A value under 1e-320 need only be proven that small.
 const TINY_ROOT: f64 = 1e-160;
 
+/// Takes a time's place, and the values by then.
+type Enter<'a> = &'a mut dyn FnMut(usize, &[Bounded<Wide>]) -> Result<()>;
+
 /// The times to reach, and how.
 pub struct Stopping<'a> {
     /// The steps to each time, ascending; with rates, their mean.
@@ -61,11 +64,7 @@ struct Future {
 impl Stopping<'_> {
     /// Shows `enter` the parts that are wanted of each probe, at each time. False if the steps that are allowed do not
     /// suffice.
-    pub fn reach(
-        &self,
-        mut walk: Walk<'_>,
-        enter: &mut dyn FnMut(usize, &[Bounded<Wide>]) -> Result<()>,
-    ) -> Result<bool> {
+    pub fn reach(&self, mut walk: Walk<'_>, enter: Enter<'_>) -> Result<bool> {
         let mut done = 0;
         let mut windows = std::collections::VecDeque::<Window>::new();
         let (mut next_look, mut next_trial, mut spread) = (8, self.trial_steps / 2.0, f64::INFINITY);

@@ -18,6 +18,9 @@ use super::words::{Failure, Result, warnings};
 /// The limit on an array or a table, with its zeros.
 const MOST_VALUES: usize = 500_000_000;
 
+/// A heading, its rows, and the count of those that are left out.
+type Listed = (Vec<String>, Vec<Vec<String>>, usize);
+
 /// Hides the arithmetic of the chain that was solved.
 trait Solved: Send + Sync {
     fn view<'a>(&'a self, report: &'a kumquat::Report) -> View<'a>;
@@ -217,8 +220,8 @@ impl Report {
         Ok((headings, column(py, self.is_exact, values)?))
     }
 
-    /// The tables of the text, each with its heading and the count of rows that are left out.
-    fn listings(&self, captions: Captions, rows: usize) -> Result<Vec<(Vec<String>, Vec<Vec<String>>, usize)>> {
+    /// The tables of the text.
+    fn listings(&self, captions: Captions, rows: usize) -> Result<Vec<Listed>> {
         let listings = self.captioned(captions)?.listings(rows);
         Ok(listings.into_iter().map(|listing| (listing.heading, listing.rows, listing.left_out)).collect())
     }
