@@ -37,13 +37,13 @@ impl Keys {
 
 /// Values, line by line.
 #[derive(Clone, Debug)]
-pub enum Cells {
+pub enum Entries {
     /// An undefined value is NaN.
     Floats(Vec<f64>),
     Exact(Vec<Value>),
 }
 
-impl Cells {
+impl Entries {
     pub fn of(values: Vec<Value>) -> Self {
         if values.iter().any(|value| matches!(value, Value::Exact(_))) {
             return Self::Exact(values);
@@ -66,7 +66,7 @@ impl Cells {
 pub struct Array {
     pub(crate) measure: Measure,
     pub(crate) keys: Keys,
-    pub(crate) cells: Cells,
+    pub(crate) cells: Entries,
     /// For a payoff, the same for its absolute value.
     pub(crate) gross: Vec<f64>,
     pub(crate) error: f64,
@@ -77,7 +77,7 @@ pub struct Array {
 }
 
 impl Array {
-    pub(super) fn new(measure: Measure, keys: Keys, cells: Cells) -> Self {
+    pub(super) fn new(measure: Measure, keys: Keys, cells: Entries) -> Self {
         Self {
             measure,
             keys,
@@ -128,7 +128,7 @@ impl Array {
 
     /// Whether it may hold fractions.
     pub fn is_exact(&self) -> bool {
-        matches!(self.cells, Cells::Exact(_))
+        matches!(self.cells, Entries::Exact(_))
     }
 
     /// Whether a line is one number, or one for each payoff.
@@ -146,10 +146,10 @@ impl Array {
     pub fn value(&self, line: usize, column: usize) -> Value {
         let at = self.first_of(line) + column;
         match &self.cells {
-            Cells::Floats(floats) if floats[at].is_nan() => Value::Undefined,
-            Cells::Floats(floats) if floats[at] == f64::INFINITY => Value::Infinite,
-            Cells::Floats(floats) => Value::Float(floats[at]),
-            Cells::Exact(values) => values[at].clone(),
+            Entries::Floats(floats) if floats[at].is_nan() => Value::Undefined,
+            Entries::Floats(floats) if floats[at] == f64::INFINITY => Value::Infinite,
+            Entries::Floats(floats) => Value::Float(floats[at]),
+            Entries::Exact(values) => values[at].clone(),
         }
     }
 
@@ -157,8 +157,8 @@ impl Array {
     #[inline]
     pub fn float(&self, line: usize, column: usize) -> f64 {
         match &self.cells {
-            Cells::Floats(floats) => floats[self.first_of(line) + column],
-            Cells::Exact(values) => values[self.first_of(line) + column].to_f64(),
+            Entries::Floats(floats) => floats[self.first_of(line) + column],
+            Entries::Exact(values) => values[self.first_of(line) + column].to_f64(),
         }
     }
 
@@ -166,8 +166,8 @@ impl Array {
     pub fn line(&self, line: usize) -> Cow<'_, [f64]> {
         let span = self.first_of(line)..self.first_of(line) + self.keys.count();
         match &self.cells {
-            Cells::Floats(floats) => Cow::Borrowed(&floats[span]),
-            Cells::Exact(values) => values[span].iter().map(Value::to_f64).collect(),
+            Entries::Floats(floats) => Cow::Borrowed(&floats[span]),
+            Entries::Exact(values) => values[span].iter().map(Value::to_f64).collect(),
         }
     }
 
@@ -179,8 +179,8 @@ impl Array {
     #[inline]
     pub(crate) fn is_zero(&self, line: usize, column: usize) -> bool {
         match &self.cells {
-            Cells::Floats(floats) => floats[self.first_of(line) + column] == 0.0,
-            Cells::Exact(values) => values[self.first_of(line) + column].is_zero(),
+            Entries::Floats(floats) => floats[self.first_of(line) + column] == 0.0,
+            Entries::Exact(values) => values[self.first_of(line) + column].is_zero(),
         }
     }
 }

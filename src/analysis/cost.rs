@@ -1,6 +1,6 @@
 //! The expected total of each payoff until a target, discounted or not.
 
-use super::array::{Array, Cells, Keys};
+use super::array::{Array, Entries, Keys};
 use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
@@ -33,7 +33,7 @@ impl<W: Weight> Sides<'_, W> {
                 ledger.enter_net(gains, losses)
             })
             .unzip();
-        (Array { gross, ..Array::new(measure, Keys::Payoffs(self.names.clone()), Cells::of(net)) }, ledger)
+        (Array { gross, ..Array::new(measure, Keys::Payoffs(self.names.clone()), Entries::of(net)) }, ledger)
     }
 }
 

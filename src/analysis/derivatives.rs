@@ -119,9 +119,7 @@ impl<W: Weight> Quantity<'_, W> {
 }
 
 pub fn each_state<W: Weight>(chain: &Chain<W>) -> Partition {
-    let mut each = Partition::new(chain.state_count());
-    (0..chain.state_count()).for_each(|state| each.push([state]));
-    each
+    Partition::each(chain.state_count(), 0..chain.state_count())
 }
 
 /// Of one reward's total before a time.

@@ -1,6 +1,6 @@
 //! The distribution of the time: step by step in full, or sketched in bins.
 
-use super::array::{Array, Cells, Keys};
+use super::array::{Array, Entries, Keys};
 use super::histogram::Histogram;
 use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
@@ -30,7 +30,7 @@ impl<W: Weight> Inquiry<'_, W> {
             values.extend((0..last).map(|step| ledger.enter_probability(&table.at::<W>(row * longest + step, 0))));
             values.resize((row + 1) * (longest + 1), Value::Undefined);
         }
-        Ok((Array::new(Measure::Distribution, Keys::Steps(longest + 1), Cells::of(values)), ledger))
+        Ok((Array::new(Measure::Distribution, Keys::Steps(longest + 1), Entries::of(values)), ledger))
     }
 
     /// The probability that a row starts in a target.

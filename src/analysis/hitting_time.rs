@@ -1,6 +1,6 @@
 //! How long it takes to reach a target: the mean, and the spread about it.
 
-use super::array::{Array, Cells, Keys};
+use super::array::{Array, Entries, Keys};
 use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
@@ -61,7 +61,7 @@ impl<W: Weight> Inquiry<'_, W> {
             self.warn(WarningKind::Missing, NO_SPREAD);
         }
         let ledger = Ledger { error: log_error(spreads.error), ..Ledger::default() };
-        self.vouch((Array::new(Measure::StdDev, Keys::Single, Cells::Floats(spreads.values)), ledger))
+        self.vouch((Array::new(Measure::StdDev, Keys::Single, Entries::Floats(spreads.values)), ledger))
     }
 
     /// The variance is a difference of moments, so where it is small beside the mean they need more digits.

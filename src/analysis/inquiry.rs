@@ -107,15 +107,11 @@ impl<'a, W: Weight> Inquiry<'a, W> {
 }
 
 fn past_the_limit(measure: &str, solves: usize) -> Error {
-    let limit = format!(
-        "{measure} would take {solves} solves of this chain, which is past the limit; report fewer states with "
-    );
-    Error::limit(message![
-        limit,
-        Setting::From,
-        ", sum them with ",
-        Setting::Group,
-        ", or leave it out with ",
-        Setting::Measures
-    ])
+    let limit = format!("{measure} would take {solves} solves of this chain, which is past the limit; ");
+    // Removal is always from one start.
+    let fewer = match measure {
+        "removal" => message!["sum the states with "],
+        _ => message!["report fewer states with ", Setting::From, ", sum them with "],
+    };
+    Error::limit(message![limit, fewer, Setting::Group, ", or leave it out with ", Setting::Measures])
 }

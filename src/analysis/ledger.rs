@@ -1,6 +1,6 @@
 //! Turns bounded numbers into reported values, and keeps the worst of their bounds.
 
-use super::array::Cells;
+use super::array::Entries;
 use crate::message::limits::{self, SMALLEST_VALUE};
 use crate::message::{Result, Warning, WarningKind};
 use crate::number::{Bounded, Number, Numbers, Proven, Value};
@@ -46,26 +46,26 @@ impl Ledger {
         }
     }
 
-    pub fn enter_all(&mut self, Proven { numbers, error, .. }: Proven) -> Cells {
+    pub fn enter_all(&mut self, Proven { numbers, error, .. }: Proven) -> Entries {
         let (floats, rounding) = match numbers {
-            Numbers::Exact(numbers) => return Cells::Exact(numbers.into_iter().map(Number::into_value).collect()),
+            Numbers::Exact(numbers) => return Entries::Exact(numbers.into_iter().map(Number::into_value).collect()),
             Numbers::Floats(numbers) => (numbers.into_iter().map(|number| self.float_of(&number)).collect(), 0.0),
             Numbers::Wide(numbers) => (numbers.iter().map(|number| self.float_of(number)).collect(), f64::UNIT),
         };
         self.error = larger(self.error, error + rounding);
-        Cells::Floats(floats)
+        Entries::Floats(floats)
     }
 
     /// For lines of probabilities that sum to at most 1. `is_whole` says whether a line sums to 1, if that is known.
     /// Where it is, a value is given as 1 only if it is 1.
-    pub fn enter_probabilities(&mut self, proven: Proven, is_whole: &dyn Fn(usize) -> Option<bool>) -> Cells {
+    pub fn enter_probabilities(&mut self, proven: Proven, is_whole: &dyn Fn(usize) -> Option<bool>) -> Entries {
         let width = proven.width.max(1);
         let is_alone = |line: usize| (0..proven.width).filter(|&column| !proven.is_zero(line, column)).nth(1).is_none();
         let certain = Vec::from_iter(
             (0..proven.len() / width).map(|line| is_whole(line).map(|is_whole| is_whole && is_alone(line))),
         );
         let mut cells = self.enter_all(proven);
-        let Cells::Floats(floats) = &mut cells else { return cells };
+        let Entries::Floats(floats) = &mut cells else { return cells };
         for (line, is_certain) in floats.chunks_mut(width).zip(certain) {
             for value in line.iter_mut().filter(|value| **value > 0.5) {
                 match is_certain {

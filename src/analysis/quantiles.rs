@@ -2,7 +2,7 @@
 
 use itertools::iproduct;
 
-use super::array::{Array, Cells, Keys};
+use super::array::{Array, Entries, Keys};
 use super::inquiry::{Inquiry, Measured};
 use super::ledger::Ledger;
 use super::measure::Measure;
@@ -57,7 +57,7 @@ impl<W: Weight> Inquiry<'_, W> {
                 None => self.warn(WarningKind::Missing, TOO_SLOW),
             }
         }
-        Ok((Array::new(Measure::Quantiles, Keys::Levels(levels.to_vec()), Cells::Floats(times)), ledger))
+        Ok((Array::new(Measure::Quantiles, Keys::Levels(levels.to_vec()), Entries::Floats(times)), ledger))
     }
 
     /// For each row and level, whether the probability of ever ending is proven to be too small for it.

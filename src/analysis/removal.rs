@@ -92,8 +92,7 @@ impl<W: Weight> Inquiry<'_, W> {
         }
         if !states.is_empty() {
             // The probability of ever being in a state is its visits from the start, over its visits from itself.
-            let mut each = Partition::new(self.chain.state_count());
-            states.iter().for_each(|&state| each.push([state]));
+            let each = Partition::each(self.chain.state_count(), states.iter().copied());
             let visits = self.engine.visits(&each, 0.3 * tolerance)?;
             let own = self.engine.own_visits(&states, 0.7 * tolerance)?;
             found.extend(

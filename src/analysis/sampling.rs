@@ -3,7 +3,7 @@
 
 use itertools::iproduct;
 
-use super::array::{Array, Cells, Keys};
+use super::array::{Array, Entries, Keys};
 use super::derivatives::{Quantity, each_state};
 use super::inquiry::Inquiry;
 use super::measure::Measure;
@@ -68,7 +68,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
             self.report.arrays.push(Array {
                 is_by_time,
                 is_standard_error: true,
-                ..Array::new(measure, keys, Cells::Floats(errors))
+                ..Array::new(measure, keys, Entries::Floats(errors))
             });
         }
         self.warn_of_few_observations();
@@ -175,7 +175,7 @@ impl<'a, W: Weight> Inquiry<'a, W> {
             });
             Ok(root(chain.variance(0..chain.transition_count(), &Vec::from_iter(derivatives))))
         };
-        let errors = Cells::Floats((0..keys.len()).map(error_of).collect::<Result<_>>()?);
+        let errors = Entries::Floats((0..keys.len()).map(error_of).collect::<Result<_>>()?);
         self.report
             .arrays
             .push(Array { is_standard_error: true, ..Array::new(Measure::Removal, Keys::Parts(keys), errors) });

@@ -23,6 +23,13 @@ impl Partition {
         partition
     }
 
+    /// A column for each.
+    pub fn each(states: usize, members: impl IntoIterator<Item = usize>) -> Self {
+        let mut partition = Self::new(states);
+        members.into_iter().for_each(|state| partition.push([state]));
+        partition
+    }
+
     /// Adds a column.
     pub fn push(&mut self, members: impl IntoIterator<Item = usize>) {
         for state in members {

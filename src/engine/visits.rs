@@ -108,8 +108,7 @@ impl<W: Weight> Engine<'_, W> {
 
     fn own_visits_in<N: Number>(&mut self, states: &[usize], tolerance: f64) -> Result<Proven> {
         let chain = self.chain;
-        let mut wanted = Partition::new(chain.state_count());
-        states.iter().for_each(|&state| wanted.push([state]));
+        let wanted = Partition::each(chain.state_count(), states.iter().copied());
         let mut found = Vec::from_iter(states.iter().map(|&state| chain.clock::<N>(state) / chain.exit_weight(state)));
         let mut places = vec![u32::MAX; chain.state_count()];
         for mut component in self.components() {

@@ -2,7 +2,7 @@
 
 use super::draft::entries::Entries;
 use super::draft::{Draft, Origin};
-use super::job::{Job, compiled_once, in_arithmetic};
+use super::job::{Readable, compiled_once, in_arithmetic};
 use super::memory::{names_or_numbers, unfit_entry};
 use super::options::{ReadOptions, Reading};
 use crate::chain::Chain;
@@ -185,7 +185,7 @@ impl Square {
     }
 }
 
-impl Job for Square {
+impl Readable for Square {
     fn holds_floats(&self, _: &ReadOptions) -> bool {
         true
     }

@@ -5,7 +5,7 @@ use crate::message::Result;
 use crate::number::{Fraction, Weight, same};
 
 /// A source that can be read in either arithmetic.
-pub trait Job {
+pub trait Readable {
     /// Whether its numbers are floats, one for each pair of states, so that reading them as floats loses nothing.
     fn holds_floats(&self, _options: &ReadOptions) -> bool {
         false
@@ -14,7 +14,7 @@ pub trait Job {
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>>;
 }
 
-pub fn in_arithmetic<W: Weight>(job: impl Job, options: &ReadOptions) -> Result<Reading<W>> {
+pub fn in_arithmetic<W: Weight>(job: impl Readable, options: &ReadOptions) -> Result<Reading<W>> {
     options.check()?;
     if W::EXACT {
         return same(job.read::<Fraction>(options));

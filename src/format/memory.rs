@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::draft::entries::{Entries, NO_LINE};
 use super::draft::{Draft, Origin};
 use super::histories::{Observations, Sequences};
-use super::job::{Job, compiled_once, in_arithmetic};
+use super::job::{Readable, compiled_once, in_arithmetic};
 use super::notes::Notes;
 use super::numeral::{AS_SHORTEST, Numeral};
 use super::options::{Layout, ReadOptions, Reading};
@@ -152,7 +152,7 @@ fn count_sequences<W: Weight>(
     sequences.finish(states, notes, options)
 }
 
-impl Job for &Table<'_> {
+impl Readable for &Table<'_> {
     fn holds_floats(&self, options: &ReadOptions) -> bool {
         let is_float = |column: &Column<'_>| matches!(column, Column::Floats(_) | Column::Integers(_));
         options.layout == Some(Layout::Matrix) && self.columns().iter().skip(1).all(is_float)
@@ -206,7 +206,7 @@ struct Triplets<'a, V> {
     entries: &'a mut dyn Iterator<Item = (usize, usize, V)>,
 }
 
-impl<V: Weight> Job for Triplets<'_, V> {
+impl<V: Weight> Readable for Triplets<'_, V> {
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
         let (height, width) = match &self.sides {
             Sides::Same(_, states, _) => (*states, *states),

@@ -1,5 +1,5 @@
 //! Reading and writing chains. A reader of weights makes a `Draft`, whose rows are checked in one place, and a reader of
-//! histories a `Tally`. Both end in the chain's builder.
+//! histories a `StepCounts`. Both end in the chain's builder.
 
 mod arrays;
 mod cases;
@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 pub use self::cases::read_cases;
 pub use self::draft::lookalikes::are_spelt_alike;
 use self::exchange::{drn, labels, matrix_market, pexp, tra, umb};
-use self::job::{Job, in_arithmetic};
+use self::job::{Readable, in_arithmetic};
 #[cfg(feature = "render")]
 pub use self::notes::RATES_PER_DAY;
 use self::options::without_gzip;
@@ -98,7 +98,7 @@ impl Bytes<'_> {
     }
 }
 
-impl Job for Bytes<'_> {
+impl Readable for Bytes<'_> {
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
         let Self { input, format, labels } = self;
         if options.sheet.is_some() && format != Format::Xlsx {

@@ -13,7 +13,7 @@ use crate::number::Value;
 const MOST_TARGETS: usize = 1000;
 
 /// Where a column's values come from.
-enum Cells<'a> {
+enum Origin<'a> {
     Times(&'a [f64]),
     Of(&'a Array, usize),
     Constant(f64),
@@ -21,7 +21,7 @@ enum Cells<'a> {
 
 /// Columns of values. A line stands for a row of the report, or for a row and a time; its cells are made on demand.
 pub struct Sheet<'a> {
-    columns: Vec<(String, Cells<'a>)>,
+    columns: Vec<(String, Origin<'a>)>,
     rows: usize,
     /// The lines of each row.
     times: usize,
@@ -47,9 +47,9 @@ impl Sheet<'_> {
     #[inline]
     pub fn cell(&self, line: usize, column: usize) -> Value {
         match self.columns[column].1 {
-            Cells::Times(times) => Value::Float(times[line % times.len()]),
-            Cells::Of(array, column) => array.value(line, column),
-            Cells::Constant(number) => Value::Float(number),
+            Origin::Times(times) => Value::Float(times[line % times.len()]),
+            Origin::Of(array, column) => array.value(line, column),
+            Origin::Constant(number) => Value::Float(number),
         }
     }
 }
@@ -59,13 +59,13 @@ impl<'a> View<'a> {
     /// states' columns that have nothing else.
     pub fn sheet(&self, is_by_time: bool, with_zeros: bool) -> Sheet<'a> {
         let report = self.report;
-        let mut columns = Vec::from_iter(is_by_time.then(|| ("time".into(), Cells::Times(report.times()))));
+        let mut columns = Vec::from_iter(is_by_time.then(|| ("time".into(), Origin::Times(report.times()))));
         columns.extend(self.measures(is_by_time).flat_map(|array| self.columns(array, with_zeros)));
         for one in report.sensitivity().iter().filter(|_| !is_by_time).flat_map(|sensitivity| &sensitivity.elasticities)
         {
             columns.push((
                 format!("sensitivity {} -> {}", self.name(one.from), self.name(one.to)),
-                Cells::Constant(one.elasticity),
+                Origin::Constant(one.elasticity),
             ));
         }
         let errors = self.standard_errors(is_by_time).flat_map(|array| self.columns(array, with_zeros));
@@ -73,7 +73,7 @@ impl<'a> View<'a> {
         Sheet { columns, rows: report.rows(), times: self.lines_per_row(is_by_time) }
     }
 
-    fn columns(&self, array: &'a Array, with_zeros: bool) -> Vec<(String, Cells<'a>)> {
+    fn columns(&self, array: &'a Array, with_zeros: bool) -> Vec<(String, Origin<'a>)> {
         let measure = array.measure();
         let heading = |column: usize| match array.keys() {
             Keys::Payoffs(names) if names.len() > 1 && names[column] != COST => format!("{measure} {}", names[column]),
@@ -82,7 +82,7 @@ impl<'a> View<'a> {
             _ => measure.to_string(),
         };
         let Keys::Parts(parts) = array.keys() else {
-            return (0..array.keys().count()).map(|column| (heading(column), Cells::Of(array, column))).collect();
+            return (0..array.keys().count()).map(|column| (heading(column), Origin::Of(array, column))).collect();
         };
         let wanted: Vec<Part> = match measure {
             Measure::Removal | Measure::Passage => parts.clone(),
@@ -90,7 +90,7 @@ impl<'a> View<'a> {
             _ if with_zeros => self.report.parts(),
             _ => self.used_columns(array).into_iter().map(|column| parts[column]).collect(),
         };
-        let cells = |part| parts.binary_search(&part).map_or(Cells::Constant(0.0), |column| Cells::Of(array, column));
+        let cells = |part| parts.binary_search(&part).map_or(Origin::Constant(0.0), |column| Origin::Of(array, column));
         wanted.into_iter().map(|part| (format!("{measure} {}", self.part_name(part)), cells(part))).collect()
     }
 

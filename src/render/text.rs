@@ -9,6 +9,7 @@ use super::listing::Listing;
 use super::show;
 use super::view::View;
 use crate::analysis::{Array, Keys, LastRow, Measure};
+use crate::engine::Method;
 use crate::number::Value;
 
 const MOST_DIGITS: usize = 7;
@@ -30,7 +31,10 @@ impl<'a> View<'a> {
     /// What is only estimated, and what is proven, as sentences.
     pub(super) fn assurance(&self, guarantees: Vec<(Measure, f64)>) -> Vec<String> {
         let has_intervals = self.report.arrays().iter().any(Array::is_standard_error);
-        let proof = format!("{}, by {}.", self.proof_of(guarantees), self.report.method());
+        // A method that was named is for linear systems alone.
+        let is_unused = self.report.method() != Method::Auto && self.measures(false).next().is_none();
+        let method = if is_unused { "a run through time" } else { self.report.method().name() };
+        let proof = format!("{}, by {method}.", self.proof_of(guarantees));
         chain!(has_intervals.then(|| OF_INTERVALS.into()), [proof]).collect()
     }
 

@@ -208,7 +208,7 @@ impl Component {
             let mut monitor = Monitor::new(budget);
             let outcome = if step == Step::Reordering {
                 self.has_tried_reordering = true;
-                monitor.trace.work += step.profile().1[0] * given.pass();
+                monitor.trace.work += step.profile().set_up * given.pass();
                 self.reordered = Reordered::if_better(&given);
                 if let Some(reordered) = &self.reordered {
                     task.renumber(&reordered.order);
@@ -282,7 +282,7 @@ impl Kept {
             (Step::WideElimination, _) => elimination.solve_wide(block, task, &mut monitor.trace)?,
             (Step::Censored, Some(censor)) => {
                 iteration.drop_proposers();
-                monitor.trace.work += step.profile().1[0] * block.pass();
+                monitor.trace.work += step.profile().set_up * block.pass();
                 let censored = match censored {
                     Some(censored) => censored,
                     empty => empty.insert(censor(block, setting.job)?),

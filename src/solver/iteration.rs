@@ -48,14 +48,14 @@ impl Task {
 
 #[derive(Default)]
 pub struct Iteration {
-    system: System,
+    system: Derived,
     /// The latest proposer, for the system and for its transpose.
     proposers: [Option<(Step, Box<dyn Proposer>)>; 2],
 }
 
 /// What a block's equations need beside its rows.
 #[derive(Default)]
-struct System {
+struct Derived {
     diagonal: Vec<f64>,
     transpose: Option<Rewritten>,
 }
@@ -69,7 +69,7 @@ struct Posed<'a> {
     support: Option<Vec<bool>>,
 }
 
-impl System {
+impl Derived {
     fn pose<'a>(&'a mut self, block: &Block<'a>, task: &Task) -> Posed<'a> {
         if self.diagonal.is_empty() {
             self.diagonal = row_sums(block);
@@ -119,7 +119,7 @@ impl Iteration {
         // Another method's memory goes before this one takes its own.
         kept.take_if(|(last, _)| *last != step);
         if kept.is_none() {
-            monitor.trace.work += step.profile().1[0] * block.pass();
+            monitor.trace.work += step.profile().set_up * block.pass();
         }
         match step {
             Step::Plain => posed.certify(task, &mut plain(&posed.equations), monitor),

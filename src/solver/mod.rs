@@ -2,7 +2,7 @@
 //! files. `docs/method.md` gives the arguments that the bounds rest on.
 //!
 //! A [`Problem`] has a `system` for each kind of state. A system goes through its components in the order of a
-//! `schedule`, and each large `component` runs the methods that `strategy` picks until one is proven.
+//! `stages`, and each large `component` runs the methods that `strategy` picks until one is proven.
 
 // Each group uses only those above it.
 mod method;
@@ -32,7 +32,7 @@ mod iteration;
 mod elimination;
 
 mod component;
-mod schedule;
+mod stages;
 mod system;
 
 mod censored;

@@ -31,7 +31,7 @@ pub fn quick_average(
     }
     let mut attempt = |block: &Block<'_>, rewards: &Rewards, precision: Precision, rival: f64| {
         let (step, pass) = (Step::Ssor(precision), block.pass());
-        let [_, each, first] = step.profile().1.map(|passes| passes * pass);
+        let (each, first) = (step.profile().iteration * pass, step.profile().first_solve * pass);
         let (rival, iterations) = (rival * pass, job.max_iterations.unwrap_or(usize::MAX));
         let mut monitor = Monitor::new(Budget {
             granted: first.max(rival / 5.0),

@@ -47,10 +47,18 @@ pub enum Step {
     Lu,
 }
 
+/// A step's name, and its costs in passes over the block.
+pub struct Profile {
+    name: &'static str,
+    pub set_up: f64,
+    pub iteration: f64,
+    /// The forecast of one solve, before there is any evidence.
+    pub first_solve: f64,
+}
+
 impl Step {
-    /// Its name; and in passes over the block its set-up, one iteration, and a first forecast of one solve.
-    pub fn profile(self) -> (&'static str, [f64; 3]) {
-        match self {
+    pub fn profile(self) -> Profile {
+        let (name, [set_up, iteration, first_solve]) = match self {
             Self::Elimination | Self::WideElimination => ("elimination", [0.0, 5.0, f64::INFINITY]),
             Self::Reordering => ("reordering", [30.0, 0.0, 100.0]),
             Self::Plain => ("plain bicgstab", [0.0, 1.0, 10.0]),
@@ -64,11 +72,12 @@ impl Step {
             Self::GaussSeidel => ("gauss-seidel", [3.0, 1.5, 2_000.0]),
             Self::Jacobi => ("jacobi", [3.0, 1.0, 2_000.0]),
             Self::Lu => ("lu", [0.0, 1.0, 2_000.0]),
-        }
+        };
+        Profile { name, set_up, iteration, first_solve }
     }
 
     pub fn name(self) -> &'static str {
-        self.profile().0
+        self.profile().name
     }
 
     fn is_elimination(self) -> bool {
@@ -133,7 +142,7 @@ impl Ladder {
         };
         let forecast = |step: Step| {
             let solves = if outset.is_uneven && step != Reordering { 2.5 } else { 1.0 };
-            let first = outset.trifle + solves * step.profile().1[2] * pass;
+            let first = outset.trifle + solves * step.profile().first_solve * pass;
             match outset.last {
                 Some((last, work)) if last == step => work,
                 Some((_, work)) => first.max(2.0 * work),
@@ -174,7 +183,7 @@ impl Ladder {
     pub fn next(&mut self) -> Option<(Step, Budget)> {
         let allowed = self.outset.job.max_iterations.map(|most| most.saturating_sub(self.iterations));
         let left = |step: Step| match allowed {
-            Some(iterations) if step != Step::Censored => iterations as f64 * step.profile().1[1] * self.pass,
+            Some(iterations) if step != Step::Censored => iterations as f64 * step.profile().iteration * self.pass,
             _ => self.outset.most - self.spent,
         };
         // A method that has not been tried yet is tried with what is left. Elimination has a limit of its own.
@@ -202,7 +211,7 @@ impl Ladder {
             granted,
             rival,
             most: if allowed.is_some() && step != Step::Censored { most } else { most.min(left) },
-            each: step.profile().1[1] * self.pass,
+            each: step.profile().iteration * self.pass,
             iterations: allowed.unwrap_or(usize::MAX),
             rounds: match step {
                 Step::Plain | Step::Ssor(F64) if is_scaling_untried => 3,
@@ -259,7 +268,7 @@ impl Ladder {
     /// In a new order SSOR starts afresh.
     pub fn note_new_order(&mut self) {
         self.forecasts.retain(|(step, _)| !matches!(step, Step::Ssor(_)));
-        self.forecasts.push((Step::Ssor(F64), Step::Ssor(F64).profile().1[2] * self.pass));
+        self.forecasts.push((Step::Ssor(F64), Step::Ssor(F64).profile().first_solve * self.pass));
     }
 
     /// One error from those of the last methods, with what to try next.

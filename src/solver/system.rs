@@ -11,7 +11,7 @@ use super::exact::Effort;
 use super::method::Method;
 use super::proof::propagation::{SoleExit, Unknowns, inheriting, sole_exit};
 use super::proof::{Demand, Form, RightSide};
-use super::schedule::{Schedule, Stage};
+use super::stages::{Stage, Stages};
 use super::work::Trace;
 use crate::graph::Components;
 use crate::matrix::Csr;
@@ -26,7 +26,7 @@ const MOST_LU_STATES: usize = 2_000;
 
 /// (D − W) x = b on states that all lead out of the set, so that it is never singular.
 pub struct System {
-    schedule: Schedule,
+    stages: Stages,
     /// The components, until a first solve has them scheduled. Many a system is never solved.
     unscheduled: Option<Components>,
     pub setting: Setting,
@@ -45,7 +45,7 @@ impl System {
         let is_one_sweep =
             job.method == Method::GaussSeidel && states > 0 && cyclic == 0 && job.max_iterations != Some(0);
         Self {
-            schedule: Schedule::default(),
+            stages: Stages::default(),
             unscheduled: Some(components),
             setting,
             lone_sweeps: is_one_sweep.then_some(0),
@@ -54,21 +54,21 @@ impl System {
 
     fn make_schedule<W: Scalar>(&mut self, weights: &Csr<W>) {
         let Some(components) = self.unscheduled.take() else { return };
-        self.schedule = match self.setting.job.method {
-            Method::Auto | Method::Elimination => Schedule::by_component(weights, components),
-            _ if self.lone_sweeps.is_some() => Schedule::by_component(weights, components),
-            method => Schedule::whole(weights, components, method == Method::Bicgstab),
+        self.stages = match self.setting.job.method {
+            Method::Auto | Method::Elimination => Stages::by_component(weights, components),
+            _ if self.lone_sweeps.is_some() => Stages::by_component(weights, components),
+            method => Stages::whole(weights, components, method == Method::Bicgstab),
         };
-        self.setting.large_states = self.schedule.large().flatten().map(|(range, _)| range.len()).sum();
+        self.setting.large_states = self.stages.large().flatten().map(|(range, _)| range.len()).sum();
     }
 
     /// The states, successors first.
     pub fn states(&self) -> &[u32] {
-        self.unscheduled.as_ref().map_or(&self.schedule.order, |components| &components.order)
+        self.unscheduled.as_ref().map_or(&self.stages.order, |components| &components.order)
     }
 
     fn components(&mut self) -> impl Iterator<Item = &mut Component> {
-        self.schedule.large().flatten().map(|(_, component)| component)
+        self.stages.large().flatten().map(|(_, component)| component)
     }
 
     /// Hands over what has been done since the last call.
@@ -95,8 +95,8 @@ impl System {
             if let Form::Direct(b) = form { self.solve_early(weights, b, x.values.width, demand) } else { Vec::new() };
         // A path meets at most one component of each stage, and those solved early count as one.
         let left = if early.iter().any(Option::is_some) { 0.5 * tolerance } else { tolerance };
-        demand.tolerance = left / self.schedule.large().count().max(1) as f64;
-        let Self { schedule: Schedule { order, place, stages }, setting, .. } = self;
+        demand.tolerance = left / self.stages.large().count().max(1) as f64;
+        let Self { stages: Stages { order, place, stages }, setting, .. } = self;
         let effort = &mut Effort::default();
         let (block, mut tiny) = (|range: &Range<usize>| Block::new(weights, order, place, range), Front::default());
         let (mut stages, mut early) = (stages.iter_mut(), early.into_iter());
@@ -153,10 +153,10 @@ impl System {
         width: usize,
         demand: Demand,
     ) -> Vec<Option<SoleExit<N>>> {
-        if N::EXACT || self.schedule.large().count() < 2 {
+        if N::EXACT || self.stages.large().count() < 2 {
             return Vec::new();
         }
-        let (Self { schedule: Schedule { order, place, stages }, setting, .. }, failure) = (self, OnceLock::new());
+        let (Self { stages: Stages { order, place, stages }, setting, .. }, failure) = (self, OnceLock::new());
         let blocks = stages.iter_mut().filter_map(Stage::large).flatten();
         side_by_side(setting.large_states > THREADED_STATES, blocks, |_, (range, component)| {
             let block = Block::new(weights, order, place, range);

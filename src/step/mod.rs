@@ -128,8 +128,7 @@ fn root(chain: &Chain, length: &Fraction) -> Result<Stepped> {
 fn occupancy<W: Weight>(chain: &Chain<W>, time: f64) -> Result<Vec<W>> {
     let states = chain.state_count();
     crate::engine::check_time(time, chain.time)?;
-    let mut each = Partition::new(states);
-    (0..states).for_each(|state| each.push([state]));
+    let each = Partition::each(states, 0..states);
     let engine =
         Engine::new(chain, Starts::at((0..states).collect()), Stops::default(), Options::default().job(W::EXACT)?);
     let run = |tolerance| engine.transient(&[Observable::Occupancy(&each)], &[time], tolerance);

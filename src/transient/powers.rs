@@ -191,14 +191,14 @@ fn sum<N: Number>(mut first: Dense<N>, second: &Dense<N>) -> Dense<N> {
 
 /// Counts operations on fractions as long as `values`, and refuses if those and the ones `to_come` pass the limit.
 fn charged<N: Number>(effort: f64, values: &[N], operations: f64, to_come: f64) -> Result<f64> {
-    let words = values.iter().map(N::words).max().unwrap_or(0) as f64;
-    let each = 120.0 + 250.0 * words + 1.5 * words * words;
+    let words = values.iter().map(N::words).max().unwrap_or(0);
+    let each = crate::number::Fraction::work(words);
     if effort + (operations + to_come) * each <= MOST_EFFORT {
         return Ok(effort + operations * each);
     }
     let digits = format!(
         ": its fractions have {} digits and are still growing. Without it, the answer comes with a proven bound",
-        19.0 * (words + 1.0)
+        19 * (words + 1)
     );
     Err(Error::limit(message!["this time is past the limit of work for ", Setting::Exact, digits]))
 }

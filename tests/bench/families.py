@@ -147,7 +147,9 @@ def main() -> int:
             else:
                 is_fine = bool(new) or not old and after <= REFUSAL
             faults += not is_fine
-            cells = [f"{seconds:8.2f} s{'' if found else ' refused':8}" for seconds, found in [(before, old), (after, new)]]
+            cells = [
+                f"{seconds:8.2f} s{'' if found else ' refused':8}" for seconds, found in [(before, old), (after, new)]
+            ]
             print(f"{name:20}{measure:10}{''.join(cells)}{'' if is_fine else 'MISSED'}", flush=True)
     return int(faults > 0)
 

@@ -1,4 +1,4 @@
-"""Time a solve from Python beside the command line's, on the large chains. See docs/python.md."""
+"""Time a solve from Python beside the command line's, on the large chains. See docs/performance.md."""
 
 from __future__ import annotations
 

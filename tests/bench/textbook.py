@@ -1,4 +1,4 @@
-"""More jobs for `wide`: classes, another length of step, simulation and attribution, each beside its obvious peer."""
+"""More jobs for `wide.py`: classes, another length of step, simulation and attribution, each beside its obvious peer."""
 
 from __future__ import annotations
 

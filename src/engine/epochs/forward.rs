@@ -24,10 +24,7 @@ impl<W: Weight> Engine<'_, W> {
     fn carry(&self, epoch: &Epoch<W>, starts: Starts<W>, share: f64) -> Result<Starts<W>> {
         pool::check()?;
         let states = itertools::merge(self.live_states(), self.entered_targets()).collect_vec();
-        let mut each = Partition::new(self.chain.state_count());
-        for &state in &states {
-            each.push([state]);
-        }
+        let each = Partition::each(self.chain.state_count(), states.iter().copied());
         let tables = self.stepping(epoch, starts).transient(&[Observable::Occupancy(&each)], &[epoch.length], share)?;
         Ok(Starts::spread(&tables[0], &states))
     }

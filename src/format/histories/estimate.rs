@@ -1,7 +1,7 @@
 //! From a tally to its chain.
 
 use super::contexts::Contexts;
-use super::tally::Tally;
+use super::tally::StepCounts;
 use crate::chain::{Builder, Chain, Groups, INITIAL, Mix, Sample, Time};
 use crate::format::draft::lookalikes::Roster;
 use crate::format::draft::renaming;
@@ -13,7 +13,7 @@ use crate::names::{NameSet, Names};
 use crate::number::Weight;
 use itertools::Itertools;
 
-impl<W: Weight> Tally<W> {
+impl<W: Weight> StepCounts<W> {
     /// With `contexts`, it is those that were counted, and `names` are those of their observations.
     pub fn finish(
         self,

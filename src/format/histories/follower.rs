@@ -3,7 +3,7 @@
 use super::moment::{DAY, Moment, PARTS};
 use super::observations::GAP;
 use super::steps::Steps;
-use super::tally::Tally;
+use super::tally::StepCounts;
 use crate::number::{Fraction, Number};
 
 /// Where a history stands.
@@ -82,7 +82,7 @@ impl Follower {
     }
 
     /// Where the times `are_dates`, time is counted in days.
-    pub fn tally(self, states: usize, are_dates: bool) -> Tally<f64> {
+    pub fn tally(self, states: usize, are_dates: bool) -> StepCounts<f64> {
         let [first, last] = [0, 1].map(|end| {
             let mut counts = vec![0.0; states];
             let states = self.latest.iter().map(|history| history.ends[end]).filter(|&state| state != GAP);
@@ -93,7 +93,7 @@ impl Follower {
         let [parts, unit] = [PARTS.into(), if are_dates { DAY.into() } else { 1 }].map(Fraction::from_whole);
         let in_units =
             |&(whole, part)| Fraction::from_whole(part).over(&parts).plus(&Fraction::from_whole(whole)).over(&unit);
-        Tally {
+        StepCounts {
             steps: self.steps.finish(states),
             first: Some(first),
             last,

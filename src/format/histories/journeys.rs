@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::contexts::Contexts;
 use super::observations::{GAP, Observations};
-use super::tally::Tally;
+use super::tally::StepCounts;
 use crate::chain::{Chain, Costs, Credit, PATH_ENDS, Touches, VALUE};
 use crate::format::draft::entries::{Entries, NO_LINE};
 use crate::format::notes::Notes;
@@ -86,7 +86,7 @@ impl<W: Weight> Journeys<W> {
         let has_start = states.find(PATH_ENDS[0]) == Some(0) && first.iter().skip(1).all(W::is_zero);
         let steps = entries.into_rows(first.len()).0;
         notes.has_derived_weights |= self.has_value;
-        let tally = Tally { steps, first: (!has_start).then_some(first), last, spent: Vec::new() };
+        let tally = StepCounts { steps, first: (!has_start).then_some(first), last, spent: Vec::new() };
         tally.finish_with(states, contexts, notes, options, |mut chain, numbers| {
             chain.touches = touches.iter().skip(PATH_ENDS.len()).cloned().collect();
             if self.has_value { with_values(chain, &values, numbers) } else { Ok(chain) }

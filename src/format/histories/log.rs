@@ -6,7 +6,7 @@ use super::contexts::Contexts;
 use super::follower::{Follower, Visits};
 use super::moment::{Moment, Moments};
 use super::observations::GAP;
-use super::tally::Tally;
+use super::tally::StepCounts;
 use crate::format::options::{ReadOptions, Ties, Values};
 use crate::matrix::Csr;
 use crate::message::words::quoted;
@@ -23,7 +23,7 @@ pub struct Tie {
 
 /// A log's steps, under one reading of its times.
 pub struct Followed {
-    pub tally: Tally<f64>,
+    pub tally: StepCounts<f64>,
     pub tie: Option<Tie>,
     /// A history whose times seem to start again, where no other is out of order.
     pub wrapped: Option<usize>,

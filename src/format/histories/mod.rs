@@ -1,4 +1,4 @@
-//! From histories to a chain. Sequences are counted into a `Tally` at once; a `Log` is first put in the order of time.
+//! From histories to a chain. Sequences are counted into a `StepCounts` at once; a `Log` is first put in the order of time.
 
 mod contexts;
 mod estimate;

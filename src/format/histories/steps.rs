@@ -2,7 +2,7 @@
 
 use super::contexts::Contexts;
 use super::observations::GAP;
-use super::tally::Tally;
+use super::tally::StepCounts;
 use crate::format::notes::Notes;
 use crate::format::options::{ReadOptions, Reading};
 use crate::matrix::Csr;
@@ -139,7 +139,7 @@ impl Sequences {
     pub fn finish<W: Weight>(self, names: NameSet, notes: Notes, options: &ReadOptions) -> Result<Reading<W>> {
         let [first, last] = self.ends;
         let steps = self.steps.finish(self.contexts.as_ref().map_or(names.len(), Contexts::len));
-        Tally { steps, first: Some(first), last, spent: Vec::new() }.lifted().finish(
+        StepCounts { steps, first: Some(first), last, spent: Vec::new() }.lifted().finish(
             names,
             self.contexts,
             notes,

@@ -7,7 +7,7 @@ use crate::names::Names;
 use crate::number::{Fraction, Number, Weight};
 
 #[derive(PartialEq)]
-pub struct Tally<W> {
+pub struct StepCounts<W> {
     /// How often each state followed each. Its rows are tidy.
     pub steps: Csr<W>,
     /// How many histories began in each state. Without this, all began in state 0.
@@ -18,15 +18,15 @@ pub struct Tally<W> {
     pub spent: Vec<Fraction>,
 }
 
-impl Tally<f64> {
-    pub fn lifted<W: Weight>(self) -> Tally<W> {
+impl StepCounts<f64> {
+    pub fn lifted<W: Weight>(self) -> StepCounts<W> {
         let Self { steps, first, last, spent } = self;
         let lift = |counts: Vec<f64>| counts.into_iter().map(W::from_f64).collect();
-        Tally { steps: steps.map(W::from_f64), first: first.map(lift), last: lift(last), spent }
+        StepCounts { steps: steps.map(W::from_f64), first: first.map(lift), last: lift(last), spent }
     }
 }
 
-impl<W: Weight> Tally<W> {
+impl<W: Weight> StepCounts<W> {
     /// The same counts, where state `k` has become `numbers[k]`.
     pub fn joined(self, numbers: &[u32], states: usize) -> Self {
         fn sums<N: Number>(values: Vec<N>, numbers: &[u32], states: usize) -> Vec<N> {

@@ -9,7 +9,7 @@ use super::parted::KeyColumn;
 use super::read;
 use super::read::timing::Timing;
 use super::sniff::{self, Frame, Schema};
-use crate::format::job::{Job, in_arithmetic};
+use crate::format::job::{Readable, in_arithmetic};
 use crate::format::notes::Notes;
 use crate::format::options::{Layout, ReadOptions, Reading};
 use crate::format::vocabulary::is_total;
@@ -27,7 +27,7 @@ struct Part<'a> {
     notes: Notes,
 }
 
-impl Job for Part<'_> {
+impl Readable for Part<'_> {
     fn read<W: Weight>(self, options: &ReadOptions) -> Result<Reading<W>> {
         match (self.schema, self.timing) {
             (Schema::Edges(edges), Some(timing)) => {

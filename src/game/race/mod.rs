@@ -61,7 +61,7 @@ fn negligible(reach: f64) -> f64 {
 }
 
 /// What the rounds so far have added up to.
-struct Tally<N> {
+struct RaceSums<N> {
     lengths: Series<N>,
     /// By seat: the chance of winning, and its terms each times their units of error.
     wins: Vec<(N, N)>,
@@ -90,7 +90,7 @@ fn play<N: Number>(
     let mut walks = squares.iter().map(|&square| Walk::new(square)).collect_vec();
     let mut spinner = Spinner::new(rules, least, Meter::new(rules, &situation.squares, budget));
     let wins = vec![(N::zero(), N::zero()); players];
-    let mut tally = Tally { lengths: Series::default(), wins, mean_roundings: 0.0, lost: N::zero(), roundings: 0 };
+    let mut tally = RaceSums { lengths: Series::default(), wins, mean_roundings: 0.0, lost: N::zero(), roundings: 0 };
     let mut round = 0;
     loop {
         round += 1;
@@ -112,7 +112,7 @@ fn play<N: Number>(
     }
 }
 
-impl<N: Number> Tally<N> {
+impl<N: Number> RaceSums<N> {
     /// Adds the games that end in this round, and returns the chance that the game goes on.
     fn add_round(&mut self, goes: &[(usize, &Walk<N>)], spinner: &mut Spinner<'_, N>) -> N {
         let (mut ended, mut survived) = (Series::default(), Series::certain(0));

@@ -144,8 +144,7 @@ impl<'a> RegionEdge<'a> {
     fn escape<'s>(&self, space: &'s Space, times: &[f64]) -> Result<(Exits<'s>, Vec<(f64, f64)>)> {
         let outside = self.engine.targets();
         let (earlier, last) = times.split_at(times.len() - 1);
-        let mut each = Partition::new(space.count());
-        outside.iter().for_each(|&state| each.push([state]));
+        let each = Partition::each(space.count(), outside.iter().copied());
         let by_exit = self.occupancy(&each, last)?;
         let mut totals = self.occupancy(&Partition::of(space.count(), outside.iter().copied()), earlier)?;
         totals.push(by_exit.iter().sum());

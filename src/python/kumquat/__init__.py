@@ -7,8 +7,8 @@
 6.0
 
 A `Chain` comes from a matrix, edges, histories, a file (`read`) or a function (`explore`), and `Chain.solve` gives a
-`Report`. `check` answers properties in PCTL or CSL, `study` compares strategies on a cohort, and `query` asks about a
-board game. Bad input raises `InputError`, and an answer that cannot be proven raises `Refused`.
+`Report`. `check` answers properties in PCTL, CSL, LTL or CTL, `study` compares strategies on a cohort, and `query`
+asks about a board game. Bad input raises `InputError`, and an answer that cannot be proven raises `Refused`.
 """
 
 from ._by_time import by_time

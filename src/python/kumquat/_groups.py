@@ -19,7 +19,11 @@ def of(states: States, keyword: str, given: Any) -> Groups:
         labels = [(states.one(keyword, state), label) for state, label in given.items()]
     elif callable(given):
         labels = list(enumerate(map(given, states.at(None))))
-    elif isinstance(given, Iterable) and not isinstance(given, (str, set)) and len(each := listed(given)) == len(states.chain):
+    elif (
+        isinstance(given, Iterable)
+        and not isinstance(given, (str, set))
+        and len(each := listed(given)) == len(states.chain)
+    ):
         labels = list(enumerate(each))
     else:
         raise InputError(f"{keyword}= is a dict of names and states, a function of a state, or a name for each state")
@@ -43,7 +47,9 @@ def picked(states: States, groups: Groups, keyword: str, given: Any) -> list[int
         if states.find(item) is not None and [states.find(item)] != groups[item]:
             raise InputError(f"{keyword}=: {item!r} is both a state and a group; give the group another name")
     others = [item for item in items if item not in named]
-    return [number for item in named for number in groups[item]] + (states.picked(keyword, others) or [] if others else [])
+    return [number for item in named for number in groups[item]] + (
+        states.picked(keyword, others) or [] if others else []
+    )
 
 
 def with_targets(states: States, group: Any, target: Any) -> tuple[Groups, list[int] | None]:

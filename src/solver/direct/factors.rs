@@ -13,7 +13,7 @@ use crate::solver::block::Block;
 use crate::solver::proof::rounding::Watch;
 use crate::solver::work::{MOST_FACTORING, Work};
 
-enum Layout<N> {
+enum Storage<N> {
     Full(Front<N>),
     Line(Line<N>),
     Band(Band<N>),
@@ -21,7 +21,7 @@ enum Layout<N> {
 }
 
 pub struct Factors<N> {
-    layout: Layout<N>,
+    layout: Storage<N>,
     watch: Watch,
     /// The log error of a solve in which nothing underflows.
     pub error: f64,
@@ -52,19 +52,19 @@ impl<N: Number> Factors<N> {
                 front.load(block);
                 front.factor(size, &mut watch)?;
                 let tally = front.tally;
-                (Layout::Full(front), tally)
+                (Storage::Full(front), tally)
             }
             Plan::Band(bandwidth) if N::NARROW && bandwidth.is_a_line() => {
                 let (line, tally) = Line::new(block, &mut watch);
-                (Layout::Line(line), tally)
+                (Storage::Line(line), tally)
             }
             Plan::Band(bandwidth) => {
                 let (band, tally) = Band::new(block, bandwidth, &mut watch)?;
-                (Layout::Band(band), tally)
+                (Storage::Band(band), tally)
             }
             Plan::Multifrontal(symbolic) => {
                 let (sparse, tally) = Sparse::new(block, symbolic, &mut watch)?;
-                (Layout::Sparse(sparse), tally)
+                (Storage::Sparse(sparse), tally)
             }
         };
         Ok(Self { layout, watch, error: tally.error::<N>(), work: plan.entries() as f64 })
@@ -74,17 +74,17 @@ impl<N: Number> Factors<N> {
     pub fn solve(&self, x: &mut [N], transposed: bool) -> f64 {
         let mut watch = Watch::default();
         match &self.layout {
-            Layout::Full(front) => front.solve(x, transposed, &mut watch),
-            Layout::Line(line) => line.solve(x, transposed, &mut watch),
-            Layout::Band(band) => band.solve(x, transposed, &mut watch),
-            Layout::Sparse(sparse) => sparse.solve(x, transposed, &mut watch),
+            Storage::Full(front) => front.solve(x, transposed, &mut watch),
+            Storage::Line(line) => line.solve(x, transposed, &mut watch),
+            Storage::Band(band) => band.solve(x, transposed, &mut watch),
+            Storage::Sparse(sparse) => sparse.solve(x, transposed, &mut watch),
         }
         watch.vouch(&self.watch, self.error)
     }
 
     /// The same for each column.
     pub fn solve_all(&self, x: &mut Dense<N>, transposed: bool) -> f64 {
-        if x.width == 1 || matches!(self.layout, Layout::Full(_) | Layout::Sparse(_)) {
+        if x.width == 1 || matches!(self.layout, Storage::Full(_) | Storage::Sparse(_)) {
             return self.solve(&mut x.cells, transposed);
         }
         let mut worst = 0.0f64;
@@ -97,6 +97,6 @@ impl<N: Number> Factors<N> {
     }
 
     pub fn is_full(&self) -> bool {
-        matches!(self.layout, Layout::Full(_))
+        matches!(self.layout, Storage::Full(_))
     }
 }

@@ -7,7 +7,7 @@ use crate::number::Bounded;
 use crate::parallel::{in_chunks, largest};
 use crate::solver::failure::Failure;
 use crate::solver::proof::average::{Enclosure, Rewards};
-use crate::solver::proof::certificate::{Assessment, Claim, Corrector, Reference};
+use crate::solver::proof::certificate::{Claim, Corrector, Reference, ResidualBound};
 use crate::solver::proof::equations::Equations;
 use crate::solver::proof::estimate::Estimate;
 
@@ -54,7 +54,7 @@ impl Corrector for Refiner<'_> {
         &mut self,
         claim: &Claim<'_>,
         round: usize,
-        finding: Assessment,
+        finding: ResidualBound,
         x: &mut Estimate,
         change: &mut [f64],
     ) -> Result<(), Failure> {

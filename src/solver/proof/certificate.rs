@@ -22,13 +22,13 @@ use crate::solver::failure::Failure;
 pub const FLOOR: f64 = 8.5e-255;
 
 /// A right-hand side: `high` × `factor`, a power of two, and then `low` if that is not empty.
-pub struct Side<'a> {
+pub struct SplitRhs<'a> {
     pub(super) high: Cow<'a, [f64]>,
     pub(super) factor: f64,
     pub(super) low: Vec<f64>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> SplitRhs<'a> {
     pub(super) fn of(values: &'a [f64]) -> Self {
         Self { high: values.into(), factor: 1.0, low: Vec::new() }
     }
@@ -57,7 +57,7 @@ pub enum Reference<'a> {
 #[derive(Clone, Copy)]
 pub struct Claim<'a> {
     pub equations: Equations<'a>,
-    b: &'a Side<'a>,
+    b: &'a SplitRhs<'a>,
     /// The rows from which b can be reached, if those are not all. On the others x is exactly 0.
     pub support: Option<&'a [bool]>,
     pub against: Reference<'a>,
@@ -68,7 +68,7 @@ pub struct Claim<'a> {
 
 /// What the residual shows.
 #[derive(Clone, Copy)]
-pub struct Assessment {
+pub struct ResidualBound {
     /// The least δ with |b − A x̃| ≤ δ q. It is infinite if anything was not a number.
     pub ratio: f64,
     /// Whether the residual's own rounding hides the claim.
@@ -79,7 +79,7 @@ pub struct Assessment {
     pub largest_change: f64,
 }
 
-impl Assessment {
+impl ResidualBound {
     const NOTHING: Self = Self { ratio: 0.0, is_noisy: false, needs_low: false, largest_change: 0.0 };
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl Claim<'_> {
     }
 
     /// Measures x̃, and sets `change` to the residual over D in the rows that need correcting.
-    fn examine(&self, x: &Estimate, change: &mut [f64]) -> Assessment {
+    fn examine(&self, x: &Estimate, change: &mut [f64]) -> ResidualBound {
         assert_eq!(change.len(), self.equations.size(), "every row must be examined");
         assert!(x.high().len() <= change.len(), "past the last row, x̃ must be 0");
         let grain = Grain::of(&self.equations.rows);
@@ -120,9 +120,9 @@ impl Claim<'_> {
             grain
                 .batches_of(first, change)
                 .map(|(rows, change)| self.examine_batch(rows, x, &mut residuals, change))
-                .fold(Assessment::NOTHING, Assessment::and)
+                .fold(ResidualBound::NOTHING, ResidualBound::and)
         });
-        findings.into_iter().fold(Assessment::NOTHING, Assessment::and)
+        findings.into_iter().fold(ResidualBound::NOTHING, ResidualBound::and)
     }
 
     fn examine_batch(
@@ -131,7 +131,7 @@ impl Claim<'_> {
         x: &Estimate,
         residuals: &mut Residuals,
         change: &mut [f64],
-    ) -> Assessment {
+    ) -> ResidualBound {
         let (first, delta) = (rows.start, self.delta);
         let (mut b, mut q, mut ratios) = ([Double::default(); BATCH], [0.0; BATCH], [0.0; BATCH]);
         self.b.batch(rows.clone(), &mut b);
@@ -155,7 +155,7 @@ impl Claim<'_> {
             }
             let needs_low = izip!(x.high().get(rows).unwrap_or_default(), diagonal, &q)
                 .fold(false, |any, (x, diagonal, q)| any | (2.0 * f64::UNIT * x.abs() * diagonal > delta * q / 8.0));
-            Assessment {
+            ResidualBound {
                 ratio: largest_magnitude(ratios.iter().copied()),
                 is_noisy,
                 needs_low,
@@ -175,7 +175,7 @@ pub trait Corrector {
         &mut self,
         claim: &Claim<'_>,
         round: usize,
-        finding: Assessment,
+        finding: ResidualBound,
         x: &mut Estimate,
         change: &mut [f64],
     ) -> Result<(), Failure>;
@@ -185,7 +185,7 @@ pub trait Corrector {
 /// `x` is a first guess or empty, and on failure is what has been made of it.
 pub(super) fn certify(
     equations: Equations<'_>,
-    b: &Side<'_>,
+    b: &SplitRhs<'_>,
     support: Option<&[bool]>,
     x: &mut Estimate,
     tolerance: f64,
@@ -219,7 +219,7 @@ pub(super) fn certify(
         ratio_of(Claim { against: Reference::Flow, delta, ..claim }, x)?;
         let q = tabulate(size, |row| if claim.covers(row) { flow(&equations, x, row) } else { 0.0 });
         let mut y = Estimate::default();
-        let slack = 1.0 - ratio_of(Claim { b: &Side::of(&q), delta: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
+        let slack = 1.0 - ratio_of(Claim { b: &SplitRhs::of(&q), delta: 0.25, ..claim }, &mut y).map_err(too_stiff)?;
         // A y ≥ slack × q, so A⁻¹q ≤ y / slack. This is the most by which the ratio to q is magnified in any value.
         let gain = |x: &Estimate| largest(size, |row| y.high_at(row) / x.high_at(row).max(FLOOR)) / slack;
         delta = 0.5 * tolerance / gain(x);
@@ -250,7 +250,7 @@ mod tests {
         let moves =
             (0..999u32).flat_map(|at| [at.checked_sub(1).unwrap_or(999), at + 1].map(|to| (at as usize, to, 1.0)));
         let weights = Csr::grouped(999, 0.0, moves);
-        let (diagonal, b) = (row_sums(&Block::whole(&weights)), &Side::of(&[2.0; 999]));
+        let (diagonal, b) = (row_sums(&Block::whole(&weights)), &SplitRhs::of(&[2.0; 999]));
         let equations = Equations::new(Block::whole(&weights), &diagonal);
         let against = Reference::RightHandSide;
         let claim = Claim { equations, b, support: None, against, delta: 1e-22, is_final: true };

@@ -2,7 +2,7 @@
 //!
 //! - the arithmetic of `number`, and the maxima of `parallel`;
 //! - the rows as `block` and `batch` show them and copy them, with no inner column twice in a row;
-//! - that `schedule` puts successors first, and that `renewal` cuts each closed class at one state;
+//! - that `stages` puts successors first, and that `renewal` cuts each closed class at one state;
 //! - that `direct` tallies every operation, and shows every operand to its watch for underflow.
 //!
 //! A = D − W is a non-singular M-matrix, so **A⁻¹ has no negative entry**, and b ≥ 0.

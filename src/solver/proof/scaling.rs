@@ -2,7 +2,7 @@
 //! so nothing is rounded.
 
 use super::Demand;
-use super::certificate::{Corrector, FLOOR, Side, certify};
+use super::certificate::{Corrector, FLOOR, SplitRhs, certify};
 use super::equations::{Equations, Rewritten};
 use super::estimate::Estimate;
 use crate::number::{Double, Number, STEP, Wide, log_error, power_of_two};
@@ -64,9 +64,9 @@ impl Vector {
     }
 }
 
-fn side(size: usize, value: &dyn Fn(usize) -> Double) -> Side<'static> {
+fn side(size: usize, value: &dyn Fn(usize) -> Double) -> SplitRhs<'static> {
     let (high, low): (Vec<f64>, _) = (0..size).map(value).map(|value| (value.high, value.low)).unzip();
-    Side { high: high.into(), factor: 1.0, low }
+    SplitRhs { high: high.into(), factor: 1.0, low }
 }
 
 /// The relative error that stays within a log error.
@@ -91,7 +91,7 @@ pub fn solve_in_one_unit(
     let floored = demand.floored && heavy == 0;
     let scale = if floored { top.min(0) } else { top } - 1 + heavy;
     let scaled = match &*b {
-        Vector::Narrow(b) if scale.abs() <= 3 => Side { factor: power_of_two(-STEP * scale), ..Side::of(b) },
+        Vector::Narrow(b) if scale.abs() <= 3 => SplitRhs { factor: power_of_two(-STEP * scale), ..SplitRhs::of(b) },
         _ => side(size, &|row| b.at(row).in_units_of(scale)),
     };
     let bound = certify(equations, &scaled, support, x, relative(demand.tolerance), corrector)?;
@@ -106,7 +106,7 @@ pub fn solve_in_one_unit(
 /// A system after diagonal scaling, with a unit for each row, so that x may span any number of decades.
 pub struct Scaled {
     rewritten: Rewritten,
-    b: Side<'static>,
+    b: SplitRhs<'static>,
     exponents: Vec<i64>,
 }
 

@@ -99,10 +99,7 @@ impl Lane<'_> {
             return Err(Error::input(fault + "; give the study cycles = N, or a discount"));
         }
 
-        let mut each = Partition::new(states + 2);
-        for state in 0..states {
-            each.push([state]);
-        }
+        let each = Partition::each(states + 2, 0..states);
         // Ratios of differences need more digits than the totals do.
         let times = engine.visits(&each, (1e-3 * options.log_tolerance()).max(1e-14))?;
         let scale = Bounded::total(start.iter().map(|start| start.2)) * (Bounded::one() + rate);

@@ -40,28 +40,28 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn cells(&self) -> Cells<&[Balls]> {
-        Cells(&self.balls, self.strides)
+    pub fn cells(&self) -> Strided<&[Balls]> {
+        Strided(&self.balls, self.strides)
     }
 
     #[inline(always)]
-    pub fn cells_mut(&mut self) -> Cells<&mut [Balls]> {
-        Cells(&mut self.balls, self.strides)
+    pub fn cells_mut(&mut self) -> Strided<&mut [Balls]> {
+        Strided(&mut self.balls, self.strides)
     }
 }
 
 /// A store as a loop holds it: in the processor's registers, where no write can be taken to change it.
 #[derive(Clone, Copy)]
-pub struct Cells<T>(T, Strides);
+pub struct Strided<T>(T, Strides);
 
-impl<'a> Cells<&'a [Balls]> {
+impl<'a> Strided<&'a [Balls]> {
     #[inline(always)]
     pub fn at(self, vector: usize, cell: usize) -> &'a Balls {
         &self.0[self.1.index(vector, cell)]
     }
 }
 
-impl Cells<&mut [Balls]> {
+impl Strided<&mut [Balls]> {
     #[inline(always)]
     pub fn at(&mut self, vector: usize, cell: usize) -> &mut Balls {
         &mut self.0[self.1.index(vector, cell)]

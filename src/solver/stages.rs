@@ -25,7 +25,7 @@ impl Stage {
 }
 
 #[derive(Default)]
-pub struct Schedule {
+pub struct Stages {
     pub order: Vec<u32>,
     /// Each state's place in `order`, or `u32::MAX`. Empty where no block needs it.
     pub place: Vec<u32>,
@@ -46,7 +46,7 @@ impl Piece {
     }
 }
 
-impl Schedule {
+impl Stages {
     /// All the states as one block, for a method that is to run on the whole.
     pub fn whole<W>(graph: &Csr<W>, components: Components, is_sorted: bool) -> Self {
         let Components { mut order, cyclic } = components;
