@@ -12,7 +12,7 @@ import pytest
 import kumquat as kq
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["docs/python.md", "docs/studies.md", "README.md"]
+PAGES = ["docs/python.md", "docs/studies.md", "docs/reports.md", "README.md"]
 
 
 def blocks(page: str, language: str) -> str:
