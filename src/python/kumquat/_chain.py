@@ -496,7 +496,7 @@ class Chain:
         matrix = np.zeros((len(self), len(self)))
         matrix[np.repeat(np.arange(len(self)), np.diff(offsets)), columns] = values
         states = pd.Index(self.states, tupleize_cols=False)
-        return pd.DataFrame(matrix, states, states.copy())
+        return pd.DataFrame(matrix, states, states.copy(), copy=False)
 
     def _compressed(self) -> tuple[Any, Any, Any]:
         values, columns, offsets = self._form(False).to_sparse()
