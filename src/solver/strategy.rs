@@ -64,7 +64,7 @@ impl Step {
             Self::Plain => ("plain bicgstab", [0.0, 1.0, 10.0]),
             Self::Ssor(F32) => ("bicgstab with ssor in f32", [6.0, 1.2, 25.0]),
             Self::Ssor(F64) => ("bicgstab with ssor", [6.0, 2.0, 40.0]),
-            Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 150.0]),
+            Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 95.0]),
             Self::Multigrid(F64) => ("bicgstab with multigrid", [100.0, 8.0, 500.0]),
             Self::Conjugate => ("conjugate gradients with multigrid", [100.0, 5.0, 400.0]),
             Self::Scaled => ("scaled bicgstab", [20.0, 4.0, 900.0]),
