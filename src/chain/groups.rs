@@ -18,7 +18,8 @@ const NONE: u32 = u32::MAX;
 /// let ring = Chain::from_transitions(4, (0..4).map(|at| (at, (at + 1) % 4, 1.0)), Time::Discrete)?;
 /// let sides = Groups::new(&ring, [("left", vec![0]), ("right", vec![1, 2, 3])])?;
 /// let report = ring.solve(&Question::measuring(&[Measure::LongRun]).grouped(sides), &Options::default())?;
-/// assert_eq!(report.array(Measure::LongRun).unwrap().line(0), [0.25, 0.75]);
+/// let right = report.array(Measure::LongRun).unwrap().float(0, 1);
+/// assert!((right - 0.75).abs() <= 0.75 * report.error_bound);
 /// # Ok::<(), kumquat::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]

@@ -20,7 +20,7 @@ impl Chain {
     /// not just its transient block. With rates the diagonal is ignored, so a generator matrix can be given as it is.
     ///
     /// ```
-    /// use kumquat::nalgebra::dmatrix;
+    /// use kumquat::nalgebra::{self, dmatrix};
     /// use kumquat::{Chain, Time};
     ///
     /// let chain = Chain::from_dense(&dmatrix![3.0, 1.0; 0.0, 0.0], Time::Discrete)?;

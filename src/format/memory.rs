@@ -47,7 +47,7 @@ impl<W: Weight> Chain<W> {
     ///
     /// let entries = [(0, 0, 40.0), (0, 1, 60.0)];
     /// let reading = Chain::read_labelled(&["wait"], &["done", "Wait"], entries, &ReadOptions::default())?;
-    /// assert_eq!(reading.chain.to_dense()?, kumquat::nalgebra::dmatrix![0.6, 0.4; 0.0, 1.0]);
+    /// assert_eq!(reading.chain.to_dense()?, kumquat::nalgebra::DMatrix::from_row_slice(2, 2, &[0.6, 0.4, 0.0, 1.0]));
     /// # Ok::<(), kumquat::Error>(())
     /// ```
     pub fn read_labelled(

@@ -10,7 +10,7 @@ use crate::analysis::Question;
 use crate::number::{Value, Weight};
 
 /// Past this many, a number is easier to read with an exponent.
-const MOST_WHOLE_DIGITS: usize = 13;
+const MOST_WHOLE_DIGITS: usize = 12;
 /// Up to this many characters, one sees a fraction's size.
 const SHORT_FRACTION: usize = 7;
 
@@ -130,7 +130,14 @@ pub fn read_as(notes: &[String]) -> Option<String> {
 pub fn payoffs<W: Weight>(question: &Question<W>, unit: &Unit) -> Option<String> {
     let discounted = |rate: &W| format!("discounted at {} for {}", per_cent(rate.nearest_f64()), unit.each());
     let half_cycle = question.half_cycle.then(|| "half-cycle corrected".into());
-    let notes = question.payoffs.notes.iter().map(|note| plain(note));
+    // The reader of payoffs knows no unit by name.
+    let named = |note: String| match unit.one() {
+        "time" => note,
+        one => ["per step in", "per unit of time in"]
+            .iter()
+            .fold(note, |note, own| note.replace(own, &format!("per {one} in"))),
+    };
+    let notes = question.payoffs.notes.iter().map(|note| named(plain(note)));
     let notes = notes.chain(question.discount.as_ref().map(discounted)).chain(half_cycle).join("; ");
     (!notes.is_empty()).then(|| format!("Payoffs: {notes}"))
 }

@@ -81,7 +81,8 @@ fn a_quantile_of_billions_of_steps_is_found_by_squaring() {
 fn a_small_spread_beside_a_large_mean_is_still_right() {
     let (n, slip) = (5_000, 2f64.powi(-40));
     let march = chain((0..n).map(|at| (at, at + 1, 1.0)).chain([(7, 7, slip)]));
-    let report = solve(&march, &[StdDev], &[0, 8]);
+    let report = march.solve(&question(&[StdDev], &[0, 8]), &Options::default()).unwrap();
+    assert!(report.error_bound <= 1e-6);
     assert_all_within(&floats(&report, StdDev), [(slip * (1.0 + slip)).sqrt(), 0.0], 1e-6);
 }
 

@@ -53,17 +53,18 @@ fn the_unit_and_the_title_reach_the_text_and_the_picture() {
 fn a_unit_cannot_rename_the_days_of_a_log() {
     let log = "id,date,state\na,2020-01-01,up\na,2020-01-11,down\n";
     let folder = Folder::with(&[("log.csv", log)]);
-    folder.run("solve log.csv --values rates --unit month").refuses(2, &["per day"]);
-    assert_has(&folder.run("solve log.csv --values rates --unit day").out, &["expected days"]);
+    folder.run("solve log.csv --layout events --values rates --unit month").refuses(2, &["per day"]);
+    assert_has(&folder.run("solve log.csv --layout events --values rates --unit day").out, &["expected days"]);
 }
 
 #[test]
 fn a_page_has_the_answer_the_reading_the_pictures_and_the_proof() {
-    let folder = Folder::with(&[("plans.csv", PLANS), ("study.toml", STUDY)]);
+    let gone = "const int k; filter(state, P=? [ F<=k \"gone\" ], \"trial\")";
+    let folder = Folder::with(&[("plans.csv", PLANS), ("gone.props", gone), ("study.toml", STUDY)]);
     let pages = [
         ("solve plans.csv --from paid --unit month", "From paid, the expected time until it ends is 2,003 months."),
         ("solve plans.csv --at 3", "goes from 1,00"),
-        ("check plans.csv -p filter(state,P=?[F<=k\"gone\"],\"trial\") --const k=0:1", "and 0.5 with k=1."),
+        ("check plans.csv gone.props --const k=0:1", "and 0.5 with k=1."),
         ("study study.toml", "years 5."),
         ("query --game cherry-o --players 1 --visits", "The game will last 15.8 turns"),
     ];
@@ -83,7 +84,7 @@ fn names_stay_text_in_a_page_and_a_workbook() {
     assert_has(&page, &["&lt;script&gt;a", "@b&amp;c"]);
     assert!(!page.contains("<script") && !page.contains("<img"));
 
-    folder.run("solve names.csv --measures long_run --from =1+1 -o names.xlsx");
+    folder.run("solve names.csv --measures long_run --from =1+1 --ends * -o names.xlsx");
     assert_eq!(sheet(&folder, "names.xlsx", "Results")[1][0], Data::String("=1+1".into()));
 }
 
@@ -109,7 +110,7 @@ fn a_chance_that_only_rounds_to_one_is_not_one() {
     let folder = Folder::with(&[("safe.csv", "from,to,count\nup,fine,1000000000000000\nup,lost,1\n")]);
     assert_has(&folder.run("solve safe.csv --plot ends.svg").out, &[">0.9999999"]);
     assert_has(&folder.read("ends.svg"), &["&gt;99.9"]);
-    assert_has(&folder.run("check safe.csv -p P=?[F\"fine\"]").out, &[">0.9999999"]);
+    assert_has(&folder.run("check safe.csv -p filter(state,P=?[F\"fine\"],\"up\")").out, &[">0.9999999"]);
 }
 
 #[test]

@@ -49,9 +49,7 @@ fn given_draws_give_shares_and_the_value_of_information() {
     for (end, truth) in [1.075, 4.925].into_iter().enumerate() {
         assert_within(draws["intervals"]["s1"]["effect"][end].as_f64().unwrap(), truth, 1e-15);
     }
-    assert!(
-        folder.read("each.csv").starts_with("draw,strategy,cost,effect,x\n1,s0,0.0,0.0,1.0\n1,s1,20.0,1.0,1.0\n2,")
-    );
+    assert!(folder.read("each.csv").starts_with("draw,strategy,cost,effect,x\n1,s0,0,0,1\n1,s1,20,1,1\n2,"));
 }
 
 #[test]
