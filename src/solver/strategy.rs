@@ -64,7 +64,7 @@ impl Step {
             Self::Plain => ("plain bicgstab", [0.0, 1.0, 10.0]),
             Self::Ssor(F32) => ("bicgstab with ssor in f32", [6.0, 1.2, 25.0]),
             Self::Ssor(F64) => ("bicgstab with ssor", [6.0, 2.0, 40.0]),
-            Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 95.0]),
+            Self::Multigrid(F32) => ("bicgstab with multigrid in f32", [40.0, 5.0, 150.0]),
             Self::Multigrid(F64) => ("bicgstab with multigrid", [100.0, 8.0, 500.0]),
             Self::Conjugate => ("conjugate gradients with multigrid", [100.0, 5.0, 400.0]),
             Self::Scaled => ("scaled bicgstab", [20.0, 4.0, 900.0]),
@@ -78,6 +78,11 @@ impl Step {
 
     pub fn name(self) -> &'static str {
         self.profile().name
+    }
+
+    /// Whether it iterates, from a set-up that is quickly made again.
+    pub fn is_light(self) -> bool {
+        matches!(self, Self::Plain | Self::Ssor(_) | Self::Multigrid(_) | Self::GaussSeidel | Self::Jacobi)
     }
 
     fn is_elimination(self) -> bool {

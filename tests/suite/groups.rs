@@ -6,7 +6,7 @@ use kumquat::Measure::{Absorption, LongRun, Occupancy, Removal, Visits};
 use kumquat::{Chain, Groups, Options, Part, Question, Time};
 
 use crate::oracle::Oracle;
-use crate::support::{Folder, assert_within, chain};
+use crate::support::{Folder, assert_all_within, assert_within, chain, first_line, solve};
 
 #[test]
 fn a_groups_value_is_the_sum_of_its_states() {
@@ -102,4 +102,16 @@ fn groups_come_from_flags_or_any_saved_table_and_a_state_is_in_one() {
     solve("--group slip.csv").refuses(2, &["'aa'"]);
     solve("--group x=a --group y=a").refuses(2, &["'a'", "two groups"]);
     solve("--group a=b").refuses(2, &["name of a state"]);
+}
+
+#[test]
+fn many_ends_of_a_large_tangle_each_get_their_own_chance() {
+    // Every state leaves for end k at a rate of k + 1, so that is its share, whatever happens before.
+    let (size, mut random) = (60_000, Rng::with_seed(5));
+    let inner = Vec::from_iter((0..20 * size).map(|at| (at / 20, random.usize(..size), 100.0 * random.f64())));
+    let exits = (0..5 * size).map(|at| (at / 5, size + at % 5, (at % 5 + 1) as f64));
+    let tangle = chain(inner.into_iter().chain(exits));
+    let report = solve(&tangle, &[Absorption], &Vec::from_iter(0..10));
+    let chances = first_line(&report, Absorption);
+    assert_all_within(&chances, (1..=5).map(|share| f64::from(share) / 15.0), report.error_bound);
 }

@@ -90,9 +90,9 @@ impl Monitor {
     pub fn judge(&mut self, norm: f64, to_go: f64) -> Result<(), Failure> {
         let (done, least) = (self.done(), self.norms.last().map_or(norm, |last| last.1.min(norm)));
         self.norms.push((done, least));
-        // A fresh correction often stalls at first, however well the last one went.
-        let is_fresh = done < GRACE || done as f64 * self.budget.each < 0.5 * self.budget.granted;
-        if is_fresh || self.trace.work < self.budget.granted {
+        // A later correction often stalls at first, however well the last one went.
+        let grace = if self.began_at == 0 { GRACE } else { 2 * GRACE };
+        if done < grace || self.trace.work < self.budget.granted {
             return Ok(());
         }
         let (then, before) = self.norms[self.norms.partition_point(|entry| entry.0 <= done / 2).saturating_sub(1)];

@@ -1,12 +1,13 @@
 //! One large component: runs the methods that the strategy picks, and keeps what they set up for the next solve.
 
+mod columns;
+
 use super::block::Block;
 use super::elimination::Elimination;
 use super::exact::{Effort, Lifting};
 use super::failure::Failure;
 use super::iteration::{Iteration, Task};
 use super::iterative::{Budget, Monitor};
-use super::method::Method;
 use super::order::Reordered;
 use super::proof::scaling::Vector;
 use super::proof::{Demand, Solution};
@@ -115,43 +116,6 @@ impl Component {
             self.forget_weights();
         }
         solution
-    }
-
-    /// All together where elimination is as quick as the last column was, and else one by one.
-    fn solve_columns<N: Number>(
-        &mut self,
-        block: Block<'_>,
-        mut x: Dense<N>,
-        demand: Demand,
-        setting: &Setting,
-    ) -> Result<Solution<N>> {
-        if x.width == 1 {
-            let (x, error) = self.solve_column(block, x.cells, 1, demand, setting)?;
-            return Ok((Dense::of_column(x), error));
-        }
-        let may_eliminate = matches!(setting.job.method, Method::Auto | Method::Elimination);
-        let (mut may_go_together, mut solved, mut worst) = (N::NARROW && may_eliminate, Vec::new(), 0.0f64);
-        for column in 0..x.width {
-            let (left, last) = (x.width - column, self.last[usize::from(demand.transposed)]);
-            let each = last.map_or(TRIFLE + 50.0 * block.pass(), |(_, work)| work);
-            if may_go_together && self.reordered.is_none() && self.kept.elimination.fits(&block, left as f64 * each) {
-                let b = Dense { rows: x.rows, width: x.width, cells: same(std::mem::take(&mut x.cells)) };
-                match self.kept.elimination.solve_together(&block, &b, demand, &mut self.trace)? {
-                    Some((all, error)) => return Ok((Dense { cells: same(all.cells), ..x }, error)),
-                    None => (x.cells, may_go_together) = (same(b.cells), false),
-                }
-            }
-            let b = x.column(column);
-            if !b.iter().all(N::is_zero) {
-                let (values, error) = self.solve_column(block, b, left, demand, setting)?;
-                solved.push((column, values));
-                worst = worst.max(error);
-            }
-        }
-        for (column, values) in solved {
-            x.set_column(column, values);
-        }
-        Ok((x, worst))
     }
 
     /// So many `columns` are still to be solved, this one included.
