@@ -177,6 +177,7 @@ impl Array {
     }
 
     #[inline]
+    #[cfg(feature = "render")]
     pub(crate) fn is_zero(&self, line: usize, column: usize) -> bool {
         match &self.cells {
             Entries::Floats(floats) => floats[self.first_of(line) + column] == 0.0,

@@ -38,6 +38,7 @@ pub use self::parts::Part;
 pub use self::quantiles::{TOO_SLOW, least_probability};
 pub use self::question::{DEFAULT_LEVELS, Question, Start, check_levels};
 pub use self::report::{Elasticity, LastRow, Report, Sensitivity};
+#[cfg(feature = "cli")]
 pub use self::scope::MOST_TIMES;
 use crate::chain::Chain;
 use crate::engine::Options;

@@ -46,6 +46,7 @@ impl Warning {
     }
 
     /// The warnings as text that names flags.
+    #[cfg(feature = "render")]
     pub(crate) fn texts(warnings: &[Self]) -> Vec<String> {
         warnings.iter().map(Self::to_string).collect()
     }
