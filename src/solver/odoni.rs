@@ -13,9 +13,9 @@ use super::strategy::{Job, LEAST_SINGLE_ENTRIES, Step};
 use super::work::Trace;
 use crate::number::Bounded;
 
-/// About what the stationary distribution would take, in passes: where SSOR has not been quick, and where it has a
-/// better order.
-const RIVALS: [f64; 2] = [150.0, 600.0];
+/// The passes before an attempt is judged, and those that it may then seem to need. The second is the last before the
+/// stationary distribution, and must outlast a plateau: along a flow, the residual falls only once the far end is reached.
+const PATIENCE: [[f64; 2]; 2] = [[30.0, 150.0], [400.0, 600.0]];
 
 /// The average on one class by Odoni's bounds, if SSOR is quick on it.
 pub fn quick_average(
@@ -29,18 +29,12 @@ pub fn quick_average(
     if rewards.inherited >= tolerance {
         return None;
     }
-    let mut attempt = |block: &Block<'_>, rewards: &Rewards, precision: Precision, rival: f64| {
+    let mut attempt = |block: &Block<'_>, rewards: &Rewards, precision: Precision, [granted, rival]: [f64; 2]| {
         let (step, pass) = (Step::Ssor(precision), block.pass());
-        let (each, first) = (step.profile().iteration * pass, step.profile().first_solve * pass);
+        let each = step.profile().iteration * pass;
         let (rival, iterations) = (rival * pass, job.max_iterations.unwrap_or(usize::MAX));
-        let mut monitor = Monitor::new(Budget {
-            granted: first.max(rival / 5.0),
-            rival,
-            most: 4.0 * rival,
-            each,
-            iterations,
-            rounds: 8,
-        });
+        let mut monitor =
+            Monitor::new(Budget { granted: granted * pass, rival, most: 4.0 * rival, each, iterations, rounds: 8 });
         let diagonal = row_sums(block);
         let equations = Equations::new(*block, &diagonal);
         let mut proposer = ssor(&equations, precision, Deflation::Clock(&rewards.clock));
@@ -59,7 +53,7 @@ pub fn quick_average(
         outcome
     };
     let precision = if class.entries() >= LEAST_SINGLE_ENTRIES { F32 } else { F64 };
-    match attempt(class, &rewards, precision, RIVALS[0]) {
+    match attempt(class, &rewards, precision, PATIENCE[0]) {
         Ok(average) => return Some(average),
         Err(Failure::Spent | Failure::Cancelled) => return None,
         Err(_) => {}
@@ -70,5 +64,5 @@ pub fn quick_average(
             *values = order.iter().map(|&row| values[row as usize]).collect();
         }
     }
-    attempt(&reordered.as_ref().map_or(*class, Reordered::block), &rewards, F64, RIVALS[1]).ok()
+    attempt(&reordered.as_ref().map_or(*class, Reordered::block), &rewards, F64, PATIENCE[1]).ok()
 }

@@ -270,10 +270,11 @@ impl Ladder {
         }
     }
 
-    /// In a new order SSOR starts afresh.
+    /// In a better order SSOR starts afresh, with the time to outlast a plateau.
     pub fn note_new_order(&mut self) {
         self.forecasts.retain(|(step, _)| !matches!(step, Step::Ssor(_)));
-        self.forecasts.push((Step::Ssor(F64), Step::Ssor(F64).profile().first_solve * self.pass));
+        self.failures.retain(|(step, _)| !matches!(step, Step::Ssor(_)));
+        self.forecasts.push((Step::Ssor(F64), 3.0 * Step::Ssor(F64).profile().first_solve * self.pass));
     }
 
     /// One error from those of the last methods, with what to try next.

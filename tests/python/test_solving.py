@@ -165,3 +165,9 @@ def test_a_long_report_shows_only_its_first_rows() -> None:
     report = fair_walk(5000).solve()
     assert report._repr_html_().count("<tr>") == 31 and "4969 rows" in report._repr_html_()
     assert len(repr(report).splitlines()) < 100
+
+
+def test_an_array_that_is_not_aligned_is_read() -> None:
+    matrix = np.frombuffer(b" " + np.array([0.75, 0.25, 0, 1]).tobytes(), offset=1).reshape(2, 2)
+    assert not matrix.flags.aligned
+    assert kq.Chain(matrix).solve().expected == pytest.approx([4], rel=1e-9)

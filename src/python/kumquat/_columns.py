@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._errors import InputError, is_a
-from ._numbers import Array, is_large
+from ._numbers import Array, is_large, laid_out
 from ._states import Naming, is_missing, joined, listed, name_of
 
 _TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -65,13 +65,13 @@ def of_array(values: Array) -> Typed:
     if kind == "f":
         # Widened bit for bit, 0.1 would be another number.
         is_narrow = values.itemsize < 8 and values.size < 10_000
-        return Typed(np.ascontiguousarray(values.astype(str) if is_narrow else values, np.float64))
+        return Typed(laid_out(values.astype(str) if is_narrow else values, np.float64))
     if kind == "i" or kind == "u" and not is_large(values):
-        return Typed(np.ascontiguousarray(values, np.int64))
+        return Typed(laid_out(values, np.int64))
     if kind in "mM":
         unit = np.datetime_data(values.dtype)[0]
         ticks = values if unit in _TICKS else values.astype(f"{kind}8[s]")
-        return Typed((np.ascontiguousarray(ticks).view(np.int64), _TICKS.get(unit, 1)))
+        return Typed((laid_out(ticks).view(np.int64), _TICKS.get(unit, 1)))
     if pandas := sys.modules.get("pandas"):
         try:
             codes, objects = pandas.factorize(values)
@@ -88,7 +88,7 @@ def _of_arrow(array: Any) -> Typed:
     array = array.fill_null("") if array.null_count else array
     _, offsets, text = array.buffers()
     offsets = np.frombuffer(offsets or bytes(8), np.int64)[array.offset : array.offset + len(array) + 1]
-    return Typed((offsets, np.frombuffer(text or b"", np.uint8)))
+    return Typed((laid_out(offsets), np.frombuffer(text or b"", np.uint8)))
 
 
 def of_pandas(series: Any) -> Typed:
@@ -139,7 +139,7 @@ def frame_of(frame: Any, picked: list[Any] | None = None) -> Frame:
         headings = listed(frame.columns)
         if picked is None and frame.shape[1] > 20 and (kinds := set(frame.dtypes)) <= {np.dtype(float), np.dtype(int)}:
             # One call for a wide matrix.
-            return Frame(headings, list(map(Typed, np.ascontiguousarray(frame.to_numpy(np.result_type(*kinds)).T))))
+            return Frame(headings, list(map(Typed, laid_out(frame.to_numpy(np.result_type(*kinds)).T))))
         _check_names(headings, picked)
         columns = [column for _, column in frame.items()] if picked is None else [frame[name] for name in picked]
         return Frame(picked or headings, list(map(of_pandas, columns)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _columns, _edges, _frames, _native
 from ._errors import InputError, is_a
-from ._numbers import Array, Numbers, array, pack
+from ._numbers import Array, Numbers, array, laid_out, pack
 from ._recipes import Flags, Recipe, named, names_states
 from ._states import Naming, distinct, listed, name_of
 
@@ -55,7 +55,7 @@ def _sparse(matrix: Any, states: Any, flags: Flags) -> Recipe:
         at, numbers = _entries(matrix, flags)
         return _square(matrix.shape, numbers, states, flags, at)
     names, objects, flags = _named(matrix.shape[0], states, flags)
-    places = [np.ascontiguousarray(part, np.int32).view(np.uint32) for part in (rows.indptr, rows.indices[: rows.nnz])]
+    places = [laid_out(part, np.int32).view(np.uint32) for part in (rows.indptr, rows.indices[: rows.nnz])]
     return Recipe(_native.read_compressed, (names, *places, numbers, flags), objects)
 
 

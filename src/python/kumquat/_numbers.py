@@ -41,11 +41,17 @@ def is_large(values: Array) -> bool:
     return bool(values.size and values.max() >= _WHOLE)
 
 
+def laid_out(values: Any, dtype: Any = None) -> Array:
+    """Contiguous and aligned, as the library reads it. An array from another process need be neither."""
+    found: Array = np.ascontiguousarray(values, dtype)
+    return found if found.flags.aligned else found.copy()
+
+
 def pack(values: Array, what: str) -> Numbers:
     """The numbers of an array, row by row: as floats, unless that would lose some."""
     kind = values.dtype.kind
     if kind in "fb" or kind in "iu" and not is_large(values):
-        return np.ascontiguousarray(values, np.float64).ravel()
+        return laid_out(values, np.float64).ravel()
     if kind not in "iuOUT":
         raise InputError(f"{what} must hold real numbers, not {values.dtype}")
     items = values.ravel().tolist()
