@@ -83,7 +83,7 @@ impl Finding {
 
     fn text(&self, value: &Answer) -> String {
         let number = |number: &Value| {
-            let is_under_one = self.property.starts_with(['P', 'S']) || 1.0 - number.to_f64() > self.error_bound;
+            let is_under_one = self.is_probability || 1.0 - number.to_f64() > self.error_bound;
             let shown = if is_under_one { show::probability } else { show::answer };
             shown(number, DIGITS, self.error_bound)
         };

@@ -124,6 +124,15 @@ impl Terms {
         }
     }
 
+    /// Whether a term's value is a probability, or one that a filter picks or averages.
+    pub fn is_probability(&self, term: Term) -> bool {
+        self.as_query(term).is_some_and(|(query, _)| match query {
+            PropertyQuery::Label(_) | PropertyQuery::Exists(_) | PropertyQuery::Reward(..) => false,
+            PropertyQuery::Filter { reduction, of, .. } => reduction != Reduction::Sum && self.is_probability(of),
+            _ => true,
+        })
+    }
+
     /// One minus a term that is a probability, as a probability of its own.
     pub fn complement(&mut self, term: Term) -> Option<Term> {
         let (query, place) = self.as_query(term)?;

@@ -87,7 +87,10 @@ impl CheckJob<'_> {
                 let number = work.case.results.len();
                 work.case.results.push(unanswered(&scope, definition, setting));
                 match scope.definition(definition) {
-                    Ok(term) => asked.push(Asked { number, term, place: scope.program.definitions[definition].place }),
+                    Ok(term) => {
+                        work.case.results[number].is_probability = scope.terms.is_probability(term);
+                        asked.push(Asked { number, term, place: scope.program.definitions[definition].place });
+                    }
                     Err(error) if error.kind() == ErrorKind::Unproven => work.record(number, (0, 0), Err(error))?,
                     Err(error) => return Err(error),
                 }
@@ -264,5 +267,6 @@ fn unanswered(scope: &ModelScope, definition: usize, setting: &[Binding]) -> Fin
         value: Err(Error::unproven("it has not been answered")),
         error_bound: 0.0,
         listed: Vec::new(),
+        is_probability: false,
     }
 }

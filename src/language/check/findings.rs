@@ -51,6 +51,8 @@ pub struct Finding {
     pub error_bound: f64,
     /// For `filter(print, ...)` and `filter(printall, ...)`, states' names and their values.
     pub listed: Vec<(String, Answer)>,
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    pub(crate) is_probability: bool,
 }
 
 /// All the results of a job.
