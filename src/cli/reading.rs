@@ -59,7 +59,7 @@ pub struct FileArgs {
     /// The order of a log's rows of the same time [default: the file's, if that runs oldest first]
     #[arg(long, value_name = "ORDER", ignore_case = true, value_parser = one_of::<Ties>(["oldest-first", "newest-first"]))]
     pub ties: Option<Ties>,
-    /// How a log writes its times: as strptime has it, such as %m%Y, or `number` or `clock`
+    /// How a table writes its times: as strptime has it, such as %m%Y, or `number` or `clock`
     #[arg(long, value_name = "FORMAT")]
     pub time_format: Option<String>,
     /// The decimal mark [default: as the numbers show it]

@@ -260,7 +260,10 @@ impl ReadOptions {
         let for_logs = [
             (Setting::Changes, self.changes),
             (Setting::Ties, self.ties.is_some()),
-            (Setting::TimeFormat, self.time_format.is_some() && self.layout != Some(Layout::Panel)),
+            (
+                Setting::TimeFormat,
+                self.time_format.is_some() && self.layout != Some(Layout::Panel) && self.time.is_none(),
+            ),
         ];
         if let Some((setting, _)) = for_logs.iter().find(|given| given.1 && self.layout != Some(Layout::Events)) {
             return Err(Error::input(message![*setting, " applies only with ", Setting::Layout.to("events")]));

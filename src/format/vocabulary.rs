@@ -125,7 +125,12 @@ pub fn is_total(name: &str) -> bool {
 
 /// Whether a cell of a history says that no state was observed.
 pub fn is_gap(cell: &str) -> bool {
-    matches!(cell, "" | "NA" | "N/A" | "n/a" | "#N/A" | "NaN" | "nan" | "<NA>" | "NULL" | "\\N" | "." | "-" | "–" | "—")
+    // Stata has `.a` to `.z` beside `.`.
+    matches!(cell.as_bytes(), b"." | [b'.', b'a'..=b'z'])
+        || matches!(
+            cell,
+            "" | "NA" | "N/A" | "n/a" | "#N/A" | "NaN" | "nan" | "NaT" | "<NA>" | "NULL" | "\\N" | "-" | "–" | "—"
+        )
 }
 
 /// Names that some programs write for a missing value, and that others have as a state.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::contexts::Contexts;
 use super::follower::{Follower, Visits};
-use super::moment::{Moment, Moments};
+use super::moment::{DAY, Moment, Moments};
 use super::observations::GAP;
 use super::tally::StepCounts;
 use crate::format::options::{ReadOptions, Ties, Values};
@@ -79,10 +79,16 @@ impl Log {
             ));
         }
         self.catch_up(times, histories, states);
-        match self.ahead.take() {
+        match self.ahead.take().filter(|_| !self.is_newest_first(times)) {
             Some((follower, _)) => Ok(Followed::of(follower, states, times)),
             None => self.follow_sorted(times, cycle, histories, states),
         }
+    }
+
+    /// Whether time falls down the whole log, and never rises. That shows even where each history has only one time.
+    fn is_newest_first(&self, times: &Moments) -> bool {
+        let count = self.states.len();
+        (1..count).all(|at| times.get(at) <= times.get(at - 1)) && times.get(count.saturating_sub(1)) < times.get(0)
     }
 
     fn follow_sorted(
@@ -101,7 +107,8 @@ impl Log {
             pairs.fold([false; 2], |[rises, falls], (a, b)| [rises | (a < b), falls | (a > b)])
         };
         let trends = parallel::tabulate(histories, trend);
-        let runs_backwards = !trends.iter().any(|trend| trend[0]) && trends.iter().any(|trend| trend[1]);
+        let runs_backwards = !trends.iter().any(|trend| trend[0])
+            && (trends.iter().any(|trend| trend[1]) || self.is_newest_first(times));
         let mut falling = trends.iter().positions(|trend| trend[1]);
         let all_wrap = |&cycle: &i64| falling.clone().all(|history| wraps(grouped.values_of(history), cycle));
         let wrapped = cycle.filter(all_wrap).and_then(|_| falling.next());
@@ -139,6 +146,8 @@ impl Log {
 
 /// Whether times rise, but for one fall of over half a cycle, to below where they began.
 fn wraps(times: &[Moment], cycle: i64) -> bool {
+    // A clock that never shows 13 may be one of twelve hours.
+    let cycle = if cycle == DAY && times.iter().all(|time| time.whole < DAY / 24 * 13) { DAY / 2 } else { cycle };
     let falls = times.iter().tuple_windows().filter(|(a, b)| a > b).map(|(a, b)| a.whole.abs_diff(b.whole));
     let is_wrap = |fall: u64| (cycle as u64 / 2 + 1..=cycle as u64).contains(&fall);
     falls.exactly_one().is_ok_and(is_wrap) && times.last() <= times.first()

@@ -84,6 +84,23 @@ impl<W: Weight> Labelled<'_, W> {
         Ok(Some(are_whole))
     }
 
+    /// Whether several rows have numbers, and each sums to 100 without a column, which is too large to be part of that.
+    fn others_are_per_cent(&self, column: usize, rows: std::ops::Range<usize>) -> Result<bool> {
+        let mut count = 0;
+        for row in rows {
+            let (mut others, mut own) = (Sum { total: 100.0, ..Sum::default() }, 0.0);
+            self.each_cell(row, |at, numeral| match at == column {
+                true => own = numeral.value.nearest_f64(),
+                false => others.add(numeral, false),
+            })?;
+            if others.parts != 0.0 && !others.holds() {
+                return Ok(false);
+            }
+            count += usize::from(others.parts != 0.0 && !Sum { parts: others.parts + own, ..others }.holds());
+        }
+        Ok(count > 1)
+    }
+
     fn last_row_adds_up(&self) -> Result<bool> {
         let mut sums = vec![Sum::default(); self.columns.len()];
         for row in 0..self.rows.len() {
@@ -109,6 +126,11 @@ impl<W: Weight> Labelled<'_, W> {
                 .offer("it is none", Setting::Drop.to(label.text)))
         };
         let (height, width) = (self.rows.len(), self.columns.len());
+        let is_settled = |label: &Label<'_>| options.is_state(label.text) || options.is_dropped(label.text);
+        let early_total = self.rows[..height - 1].iter().find(|row| is_total(row.text) && !is_settled(row));
+        if let Some(&row) = early_total.filter(|_| self.has_labels[0] && !is_checked) {
+            return unclear(row, "may label a row of totals, though it is not the last", Setting::Keep);
+        }
         let is_paired = self.has_labels[0] && self.columns[width - 1].text == last_row;
         let mut total = None;
         for column in [width - 1, 0] {
@@ -127,7 +149,7 @@ impl<W: Weight> Labelled<'_, W> {
             {
                 continue;
             }
-            let adds_up = self.column_adds_up(column, own_rows)?;
+            let adds_up = self.column_adds_up(column, own_rows.clone())?;
             let is_paired = is_paired && column > 0;
             total = match adds_up {
                 Some(_) if is_named || is_paired && self.last_row_adds_up()? => Some(column),
@@ -142,6 +164,9 @@ impl<W: Weight> Labelled<'_, W> {
                         "heads a column that is not the sum of the others",
                         if is_paired { Setting::Keep } else { Setting::Ends },
                     );
+                }
+                None if !is_checked && !is_settled(&label) && self.others_are_per_cent(column, own_rows)? => {
+                    return unclear(label, "may head each row's size, as the other columns sum to 100", Setting::Ends);
                 }
                 _ => None,
             };

@@ -43,6 +43,24 @@ fn each_is_refused_and_the_offered_flag_gives_the_chain() {
         ("", "from,to,n\na,b,3\na,c,9\na,Summe,12\nb,b,7\nb,c,14\nb,Summe,21\n", "--drop Summe", FORK),
         ("--values counts", "state,year,a,b,c\na,2030,0,1,3\nb,2030,0,1,2\n", "--drop year", FORK),
         ("--values counts", "state,a,b,c,(blank)\na,0,1,3,9\nb,0,1,2,9\n", "--drop (blank)", FORK),
+        (
+            log,
+            "id,date,state\n8,2030-05-02,c\n8,2030-05-02,b\n7,2030-05-01,b\n7,2030-05-01,a\n",
+            "--ties newest-first",
+            LINE,
+        ),
+        (log, "id,time,state\n7,12:20,c\n7,1:10,a\n7,1:30,b\n", "--time-format clock", LINE),
+        (log, "id,time,state,count\n7,1,a,5\n7,2,b,5\n7,3,c,5\n", "--columns id,time,state", LINE),
+        (panel, "id,post,pre\n7,b,a\n8,c,b\n", "--columns id,pre,post", LINE),
+        ("--layout paths", "path,bought\na > b > c,1\na > c,0\n", "--columns path,bought", LINE),
+        ("--values counts", "plan,b,c\na,1,3\nz,0,1\n", "--layout matrix", "a,b,1/4 a,c,3/4 b,b,1 c,c,1 z,c,1"),
+        (
+            "--values counts",
+            "grade,Issuers,b,c\na,812,25,75\nb,77,0,100\n",
+            "--drop Issuers",
+            "a,b,1/4 a,c,3/4 b,c,1 c,c,1",
+        ),
+        ("--values counts", ",Total,b,c\nTotal,7,2,5\na,4,1,3\nb,3,1,2\n", "--drop Total", FORK),
         ("--values counts", "state\\previous,a,b,c\na,0,0,0\nb,1,1,0\nc,3,2,0\n", "--by-column", FORK),
     ];
     for (flags, table, offer, chain) in cases {
@@ -62,6 +80,14 @@ fn what_no_flag_can_mend_is_refused_by_its_cause() {
         ("--layout paths", "path,n\na b,1\nb,2\n", "arrow"),
         ("", "from,to,rate,unit\na,b,1,per day\nb,a,2,per hour\n", "several units"),
         ("--values rates", "from,to,MTTF\na,b,900\n", "1 over each"),
+        ("--layout events", "id,time,state\n7,1.91138E+12,a\n7,1.91138E+12,b\n", "lost its last digits"),
+        ("--values counts", ",a,b,Total\na,1,3,4\nTotal,1,3,4\nShare,25,75,100\n", "row of totals"),
+        ("--stay", "from,to,year,p\na,b,2030,0.1\na,c,2031,0.2\n", "differ in 'year'"),
+        ("", "segment,from,to,n\nnew,a,b,1\nold,a,b,2\nAll,a,b,3\n", "count twice"),
+        ("", "state,lag_state,n\nb,a,1\n", "--columns"),
+        ("", "lead_state,state,n\nb,a,1\n", "--columns"),
+        ("", "grade_2031,grade_2030,n\nb,a,1\n", "--columns"),
+        ("", "t+1,t,n\nb,a,1\n", "--columns"),
         ("", "Source,Target,Type,Weight\na,b,Undirected,1\n", "both ways"),
     ];
     for (flags, table, cause) in cases {
@@ -82,6 +108,45 @@ fn ordinary_tables_near_those_need_no_flag() {
     for table in ["path,converted\na,1\na,0\na,0\n", "path,converted\na,TRUE\na,FALSE\na,FALSE\n"] {
         assert!(edges("--layout paths", table).ends_with("a,(conversion),1/3 a,(null),2/3"), "{table}");
     }
+}
+
+#[test]
+fn headings_that_run_forward_are_read_by_place() {
+    for heading in ["first,last", "lag_state,state", "t-1,t", "state_t-1,state_t", "lag2,lag1", "grade_2030,grade_2031"]
+    {
+        assert_eq!(edges("", &format!("{heading},n\na,b,1\n")), "a,b,1 b,b,1", "{heading}");
+    }
+}
+
+#[test]
+fn row_numbers_before_a_matrixs_labels_are_passed_over() {
+    const CHAIN: &str = "a,a,3/4 a,b,1/4 b,b,1/2 b,c,1/2 c,c,1";
+    assert_eq!(edges("", ",from,a,b,c\n0,b,0,0.5,0.5\n1,a,0.75,0.25,0\n2,c,0,0,1\n"), CHAIN);
+    assert_eq!(edges("", "\"plan\" \"a\" \"b\" \"c\"\n\"1\" \"b\" 0 0.5 0.5\n\"2\" \"a\" 0.75 0.25 0\n"), CHAIN);
+    assert_eq!(edges("--values counts", "\"\",from,a,b,c\n1,b,0,4,4\n2,a,3,1,0\n"), CHAIN);
+    assert_eq!(edges("--values counts", ",from,1,2\n0,2,0,4\n1,1,3,1\n"), "1,1,3/4 1,2,1/4 2,2,1");
+    pipe("dump -", "line,to,a,b\n1,b,0,1\n2,a,0.5,0.5\n").refuses(2, &[]);
+}
+
+#[test]
+fn digits_that_may_be_dates_are_never_subtracted_as_numbers() {
+    let stays = [
+        ("20300101105900", "20300101110100", "%Y%m%d%H%M%S", "720"),
+        ("203001011059", "203001011101", "%Y%m%d%H%M", "720"),
+        ("203051", "203102", "%G%V", "1/21"),
+        ("20304", "20311", "%Y%q", "1/92"),
+    ];
+    for (then, now, format, rate) in stays {
+        let (flags, log) = ("--layout events --values rates", format!("id,time,state\n7,{then},a\n7,{now},b\n"));
+        pipe(&format!("dump - {flags}"), log.as_str()).refuses(2, &[format]);
+        assert!(edges(&format!("{flags} --time-format {format}"), &log).contains(&format!("a,b,{rate}")), "{format}");
+        assert_eq!(edges("--layout events", &log), "a,b,1 b,b,1");
+    }
+    let (flags, table) = ("solve - --time month --stay --json", "month,from,to,p\n203012,a,b,0\n203101,a,b,1\n");
+    pipe(flags, table).refuses(2, &["may be dates", "--time-format number"]);
+    let expected =
+        pipe(&format!("{flags} --time-format number --exact"), table).json()["states"][0]["expected"].clone();
+    assert_eq!(expected, "90");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A table's column of times, by which each state's rows of one time get a name of their own.
 
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::batch::{Batch, Roll};
@@ -7,7 +8,8 @@ use crate::chain::Calendar;
 use crate::format::draft::entries::on_line;
 use crate::format::options::ReadOptions;
 use crate::format::table::parted::KeyColumn;
-use crate::message::words::figure;
+use crate::format::table::times::{TimeFormat, may_be_dates};
+use crate::message::words::{figure, quoted};
 use crate::message::{Error, Result, Setting, message};
 use crate::number::{Fraction, Number};
 
@@ -20,6 +22,9 @@ pub struct Timing {
 
 impl Timing {
     pub fn new(column: KeyColumn, options: &ReadOptions) -> Result<Self> {
+        if options.time_format.as_deref().map(TimeFormat::given) != Some(TimeFormat::Number) {
+            refuse_dates(&column)?;
+        }
         let times = column.times();
         let start = match options.start_time {
             Some(start) => Fraction::from_float(start)
@@ -34,6 +39,18 @@ impl Timing {
         let time = self.column.on_line(line).map(|index| self.times[index].as_ref().map_err(Error::clone));
         time.unwrap_or_else(|| Err(Error::input("this row has no time"))).map_err(|error| on_line(error, line))
     }
+}
+
+/// From 202312 to 202401 is one month, and not 89 steps. Where each is 1 after the last, both readings agree.
+fn refuse_dates(column: &KeyColumn) -> Result<()> {
+    let values = column.values.iter().map(String::as_str).sorted().collect_vec();
+    let count_up = values.iter().filter_map(|value| value.parse::<u64>().ok()).tuple_windows().all(|(a, b)| a + 1 == b);
+    if count_up || !may_be_dates(&values) {
+        return Ok(());
+    }
+    let (first, heading) = (quoted(values[0]), quoted(&column.heading));
+    Err(Error::input(format!("times such as {first} under {heading} may be dates; if so, count the steps as 0, 1, 2"))
+        .offer("they are plain numbers", Setting::TimeFormat.to("number")))
 }
 
 /// Gives each state at each time a name of its own.

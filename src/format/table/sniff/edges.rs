@@ -4,14 +4,17 @@ use itertools::Itertools;
 
 use super::frame::Frame;
 use super::header::headed;
+use super::panel::seem_reversed;
 use crate::format::draft::Claim;
 use crate::format::options::{Layout, ReadOptions, Values};
 use crate::format::table::cells::Medium;
 use crate::format::table::spelling::{Mark, Spelling, is_number, is_text, small_whole};
-use crate::format::vocabulary::{Role, is_duration, is_missing, words_of};
+use crate::format::vocabulary::{Role, is_duration, is_missing, is_total, words_of};
 use crate::message::{Error, Result, Setting, message};
 
 const NUMBERS: [Role; 5] = [Role::Probability, Role::Percent, Role::Count, Role::Rate, Role::Weight];
+/// Rows that differ in a column with such a heading are of different chains.
+const CASES: [&str; 7] = ["year", "quarter", "month", "period", "cycle", "age", "scenario"];
 const WANTED: &str = "FROM,TO[,NUMBER]";
 
 #[derive(Clone)]
@@ -45,7 +48,7 @@ impl EdgeList {
         }
         let claim = claim(frame, number, !picked.is_empty(), options);
         let values = options.values.or(claim.values);
-        refuse_other_meanings(frame, [from, to], number, values)?;
+        refuse_other_meanings(frame, [from, to], number, values, options)?;
         let otherwise = match values {
             Some(Values::Counts | Values::Rates) => frame.unchecked_mark(values == Some(Values::Counts)),
             _ => Mark::Either,
@@ -84,6 +87,7 @@ fn refuse_other_meanings(
     ends: [usize; 2],
     number: Option<usize>,
     values: Option<Values>,
+    options: &ReadOptions,
 ) -> Result<()> {
     let rates = number.filter(|_| values == Some(Values::Rates));
     if let Some(column) = rates.filter(|&at| is_duration(frame.heading(at)) && !frame.hints(at, Role::Rate)) {
@@ -96,6 +100,25 @@ fn refuse_other_meanings(
         if frame.cells(column).any(|cell| cell.eq_ignore_ascii_case("undirected")) {
             return Err(Error::input(format!(
                 "{title} says that edges are undirected; list each both ways, without it"
+            )));
+        }
+        let varies_in_a_row = || {
+            let pairs =
+                frame.sample.iter().map(|row| (row.cell(ends[usize::from(options.by_column)]), row.cell(column)));
+            !pairs.unique().map(|(state, _)| state).all_unique()
+        };
+        let repeats_a_pair = || !frame.sample.iter().map(|row| ends.map(|at| row.cell(at))).all_unique();
+        if values == Some(Values::Counts) && frame.cells(column).any(is_total) && varies_in_a_row() && repeats_a_pair()
+        {
+            return Err(Error::input(format!(
+                "{title} marks some rows as totals, which would count twice; keep either those or the others"
+            )));
+        }
+        let is_case = matches!(&words_of(frame.heading(column))[..], [word] if CASES.contains(&word.as_str()));
+        // Reading refuses a pair that is repeated, and by its line.
+        if (rates.is_some() || options.fills_rows()) && is_case && varies_in_a_row() && !repeats_a_pair() {
+            return Err(Error::input(format!(
+                "one state's rows differ in {title}; keep the rows of one of its values, or remove that column"
             )));
         }
         let is_unit =
@@ -145,9 +168,10 @@ fn by_headings(frame: &Frame<'_>, columns: Vec<usize>, options: &ReadOptions) ->
         frame.hints(at, Role::To)
             || frame.mostly(at, |cell| is_text(cell) && !is_missing(cell)) && frame.header.is_some()
     });
-    if ends.contains(&None)
-        && (speaks_against(from, Role::From, Role::To) || speaks_against(to, Role::To, Role::From) || is_third_a_state)
-    {
+    let is_turned = speaks_against(from, Role::From, Role::To)
+        || speaks_against(to, Role::To, Role::From)
+        || seem_reversed(frame.heading(from), frame.heading(to));
+    if ends.contains(&None) && (is_turned || is_third_a_state) {
         return Err(unclear_ends(frame, &columns));
     }
     if number.is_none() {

@@ -5,9 +5,10 @@ use itertools::{Itertools, chain};
 use super::frame::Frame;
 use crate::format::options::{ReadOptions, Values};
 use crate::format::table::cells::{Medium, Row};
-use crate::format::table::spelling::{Spelling, small_whole};
+use crate::format::table::spelling::{Spelling, is_number, small_whole};
 use crate::format::table::times::{TimeFormat, is_date};
 use crate::format::vocabulary::{Role, counts_back, has_word, is_duration};
+use crate::message::words::quoted;
 use crate::message::{Error, Result, Setting, message};
 
 const ROLES: [Role; 3] = [Role::Id, Role::Time, Role::State];
@@ -32,6 +33,11 @@ impl EventLog {
             [id, time, ref finer @ .., state] if picked.iter().all_unique() => ([id, time, state], finer.to_vec()),
             _ => return Err(Error::input(message!["an event log takes three columns: ", Setting::Columns.to(WANTED)])),
         };
+        if let Some(row) = frame.sample.iter().find(|row| is_cut_short(row.cell(time))) {
+            let fault =
+                format!("the time {} has lost its last digits; export the times as text", quoted(row.cell(time)));
+            return Err(row.error(fault));
+        }
         let is_no_month = |&at: &usize| has_word(frame.heading(at), &["quarter", "week"]);
         if options.values == Some(Values::Rates) && options.time_format.is_none() && finer.iter().any(is_no_month) {
             return Err(Error::input(
@@ -58,6 +64,12 @@ impl EventLog {
         let time = chain!([&self.time], &self.finer).map(|&column| frame.title(column)).join(" and ");
         format!("an event log of {state} by {id}, in the order of {time}")
     }
+}
+
+/// A spreadsheet writes a number of twelve digits or more as `1.71138E+12`.
+fn is_cut_short(cell: &str) -> bool {
+    let Some((digits, exponent)) = cell.split_once("E+") else { return false };
+    is_number(cell) && exponent.parse().is_ok_and(|exponent: usize| exponent >= 11 && digits.len() <= exponent)
 }
 
 fn by_headings(frame: &Frame<'_>) -> Result<[usize; 3]> {
@@ -101,6 +113,10 @@ fn by_headings(frame: &Frame<'_>) -> Result<[usize; 3]> {
         let fault =
             format!("{} does not seem to say when each row happened; give a time that rises", frame.title(time));
         return Err(Error::input(fault).offer("it does", frame.picking(&chosen)));
+    }
+    if let Some(column) = frame.weights_among(&frame.unused(&chosen)) {
+        let fault = format!("{} may say how often each row counts, which a log cannot", frame.title(column));
+        return Err(Error::input(fault).offer("each row counts once", frame.picking(&chosen)));
     }
     if is_doubtful || !chosen.iter().all_unique() { Err(unclear()) } else { Ok(chosen) }
 }

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::header::{
     SAMPLE, Top, has_hash_names, headed, is_footnote, is_lone, is_path, margin, unmarked, usual_width,
 };
-use crate::format::options::{DecimalMark, ReadOptions};
+use crate::format::options::{DecimalMark, Layout, ReadOptions};
 use crate::format::table::cells::{Grid, Medium, Row};
+use crate::format::table::labels::rows_of_columns;
 use crate::format::table::spelling::{Mark, is_number, is_text, without_point_zero};
 use crate::format::vocabulary::{Role, is_missing};
 use crate::message::words::{quoted, suggestion};
@@ -31,6 +32,16 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub fn find(grid: &'a Grid, options: &'a ReadOptions) -> Result<Self> {
+        let frame = Self::beyond(0, grid, options)?;
+        let may_be_matrix = matches!(options.layout, None | Some(Layout::Matrix)) && options.columns.is_empty();
+        if may_be_matrix && grid.medium != Medium::Memory && frame.has_row_numbers_before_labels() {
+            return Self::beyond(1, grid, options);
+        }
+        Ok(frame)
+    }
+
+    /// With so many of the table's first columns taken as margin.
+    fn beyond(skipped: i16, grid: &'a Grid, options: &'a ReadOptions) -> Result<Self> {
         let mut rows = grid.rows().collect_vec();
         if rows.is_empty() {
             return Err(Error::input("there is nothing in it; expected a matrix, or rows of from, to and a number"));
@@ -52,7 +63,7 @@ impl<'a> Frame<'a> {
             frame.body = rows;
             return Ok(frame);
         }
-        frame.margin = margin(&rows);
+        frame.margin = margin(&rows).saturating_add(skipped);
         let (outside, rows): (Vec<_>, Vec<_>) =
             rows.into_iter().map(|row| (row, row.moved_left(frame.margin))).partition(|(_, row)| row.width() == 0);
         let mut rows = rows.into_iter().map(|(_, row)| row).collect_vec();
@@ -74,6 +85,26 @@ impl<'a> Frame<'a> {
         frame.sample.truncate(SAMPLE);
         frame.refuse_scale_factors()?;
         Ok(frame)
+    }
+
+    /// Whether it is a matrix with its labels in a column, which pandas or R has saved with its row numbers.
+    fn has_row_numbers_before_labels(&self) -> bool {
+        let is_unnamed = ["", "Unnamed: 0"].contains(&self.heading(0)) || self.hints(0, Role::Id);
+        let may_hold_labels = (self.mostly(1, is_text) || Role::From.is_named_by(self.heading(1)))
+            && !self.heading(1).is_empty()
+            && !self.hints(1, Role::To);
+        is_unnamed && may_hold_labels && self.has_row_numbers() && self.cells(1).all_unique() && self.holds_headings(1)
+    }
+
+    fn has_row_numbers(&self) -> bool {
+        self.cells(0).all(|cell| cell.parse::<u64>().is_ok()) && self.cells(0).all_unique()
+    }
+
+    /// Whether at least half of a column's cells are the headings of other columns.
+    pub fn holds_headings(&self, column: usize) -> bool {
+        let cells = self.cells(column).collect_vec();
+        let headings = (0..self.width).filter(|&at| at != column).map(|at| self.heading(at)).collect_vec();
+        2 * rows_of_columns(&cells, &headings).iter().flatten().count() >= cells.len().max(1)
     }
 
     /// MATLAB prints `1.0e+03 *` above a matrix, and `Columns 1 through 5` above each part of a wide one.
@@ -183,8 +214,11 @@ impl<'a> Frame<'a> {
         let is_used = |&column: &usize| !self.heading(column).is_empty() || self.cells(column).next().is_some();
         let mut columns = (0..self.width).filter(is_used).collect_vec();
         let is_unnamed = ["", "Unnamed: 0"].contains(&self.heading(0)) && self.header.is_some();
-        let counts = || self.cells(0).all(|cell| cell.parse::<u64>().is_ok()) && self.cells(0).all_unique();
-        if is_unnamed && columns.len() > 1 && !self.heading(1).is_empty() && (columns.len() > 3 || counts()) {
+        if is_unnamed
+            && columns.len() > 1
+            && !self.heading(1).is_empty()
+            && (columns.len() > 3 || self.has_row_numbers())
+        {
             columns.retain(|&column| column > 0);
         }
         columns
@@ -199,6 +233,12 @@ impl<'a> Frame<'a> {
     /// Those of `columns` whose headings name this role.
     pub fn named(&self, columns: &[usize], role: Role) -> Vec<usize> {
         columns.iter().copied().filter(|&column| role.is_named_by(self.heading(column))).collect()
+    }
+
+    /// The first of `columns` that may say how many rows each stands for.
+    pub fn weights_among(&self, columns: &[usize]) -> Option<usize> {
+        let is_named = |heading: &str| Role::Count.is_named_by(heading) || heading.eq_ignore_ascii_case("weight");
+        columns.iter().copied().find(|&at| is_named(self.heading(at)) && self.mostly(at, is_number))
     }
 
     pub fn hints(&self, column: usize, role: Role) -> bool {

@@ -7,7 +7,7 @@ use super::frame::Frame;
 use crate::format::options::ReadOptions;
 use crate::format::table::cells::Row;
 use crate::format::table::spelling::{Spelling, is_number, is_text};
-use crate::format::vocabulary::{Role, is_total};
+use crate::format::vocabulary::{Role, has_word, is_total};
 use crate::message::{Error, Result};
 
 /// Any other state.
@@ -70,8 +70,11 @@ impl<'a> Keyed<'a> {
         let (key, to) = if is_matrix { (0, None) } else { keys(frame, &columns, &names_states)? };
         let has_numbers = |&at: &usize| at != key && Some(at) != to && rows.iter().any(|row| is_number(row.cell(at)));
         let mut numbers = columns.iter().copied().filter(has_numbers).collect_vec();
-        if numbers.len() > 1 && !is_matrix {
-            numbers.retain(|&at| !Role::Id.is_named_by(frame.heading(at)));
+        if !is_matrix {
+            // Alone, a column such as `customer` may be a count. One such as `customer id` never is.
+            let is_alone = numbers.len() == 1;
+            let is_id = |heading| Role::Id.is_named_by(heading) && (!is_alone || has_word(heading, &["id"]));
+            numbers.retain(|&at| !is_id(frame.heading(at)));
         }
         if numbers.is_empty() || header.is_none() && numbers.len() > 1 {
             let widest = rows.iter().rev().max_by_key(|row| row.width());

@@ -66,8 +66,13 @@ pub fn layout(frame: &Frame<'_>, height: Option<usize>, options: &ReadOptions) -
         }
         _ => false,
     };
+    // Names that lead only to numbers, with no heading to say so, are as likely the labels of two columns.
+    let has_unlike_ends = || {
+        let says_so = names_numbers || frame.hints(1, Role::To);
+        frame.mostly(0, is_text) && frame.cells(0).all_unique() && !says_so
+    };
     match matrix.filter(|_| !(has_text_beyond_labels && may_be_edges)) {
-        Some(matrix) if may_be_edges && (matrix.is_square() || frame.header.is_none()) => {
+        Some(matrix) if may_be_edges && (matrix.is_square() || frame.header.is_none() || has_unlike_ends()) => {
             by_arithmetic(frame, &matrix, &columns, options)
         }
         _ if may_be_edges => Ok(Layout::Edges),

@@ -113,10 +113,13 @@ impl<'a> Matrix<'a> {
             // A cell with a digit in it may be a mistyped number.
             let is_remark = |cell: &str| is_text(cell) && !is_missing(cell) && !cell.contains(char::is_numeric);
             let is_all_text = || cells.clone().all(is_remark) && is_checked && !options.fills_rows();
+            // Rows that are only numbered may have their true labels in such a column.
+            let holds_labels = || !has_text_labels && !is_matched && frame.holds_headings(at);
             labels == Labels::Both
                 && (Role::Remark.is_named_by(label) && cells.clone().any(is_text)
                     || is_all_text() && cells.nth(1).is_some())
                 && rows.iter().all(|row| row.cell(0) != label)
+                && !holds_labels()
         };
         let remarks = columns.extract_if(.., holds_remarks).map(|column| column.1).collect();
         let places = columns.iter().map(|column| column.0).collect_vec();

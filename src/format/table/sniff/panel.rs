@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::frame::Frame;
 use crate::format::histories::Moment;
 use crate::format::options::ReadOptions;
-use crate::format::table::spelling::{Spelling, is_number, without_point_zero};
+use crate::format::table::spelling::{Spelling, without_point_zero};
 use crate::format::table::times::{TimeFormat, is_date, month_of};
-use crate::format::vocabulary::{Role, counts_back, is_gap};
+use crate::format::vocabulary::{Role, counts_back, has_word, is_gap};
 use crate::message::{Error, Result, Setting, message};
 use crate::names::NameSet;
 
@@ -45,6 +45,22 @@ fn parts(heading: &str) -> (String, Vec<i64>) {
         }
     }
     (stem, numbers)
+}
+
+/// Whether two headings suggest that the first is the later, as `state, lag_state` and `t1, t0` do.
+pub fn seem_reversed(first: &str, second: &str) -> bool {
+    let is_early = |heading| has_word(heading, &["first", "last", "lag", "referrer", "referer", "pre", "baseline"]);
+    let is_late = |heading| has_word(heading, &["lead", "post", "followup", "follow"]);
+    if Role::From.is_hinted_by(first) || Role::To.is_hinted_by(second) {
+        return false;
+    }
+    let [(first_stem, first_numbers), (second_stem, second_numbers)] = [first, second].map(parts);
+    let letters = |stem: &str| stem.replace(|c: char| !c.is_alphabetic(), "");
+    let number = |numbers: &[i64]| numbers.first().copied().unwrap_or(0);
+    let falls = letters(&first_stem) == letters(&second_stem) && number(&first_numbers) > number(&second_numbers);
+    is_early(second) && !is_early(first)
+        || is_late(first) && !is_late(second)
+        || falls && !counts_back(&first_stem) && !first.contains('-')
 }
 
 /// The sets of columns that are headed alike, apart from a number or a date.
@@ -151,11 +167,7 @@ fn refuse_other_meanings(frame: &Frame<'_>, periods: &[usize], others: &[usize],
         )
         .offer("each row is one already", as_a_panel()));
     }
-    let is_weight = |&&at: &&usize| {
-        let heading = frame.heading(at);
-        (Role::Count.is_named_by(heading) || heading.eq_ignore_ascii_case("weight")) && frame.mostly(at, is_number)
-    };
-    if let Some(&column) = others.iter().find(is_weight) {
+    if let Some(column) = frame.weights_among(others) {
         return Err(Error::input(format!("{} may say how many histories each row stands for", frame.title(column)))
             .with_remark(message![
                 "If it does, write each row as a path such as a > b, for ",
@@ -164,7 +176,9 @@ fn refuse_other_meanings(frame: &Frame<'_>, periods: &[usize], others: &[usize],
             .offer("each row counts once", as_a_panel()));
     }
     let is_earlier = |at: usize| frame.hints(at, Role::From);
-    let is_turned = frame.hints(first, Role::To) || later.iter().any(|&at| is_earlier(at));
+    let is_turned = frame.hints(first, Role::To)
+        || later.iter().any(|&at| is_earlier(at))
+        || later.first().is_some_and(|&second| seem_reversed(frame.heading(first), frame.heading(second)));
     if is_by_place && is_turned && !is_earlier(first) { Err(unclear_order(frame, periods)) } else { Ok(()) }
 }
 

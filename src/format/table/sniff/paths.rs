@@ -154,6 +154,14 @@ fn number_columns(frame: &Frame<'_>, path: usize) -> Result<(Vec<usize>, Option<
         (Some(converted), Some(lost), _) => Ok((vec![converted, lost], value)),
         (Some(converted), None, [] | [_]) if numeric.iter().all(|&at| at == converted) => Ok((vec![converted], value)),
         (_, None, []) => Ok((Vec::new(), None)),
+        (_, None, &[only])
+            if holds_verdicts(frame, only)
+                && !frame.hints(only, Role::Conversions)
+                && !frame.hints(only, Role::Count) =>
+        {
+            let fault = format!("{} may say whether each path converted; if so, head it converted", frame.title(only));
+            Err(Error::input(fault).offer("it says how often each was seen", frame.picking(&[path, only])))
+        }
         (_, None, &[seen])
             if may_be(seen, Role::Count) || may_be(seen, Role::Conversions) || only(Role::Count) == Some(seen) =>
         {

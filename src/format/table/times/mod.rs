@@ -9,8 +9,8 @@ use itertools::Itertools;
 
 pub use self::iso::Stamp;
 use self::iso::iso;
-use self::pattern::by_pattern;
 pub use self::pattern::month_of;
+use self::pattern::{QUARTERS, by_pattern};
 use super::spelling::{Spelling, is_number, small_whole, without_point_zero};
 use crate::format::histories::{DAY, Moment};
 use crate::format::vocabulary::{has_word, words_of};
@@ -18,15 +18,18 @@ use crate::format::vocabulary::{has_word, words_of};
 const ISO: &str = "%Y-%m-%d";
 /// In each, `_` stands for one of `-`, `/`, `.` and a space. A time of day may follow any of them.
 #[rustfmt::skip]
-const DATES: [&str; 22] = [
+const DATES: [&str; 23] = [
     "%Y_%m_%d", "%d_%m_%Y", "%m_%d_%Y", "%d_%m_%y", "%m_%d_%y", "%y-%m-%d", "%Y_%m", "%m_%Y", "%Y%m%d", "%Y_%b_%d",
-    "%d_%b_%Y", "%d_%b_%y", "%b_%d_%Y", "%d%b%Y", "%b_%Y", "%Y_%b", "%G-W%V-%u", "%G-W%V", "%d. %m. %Y", "%d. %b %Y", "%YM%m", "",
+    "%d_%b_%Y", "%d_%b_%y", "%b_%d_%Y", "%d%b%Y", "%b_%Y", "%Y_%b", "%G-W%V-%u", "%G-W%V", "%d. %m. %Y", "%d. %b %Y",
+    "%YM%m", "%Ym%m", "",
 ];
 /// What digits alone, or a decimal, may stand for.
-const DIGITS: [&str; 13] = [
+#[rustfmt::skip]
+const DIGITS: [&str; 18] = [
     "%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%m%Y", "%y%m%d", "%d%m%y", "%m%d%y", "%m.%Y", "%Y.%m", "%H%M", "%H.%M",
-    "%Y%-m",
+    "%Y%-m", "%Y%m%d%H%M%S", "%Y%m%d%H%M", "%Y%m%d%H", "%G%V", QUARTERS,
 ];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum TimeFormat {
     Number,
@@ -76,7 +79,16 @@ impl TimeFormat {
     /// In words, such as "month, year".
     pub fn meaning(&self) -> String {
         let Self::Pattern(pattern) = self else { return "plain numbers".into() };
-        let fields = [("Yy", "year"), ("mb", "month"), ("d", "day"), ("H", "hour"), ("M", "minute")];
+        let fields = [
+            ("YyG", "year"),
+            ("q", "quarter"),
+            ("mb", "month"),
+            ("V", "week"),
+            ("d", "day"),
+            ("H", "hour"),
+            ("M", "minute"),
+            ("S", "second"),
+        ];
         let word = |field: &str| fields.iter().find(|(letters, _)| field.starts_with(|c| letters.contains(c)));
         pattern.split('%').filter_map(word).map(|(_, word)| word).join(", ")
     }
@@ -131,6 +143,13 @@ pub fn is_date(cell: &str) -> bool {
     !is_decimal && digits > 2 && DATE_FORMATS.iter().any(|format| format.read(cell, Spelling::TYPED).is_some())
 }
 
+/// Whether whole numbers could all be dates that start with their year, as `202401` could.
+pub fn may_be_dates(cells: &[&str]) -> bool {
+    let starts_with_year = |format: &TimeFormat| format.name().starts_with("%Y") || format.name().starts_with("%G");
+    cells.iter().all(|cell| small_whole(cell).is_some())
+        && TimeFormat::fitting(cells, "", Spelling::TYPED).iter().any(starts_with_year)
+}
+
 /// Whether numbers are written as this pattern would have them. Time that has passed, as in `0.00`, is no time of day.
 fn may_be_meant(pattern: &str, cells: &[&str], heading: &str) -> bool {
     let all = |is_it: &dyn Fn(&str) -> bool| cells.iter().all(|cell| is_it(cell));
@@ -147,6 +166,8 @@ fn may_be_meant(pattern: &str, cells: &[&str], heading: &str) -> bool {
                 && !names_unit()
         }
         "%m.%Y" | "%Y.%m" => !names_unit(),
+        "%G%V" => all(&|cell| cell.len() == 6),
+        QUARTERS => all(&|cell| cell.len() == 5),
         _ => {
             let length = pattern.len() + if pattern.contains('Y') { 2 } else { 0 };
             let length_of = |cell: &str| without_point_zero(cell).unwrap_or(cell).len();

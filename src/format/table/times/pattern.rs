@@ -8,6 +8,8 @@ use jiff::civil::Weekday;
 use jiff::fmt::strtime::BrokenDownTime;
 use std::borrow::Cow;
 
+/// A year and its quarter, as in `20243`. `strftime` writes this, but `strptime` does not read it.
+pub const QUARTERS: &str = "%Y%q";
 const CLOCKS: [&str; 8] = ["%I:%M:%S%.f %p", "%I:%M %p", "%I %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f", "%H%M", "%H"];
 const MONTHS: [&str; 12] = [
     "january",
@@ -31,6 +33,10 @@ pub fn month_of(word: &str) -> Option<i64> {
 }
 
 pub fn by_pattern(pattern: &str, cell: &str) -> Option<Stamp> {
+    if pattern == QUARTERS {
+        let (year, quarter) = cell.split_at_checked(4)?;
+        return by_pattern("%b %Y", &format!("{year}Q{quarter}"));
+    }
     let is_run_together = !pattern.is_empty() && pattern.as_bytes().chunks(2).all(|pair| pair[0] == b'%');
     let digits = without_point_zero(cell).unwrap_or(cell);
     let text = match small_whole(digits) {
