@@ -63,8 +63,15 @@ pub struct Sensitivity {
     pub time: Option<f64>,
     /// The greatest in size first.
     pub elasticities: Vec<Elasticity>,
-    /// Each is proven to within this share of the greatest.
+    /// Each is proven to within this share of the greatest; or where all are given as 0, to within this much.
     pub error: f64,
+}
+
+impl Sensitivity {
+    /// The size of the greatest elasticity.
+    pub fn greatest(&self) -> f64 {
+        self.elasticities.first().map_or(0.0, |first| first.elasticity.abs())
+    }
 }
 
 /// The per cent by which a measure moves when one weight grows by one per cent, and in steps its row is scaled back.

@@ -11,7 +11,7 @@ use crate::number::{Bounded, Number, Weight, Wide};
 
 /// Each elasticity is good to this share of the greatest.
 const TOLERANCE: f64 = 1e-6;
-/// Where all are this small, they are given as 0: the answer does not depend on the weights.
+/// Where all are this small, they are given as 0. Rounding cannot tell that from an answer that the weights do not move.
 const NEGLIGIBLE: f64 = 1e-17;
 /// The limit on multiply-adds for derivatives by a time: some seconds.
 pub const MOST_TIMED_WORK: f64 = 1.5e9;
@@ -52,7 +52,11 @@ impl<'a, W: Weight> Inquiry<'a, W> {
             }
             if let Some(mut elasticities) = self.elasticities(&derivatives) {
                 elasticities.truncate(if top == 0 { usize::MAX } else { top });
-                return Ok(Sensitivity { measure, time, elasticities, error: TOLERANCE });
+                let mut found = Sensitivity { measure, time, elasticities, error: TOLERANCE };
+                if found.greatest() == 0.0 {
+                    found.error = NEGLIGIBLE;
+                }
+                return Ok(found);
             }
         }
         Err(Error::unproven(message!["too many digits cancel for ", Setting::Sensitivity, " to be proven"]))
@@ -80,6 +84,6 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         }
         found.sort_by(|a, b| b.elasticity.abs().total_cmp(&a.elasticity.abs()));
         let greatest = found.first().map_or(0.0, |first| first.elasticity.abs());
-        (doubt <= 0.4 * TOLERANCE * greatest || greatest == 0.0 && doubt <= NEGLIGIBLE).then_some(found)
+        (doubt <= 0.4 * TOLERANCE * greatest || greatest == 0.0 && doubt <= 0.4 * NEGLIGIBLE).then_some(found)
     }
 }

@@ -37,7 +37,7 @@ impl View<'_> {
     }
 
     pub(super) fn sensitivity(&self, sensitivity: &Sensitivity, most: usize) -> Listing {
-        let greatest = sensitivity.elasticities.first().map_or(0.0, |first| first.elasticity.abs());
+        let greatest = sensitivity.greatest();
         let mut rows = sensitivity.elasticities.iter().map(|one| {
             let digits = show::digits(sensitivity.error * greatest / one.elasticity.abs(), 4);
             vec![

@@ -72,10 +72,10 @@ impl<'a> View<'a> {
         let (apart, covered): (Vec<_>, Vec<_>) = guarantees.into_iter().partition(|(measure, _)| measure.is_apart());
         let apart = apart.into_iter().filter(|(_, error)| *error > 0.0);
         let apart = apart.map(|(measure, error)| format!("{} to {}", self.heading(measure), show::bound(error)));
-        let elasticities = self
-            .report
-            .sensitivity()
-            .map(|sensitivity| format!("elasticities to {:e} of the greatest", sensitivity.error));
+        let elasticities = self.report.sensitivity().map(|sensitivity| match sensitivity.greatest() {
+            0.0 => format!("elasticities under {:e}", sensitivity.error),
+            _ => format!("elasticities to {:e} of the greatest", sensitivity.error),
+        });
         let apart = apart.chain(elasticities).join(", ");
         let main = match covered.into_iter().map(|(_, error)| error).reduce(f64::max) {
             None if !apart.is_empty() => return format!("Proven: {apart}"),

@@ -198,3 +198,13 @@ fn the_text_ranks_the_effects_and_keeps_the_intervals_apart_from_the_proof() {
     folder.run("solve c.csv --values counts --sensitivity expected").refuses(2, &["--from", "--start"]);
     folder.run("solve c.csv --values rates --standard-errors").refuses(2, &["counts"]);
 }
+
+#[test]
+fn elasticities_that_are_too_small_to_see_get_a_bound_that_holds() {
+    // Those of 1 - 2^-t are t 2^-(t + 1) / (1 - 2^-t), which is 3.6e-26 at 90 steps.
+    let run = crate::support::pipe(
+        "solve - --at 90 --measures probability --sensitivity probability",
+        "from,to,p\na,a,0.5\na,b,0.5\n",
+    );
+    assert!(run.out.contains("elasticities under 1e-17"), "{run:?}");
+}
