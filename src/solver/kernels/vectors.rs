@@ -42,13 +42,15 @@ pub fn dots<F: Float>(a: &[F], b: &[F], c: &[F]) -> [f64; 3] {
 /// Σ `weights` × `one` × each of `others`.
 pub fn weighted_dots<F: Float, const N: usize>(weights: &[F], one: &[F], others: [&[F]; N]) -> [f64; N] {
     summed(is_long(weights), weights.chunks(CHUNK), &|first, weights| {
-        vectorized!(|simd| others.map(|other| {
-            let mut sums = F::splat(simd, 0.0);
-            for (weights, one, other) in izip!(slices(weights), slices(&one[first..]), slices(&other[first..])) {
-                sums += F::load(simd, weights) * F::load(simd, one) * F::load(simd, other);
-            }
-            sums.reduce_sum().into()
-        }))
+        others.map(|other| {
+            vectorized!(|simd| {
+                let mut sums = F::splat(simd, 0.0);
+                for (weights, one, other) in izip!(slices(weights), slices(&one[first..]), slices(&other[first..])) {
+                    sums += F::load(simd, weights) * F::load(simd, one) * F::load(simd, other);
+                }
+                sums.reduce_sum().into()
+            })
+        })
     })
 }
 
