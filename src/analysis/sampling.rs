@@ -15,6 +15,7 @@ use crate::engine::{Engine, Starts, Stops};
 use crate::message::words::some_of;
 use crate::message::{Error, Result, Setting, WarningKind, message};
 use crate::number::{Number, Weight, Wide};
+use crate::parallel::larger;
 
 /// The visits are held for this many starts × states at a time.
 const MOST_TOGETHER: usize = 8_000_000;
@@ -54,6 +55,16 @@ fn root(variance: Wide) -> f64 {
     Some(if variance.is_zero() { 0.0 } else { variance.root() }).filter(|root| root.is_finite()).unwrap_or(f64::NAN)
 }
 
+/// The root of the sum of the squares, which need not be in the range of floats themselves.
+fn norm(terms: &[f64]) -> f64 {
+    let greatest = terms.iter().copied().fold(0.0, larger);
+    if greatest == 0.0 {
+        0.0
+    } else {
+        greatest * terms.iter().map(|term| (term / greatest).powi(2)).sum::<f64>().sqrt()
+    }
+}
+
 impl<'a, W: Weight> Inquiry<'a, W> {
     /// Of the times, probabilities and costs that are in the report.
     pub fn take_standard_errors(&mut self) -> Result<()> {
@@ -90,13 +101,13 @@ impl<'a, W: Weight> Inquiry<'a, W> {
         let solves = quantities.len().max(rows);
         self.check_work("standard errors", solves, solves * (chain.transition_count() + chain.state_count()))?;
         let engine = self.engine_for(measure);
-        let variances =
-            quantities.iter().map(|quantity| variances_by_state(engine, quantity)).collect::<Result<Vec<_>>>()?;
+        let deviations =
+            quantities.iter().map(|quantity| deviations_by_state(engine, quantity)).collect::<Result<Vec<_>>>()?;
         let (each, mut errors) = (each_state(chain), Vec::with_capacity(rows * quantities.len()));
         let together = (MOST_TOGETHER / chain.state_count()).max(1);
         for first in (0..rows).step_by(together) {
             let piece = first..rows.min(first + together);
-            let visits = if variances.iter().all(Vec::is_empty) {
+            let visits = if deviations.iter().all(Vec::is_empty) {
                 None
             } else if piece.len() == rows {
                 Some(engine.visits(&each, 1e-8)?)
@@ -109,18 +120,12 @@ impl<'a, W: Weight> Inquiry<'a, W> {
                         .visits(&each, 1e-8)?,
                 )
             };
-            for (row, variances) in iproduct!(piece, &variances) {
-                let term = |&(state, variance): &(usize, Wide)| {
-                    let visits =
-                        visits.as_ref().map_or_else(Wide::zero, |visits| visits.at::<Wide>(row - first, state).value);
-                    variance * visits * visits
+            for (row, deviations) in iproduct!(piece, &deviations) {
+                let term = |&(state, deviation): &(usize, f64)| {
+                    visits.as_ref().map_or(0.0, |visits| deviation * visits.at::<f64>(row - first, state).value)
                 };
                 let is_finite = engine.is_sure(row) || matches!(measure, Measure::Probability | Measure::Absorption);
-                errors.push(if is_finite {
-                    root(variances.iter().map(term).fold(Wide::zero(), |sum, term| sum + term))
-                } else {
-                    f64::NAN
-                });
+                errors.push(if is_finite { norm(&Vec::from_iter(deviations.iter().map(term))) } else { f64::NAN });
             }
         }
         Ok(errors)
@@ -194,8 +199,8 @@ impl<'a, W: Weight> Inquiry<'a, W> {
     }
 }
 
-/// The states whose rows add any variance, each with that for one visit there.
-fn variances_by_state<W: Weight>(engine: &mut Engine<'_, W>, quantity: &Quantity<'_, W>) -> Result<Vec<(usize, Wide)>> {
+/// The states whose rows add any variance, each with its root for one visit there.
+fn deviations_by_state<W: Weight>(engine: &mut Engine<'_, W>, quantity: &Quantity<'_, W>) -> Result<Vec<(usize, f64)>> {
     let (_, mut derivatives) = quantity.per_visit(engine, 1e-12)?;
     let is_blurred = |derivative: &Signed| derivative.doubt > derivative.size() * Wide::from_f64(1e-6);
     if derivatives.iter().any(is_blurred)
@@ -205,5 +210,5 @@ fn variances_by_state<W: Weight>(engine: &mut Engine<'_, W>, quantity: &Quantity
     }
     let chain = engine.chain();
     let variances = engine.live_states().map(|state| (state, chain.variance(chain.weights.span(state), &derivatives)));
-    Ok(variances.filter(|(_, variance)| !variance.is_zero()).collect())
+    Ok(variances.filter(|(_, variance)| !variance.is_zero()).map(|(state, variance)| (state, root(variance))).collect())
 }

@@ -114,7 +114,8 @@ def value(given: Any) -> Any:
         return given
     if given == "inf":
         return math.inf
-    return Fraction(*(int(Decimal(part)) for part in given.split("/")))
+    # `int` is quicker, but may refuse a longer text.
+    return Fraction(*(int(part if len(part) <= 640 else Decimal(part)) for part in given.split("/")))
 
 
 def column(packed: Column) -> Array:

@@ -42,22 +42,14 @@ impl<N: Number> Unknowns<N> {
         in_range(self.values.row(state), self.errors[state])
     }
 
-    /// Adds to `sums` the weighted x at the ends of some transitions. Returns the worst error of those, or infinity if a
-    /// sum may have vanished.
+    /// Adds to `sums` the weighted x of one state. Returns the error of that x, or infinity if a sum may have vanished.
     #[inline(always)]
-    fn gather<'a, W: Scalar>(&self, sums: &mut [N], onward: impl Iterator<Item = (usize, &'a W)>) -> f64 {
-        let (width, mut error, mut may_vanish) = (sums.len(), 0.0, false);
-        for (to, weight) in onward {
-            let (weight, next) = (weight.lift::<N>(), &self.values.cells[to * width..][..width]);
-            for (sum, next) in sums.iter_mut().zip(next) {
-                sum.add_product(&weight, next);
-            }
-            error = if self.errors[to] > error { self.errors[to] } else { error };
-            if is_tiny(&weight) {
-                may_vanish |= sums.iter().zip(next).any(|(sum, next)| sum.is_zero() && !next.is_zero());
-            }
+    fn add_term(&self, sums: &mut [N], weight: &N, state: usize) -> f64 {
+        let values = &self.values.cells[state * sums.len()..][..sums.len()];
+        for (sum, value) in sums.iter_mut().zip(values) {
+            sum.add_product(weight, value);
         }
-        if may_vanish { f64::INFINITY } else { error }
+        if has_vanished(sums, weight, values) { f64::INFINITY } else { self.errors[state] }
     }
 
     /// Adds the flow along some transitions from a state whose transposed x is `values`.
@@ -68,9 +60,11 @@ impl<N: Number> Unknowns<N> {
             for (sum, value) in sums.iter_mut().zip(values) {
                 sum.add_product(&weight, value);
             }
-            let has_vanished =
-                is_tiny(&weight) && sums.iter().zip(values).any(|(sum, own)| sum.is_zero() && !own.is_zero());
-            self.errors[to] = if has_vanished { f64::INFINITY } else { self.errors[to].max(error + N::UNIT) + N::UNIT };
+            self.errors[to] = if has_vanished(sums, &weight, values) {
+                f64::INFINITY
+            } else {
+                self.errors[to].max(error + N::UNIT) + N::UNIT
+            };
         }
     }
 
@@ -78,10 +72,23 @@ impl<N: Number> Unknowns<N> {
     /// roundings, D has k − 1, and the quotient one. `sums` is room for one row.
     #[inline(always)]
     pub fn substitute<W: Scalar>(&mut self, weights: &Csr<W>, state: usize, b: &RightSide<'_, N>, sums: &mut [N]) {
-        let onward = weights.row(state).filter(|(to, _)| *to != state);
-        let own = b.fill(weights, state, sums);
-        let error = own.max(self.gather(sums, onward.clone()));
-        let diagonal = onward.fold(N::zero(), |sum, (_, weight)| sum.plus(&weight.lift()));
+        // A row's sum comes free with its diagonal.
+        let is_summed = matches!(b, RightSide::RowSums);
+        let mut error = if is_summed { &RightSide::Zeros } else { b }.fill(weights, state, sums);
+        let (mut diagonal, mut stay) = (N::zero(), N::zero());
+        for (to, weight) in weights.row(state) {
+            let weight = weight.lift();
+            if to == state {
+                stay = stay.plus(&weight);
+                continue;
+            }
+            let inherited = self.add_term(sums, &weight, to);
+            error = if inherited > error { inherited } else { error };
+            diagonal = diagonal.plus(&weight);
+        }
+        if is_summed {
+            sums.iter_mut().for_each(|sum| *sum = sum.plus(&diagonal.plus(&stay)));
+        }
         let error = divide(sums, &diagonal, error + f64::from(2 * weights.span(state).len() as u32 + 1) * N::UNIT);
         self.values.cells[state * sums.len()..][..sums.len()].clone_from_slice(sums);
         self.errors[state] = error;
@@ -130,9 +137,12 @@ impl<N: Number> Unknowns<N> {
                 if !block.may_exit(row) {
                     return own;
                 }
-                let mut count = 1.0;
-                let error = self.gather(sums, block.exits(row).inspect(|_| count += 1.0));
-                own.max(error) + count * N::UNIT
+                let (mut error, mut count) = (own, 1.0);
+                for (to, weight) in block.exits(row) {
+                    error = error.max(self.add_term(sums, &weight.lift(), to));
+                    count += 1.0;
+                }
+                error + count * N::UNIT
             },
         )
     }
@@ -164,9 +174,11 @@ impl<N: Number> Unknowns<N> {
     }
 }
 
+/// Whether a sum is still 0 though a positive product has been added to it.
 #[inline(always)]
-fn is_tiny<N: Number>(weight: &N) -> bool {
-    N::NARROW && weight.nearest_f64() < HARMLESS_WEIGHT
+fn has_vanished<N: Number>(sums: &[N], weight: &N, values: &[N]) -> bool {
+    let is_tiny = N::NARROW && weight.nearest_f64() < HARMLESS_WEIGHT;
+    is_tiny && sums.iter().zip(values).any(|(sum, value)| sum.is_zero() && !value.is_zero())
 }
 
 /// `error`, if every value is 0 or in range. Else infinity.
