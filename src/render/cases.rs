@@ -10,9 +10,9 @@ use super::data_table::{DataCell, DataTable};
 use super::document::{Document, PAGE_ROWS};
 use super::listing::Listing;
 use super::plot::{self, Bars, Curve, Curves};
-use super::show;
 use super::view::View;
-use crate::analysis::{Array, Keys, Measure};
+use super::{attribution, show};
+use crate::analysis::{Array, Attribution, Keys, Measure};
 use crate::message::{Error, Result};
 
 const MOST_CURVES: usize = 12;
@@ -127,7 +127,11 @@ impl<'a> CasesView<'a> {
         let first_sentence =
             |(value, view): &(String, View<'_>)| Some(format!("{value}: {}", view.sentences().first()?));
         let is_by_time = self.cases.iter().any(|(_, view)| !view.report.times().is_empty());
-        let tables = chain!(is_by_time.then(|| self.table("By time", true)), [self.table("Results", false)]);
+        let mut tables = Vec::from_iter(chain!(self.channels(), is_by_time.then(|| self.table("By time", true))));
+        let plain = self.table("Results", false);
+        if tables.is_empty() || plain.headings.len() > 2 {
+            tables.push(plain);
+        }
         Document {
             title: self.cases.first().map(|(_, view)| view.title.clone()).unwrap_or_default(),
             reading,
@@ -136,9 +140,28 @@ impl<'a> CasesView<'a> {
             proof: self.assurance(),
             listings: Box::new(|| self.listings(PAGE_ROWS)),
             pictures: Box::new(|| Ok(vec![self.picture()?])),
-            tables: tables.filter(|table| table.headings.len() > 2 || !is_by_time).collect(),
+            tables,
             main_table: 0,
         }
+    }
+
+    fn attributions(&self) -> impl Iterator<Item = (&str, &Attribution)> {
+        self.cases.iter().filter_map(|(value, view)| Some((value.as_str(), view.report.attribution()?)))
+    }
+
+    /// Each case's credit by channel, under one header. A case whose conversions have no value leaves that empty.
+    fn channels(&self) -> Option<DataTable<'_>> {
+        let tables = self.attributions().map(|(value, own)| (value, attribution::table(own))).collect_vec();
+        let columns = tables.iter().map(|(_, table)| table.headings.clone()).max_by_key(Vec::len)?;
+        let headings = chain!([self.column.clone()], columns.clone());
+        let rows = tables.into_iter().flat_map(move |(value, table)| {
+            let places = columns.iter().map(|column| table.headings.iter().position(|own| own == column)).collect_vec();
+            table.rows.map(move |row| {
+                let cells = places.iter().map(|place| place.map_or(DataCell::Empty, |at| row[at].clone()));
+                chain!([DataCell::text(value)], cells).collect()
+            })
+        });
+        Some(DataTable::new("Channels", headings, rows))
     }
 
     /// Each case's table, under one header. A state that a case never reaches has 0; any other column that it lacks is
@@ -168,6 +191,14 @@ impl<'a> CasesView<'a> {
     pub fn picture(&self) -> Result<String> {
         let nothing = || Error::input("there is no measure to plot for these cases");
         let (_, first) = self.cases.first().ok_or_else(nothing)?;
+        let mut caption = format!("By {}", show::plain(&self.column));
+        let credits = self.attributions().flat_map(|(value, own)| {
+            let name = move |channel: &str| show::plain(&format!("{value}: {channel}"));
+            own.channels.iter().map(move |channel| (name(&channel.touches.channel), channel.conversions.to_f64()))
+        });
+        if first.report.attribution().is_some() {
+            return plot::bar_chart(&first.title, &Bars::new(&caption, "conversions", "channel", credits.collect()));
+        }
         let times = first.report.times();
         let preferred = match times {
             [] => [Measure::Cost, Measure::Expected, Measure::Probability],
@@ -195,7 +226,6 @@ impl<'a> CasesView<'a> {
         }
         let is_by_part = matches!(drawn.keys(), Keys::Parts(_));
         let axis = if is_by_part { first.heading(drawn.measure()) } else { first.column_heading(drawn, 0) };
-        let mut caption = format!("By {}", show::plain(&self.column));
         if times.len() < 2 {
             let axis = times.iter().fold(axis, |axis, time| format!("{axis}, by {time}"));
             let bars = series.into_iter().map(|(name, values)| (name, values[0])).collect();
