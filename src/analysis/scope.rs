@@ -246,7 +246,8 @@ fn never_ends<W>(chain: &Chain<W>, question: &Question<W>) -> Error {
         Setting::Discount,
         ", or about the long run with ",
         Setting::Measures.to("long_run"),
-        " or average_cost"
+        " or ",
+        Setting::Measures.to("average_cost")
     ])
 }
 

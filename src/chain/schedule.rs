@@ -175,7 +175,11 @@ impl<W: Weight> Chain<W> {
     pub(crate) fn refuse_changes(&self, what: impl Into<Message>) -> Result<()> {
         match self.changes() {
             [] => Ok(()),
-            _ => Err(Error::input(message!["a chain that changes with time cannot be ", what])),
+            _ => Err(Error::input(message![
+                "a chain that changes with time cannot be ",
+                what,
+                "; solve it, or keep the rows of one time"
+            ])),
         }
     }
 }

@@ -100,8 +100,9 @@ impl<'a, W: Weight> Description<'a, W> {
     }
 
     fn some_of(&self, states: &[u32]) -> String {
-        let first =
-            states.iter().take(MOST_STATES).map(|&state| format!("{:.40}", show::plain(&self.name(state)))).join(", ");
+        let names = states.iter().take(MOST_STATES).map(|&state| format!("{:.40}", show::plain(&self.name(state))));
+        let names = names.collect_vec();
+        let first = names.join(if names.iter().any(|name| name.contains(',')) { "; " } else { ", " });
         if states.len() > MOST_STATES { format!("{first} and {} more", states.len() - MOST_STATES) } else { first }
     }
 

@@ -51,6 +51,9 @@ type Fault = (Error, Range<usize>);
 
 pub fn parse(text: &str) -> Result<RuleFile> {
     let file = toml::from_str(text).map_err(|error| {
+        if text.lines().any(|line| line.trim_start().starts_with("[transitions")) {
+            return (Error::input("this is a study, and no game; run it with `study`"), 0..0);
+        }
         let (mut message, span) = (error.message().replace("i64", "a whole number"), error.span().unwrap_or_default());
         if let Some(table) = text.get(..span.start).and_then(table_of_stray_key) {
             message += &format!("; other keys belong above {table}");

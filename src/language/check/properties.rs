@@ -74,7 +74,7 @@ impl Properties {
         let is_property = |index: &usize| matches!(program.definitions[*index].meaning, Meaning::Property(..));
         let all: Vec<usize> = (0..program.definitions.len()).filter(is_property).collect();
         if all.is_empty() {
-            let example = Setting::Property.to("'P=? [ F \"goal\" ]'");
+            let example = Setting::Property.to("P=? [ F \"goal\" ]");
             return Err(Error::input(message!["there is no property to check; give a file of them, or ", example]));
         }
         let name_of = |index: &usize| program.definitions[*index].name.map(|name| texts.name(name));

@@ -85,6 +85,7 @@ fn keyword(hint: &Hint) -> String {
     let name = if hint.setting == From { "states" } else { hint.setting.name() };
     let value = match (hint.setting, hint.value.as_deref()) {
         (ByColumn | ByRow | Changes | Exact | HalfCycle | StandardErrors | Stay | Tornado | Trace, _) => "True".into(),
+        (Setting::By, Some(column)) => return format!("a frame's groupby({column:?})"),
         (_, None) => String::new(),
         (Columns | Measures, Some(list)) if !list.contains('[') => format!("{:?}", list.split(',').collect_vec()),
         (Const, Some(list)) => {

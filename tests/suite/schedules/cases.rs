@@ -46,6 +46,24 @@ fn the_cases_share_one_table_and_one_picture() {
 }
 
 #[test]
+fn each_cases_channels_are_in_the_table_and_the_picture() {
+    // A lone channel gets all of its case's conversions.
+    let folder = Folder::with(&[("p.csv", "site,path,conversions,nulls\nx,ad > ad,3,2\ny,mail,1,3\n")]);
+    folder.run("solve p.csv --layout paths --by site --measures attribution --exact -o t.csv --plot p.svg");
+    let table = "site,channel,conversions,first_touch,last_touch,linear\nx,ad,3,3,3,3\ny,mail,1,1,1,1\n";
+    assert_eq!(folder.read("t.csv"), table);
+    assert!(["x: ad", "y: mail"].iter().all(|bar| folder.read("p.svg").contains(bar)));
+}
+
+#[test]
+fn a_pair_that_is_listed_for_each_year_is_offered_both_readings() {
+    let table = "year,from,to,p\n2030,a,b,0.5\n2031,a,b,0.25\n";
+    pipe("solve - --stay", table).refuses(2, &["--time year", "--by year"]);
+    assert_at(&pipe("solve - --stay --time year --json", table).json(), "/states/0/expected", 3.0);
+    assert_at(&pipe("solve - --stay --by year --json", table).json(), "/cases/2031/states/0/expected", 4.0);
+}
+
+#[test]
 fn what_would_be_misread_by_case_is_refused() {
     let moved = "id,time,state,plan\n1,1,a,x\n1,2,b,y\n1,3,c,x\n";
     pipe("solve - --layout events --by plan", moved).refuses(2, &["'1'", "both 'x' and 'y'"]);

@@ -53,7 +53,6 @@ fn each_is_refused_and_the_offered_flag_gives_the_chain() {
         (log, "id,time,state,count\n7,1,a,5\n7,2,b,5\n7,3,c,5\n", "--columns id,time,state", LINE),
         (panel, "id,post,pre\n7,b,a\n8,c,b\n", "--columns id,pre,post", LINE),
         ("--layout paths", "path,bought\na > b > c,1\na > c,0\n", "--columns path,bought", LINE),
-        ("--values counts", "plan,b,c\na,1,3\nz,0,1\n", "--layout matrix", "a,b,1/4 a,c,3/4 b,b,1 c,c,1 z,c,1"),
         (
             "--values counts",
             "grade,Issuers,b,c\na,812,25,75\nb,77,0,100\n",
@@ -84,6 +83,7 @@ fn what_no_flag_can_mend_is_refused_by_its_cause() {
         ("--values counts", ",a,b,Total\na,1,3,4\nTotal,1,3,4\nShare,25,75,100\n", "row of totals"),
         ("--stay", "from,to,year,p\na,b,2030,0.1\na,c,2031,0.2\n", "differ in 'year'"),
         ("", "segment,from,to,n\nnew,a,b,1\nold,a,b,2\nAll,a,b,3\n", "count twice"),
+        ("--values counts", "plan,b,c\na,1,3\nz,0,1\n", "--layout matrix"),
         ("", "state,lag_state,n\nb,a,1\n", "--columns"),
         ("", "lead_state,state,n\nb,a,1\n", "--columns"),
         ("", "grade_2031,grade_2030,n\nb,a,1\n", "--columns"),

@@ -76,12 +76,8 @@ impl<W: Weight> Edges<'_, W> {
                 self.others.extend(own);
             } else if let Some(at) = own.iter().zip(&self.others[first..]).position(|(a, b)| a != b) {
                 let [from, to] = pair.map(|state| quoted(&roll.states[state as usize]));
-                let fault = format!(
-                    "{from} to {to} is listed again, and differs in {}; keep the rows of one of its values, or remove \
-                     that column to add them up",
-                    self.frame.title(columns[at])
-                );
-                return Err(on_line(Error::input(fault), line as usize));
+                let fault = format!("{from} to {to} is listed again, and differs in");
+                return Err(on_line(self.frame.mixed_cases(&fault, columns[at]), line as usize));
             }
         }
         Ok(())

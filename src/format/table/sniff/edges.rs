@@ -117,9 +117,7 @@ fn refuse_other_meanings(
         let is_case = matches!(&words_of(frame.heading(column))[..], [word] if CASES.contains(&word.as_str()));
         // Reading refuses a pair that is repeated, and by its line.
         if (rates.is_some() || options.fills_rows()) && is_case && varies_in_a_row() && !repeats_a_pair() {
-            return Err(Error::input(format!(
-                "one state's rows differ in {title}; keep the rows of one of its values, or remove that column"
-            )));
+            return Err(frame.mixed_cases("one state's rows differ in", column));
         }
         let is_unit =
             matches!(&words_of(frame.heading(column))[..], [.., last] if ["unit", "units", "per"].contains(&&**last));

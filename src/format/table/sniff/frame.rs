@@ -3,11 +3,10 @@
 use itertools::Itertools;
 
 use super::header::{
-    SAMPLE, Top, has_hash_names, headed, is_footnote, is_lone, is_path, margin, unmarked, usual_width,
+    SAMPLE, Top, has_hash_names, headed, holds_headings, is_footnote, is_lone, is_path, margin, unmarked, usual_width,
 };
 use crate::format::options::{DecimalMark, Layout, ReadOptions};
 use crate::format::table::cells::{Grid, Medium, Row};
-use crate::format::table::labels::rows_of_columns;
 use crate::format::table::spelling::{Mark, is_number, is_text, without_point_zero};
 use crate::format::vocabulary::{Role, is_missing};
 use crate::message::words::{quoted, suggestion};
@@ -89,22 +88,20 @@ impl<'a> Frame<'a> {
 
     /// Whether it is a matrix with its labels in a column, which pandas or R has saved with its row numbers.
     fn has_row_numbers_before_labels(&self) -> bool {
-        let is_unnamed = ["", "Unnamed: 0"].contains(&self.heading(0)) || self.hints(0, Role::Id);
-        let may_hold_labels = (self.mostly(1, is_text) || Role::From.is_named_by(self.heading(1)))
-            && !self.heading(1).is_empty()
-            && !self.hints(1, Role::To);
-        is_unnamed && may_hold_labels && self.has_row_numbers() && self.cells(1).all_unique() && self.holds_headings(1)
-    }
-
-    fn has_row_numbers(&self) -> bool {
-        self.cells(0).all(|cell| cell.parse::<u64>().is_ok()) && self.cells(0).all_unique()
-    }
-
-    /// Whether at least half of a column's cells are the headings of other columns.
-    pub fn holds_headings(&self, column: usize) -> bool {
-        let cells = self.cells(column).collect_vec();
-        let headings = (0..self.width).filter(|&at| at != column).map(|at| self.heading(at)).collect_vec();
-        2 * rows_of_columns(&cells, &headings).iter().flatten().count() >= cells.len().max(1)
+        let (header, rows) = match (&self.header, &self.sample[..]) {
+            (Some(header), rows) | (None, [header, rows @ ..]) => (header, rows),
+            (None, []) => return false,
+        };
+        let (first, second) = (header.cell(0), header.cell(1));
+        let is_unnamed = ["", "Unnamed: 0"].contains(&first) || Role::Id.is_hinted_by(first);
+        let may_hold_labels = is_text(second)
+            && (self.mostly(1, is_text) || Role::From.is_named_by(second))
+            && !Role::To.is_hinted_by(second);
+        is_unnamed
+            && may_hold_labels
+            && are_row_numbers(rows.iter().map(|row| row.cell(0)))
+            && rows.iter().map(|row| row.cell(1)).all_unique()
+            && holds_headings(header, rows, 1)
     }
 
     /// MATLAB prints `1.0e+03 *` above a matrix, and `Columns 1 through 5` above each part of a wide one.
@@ -217,7 +214,7 @@ impl<'a> Frame<'a> {
         if is_unnamed
             && columns.len() > 1
             && !self.heading(1).is_empty()
-            && (columns.len() > 3 || self.has_row_numbers())
+            && (columns.len() > 3 || are_row_numbers(self.cells(0)))
         {
             columns.retain(|&column| column > 0);
         }
@@ -292,6 +289,20 @@ impl<'a> Frame<'a> {
         ])
     }
 
+    /// An error for rows that a column shows to be of different chains. `fault` leads up to that column's name.
+    pub fn mixed_cases(&self, fault: &str, column: usize) -> Error {
+        let (title, heading) = (self.title(column), self.heading(column));
+        let remedy = "keep the rows of one of its values, or remove that column to add them up";
+        let mut error = Error::input(format!("{fault} {title}; {remedy}"));
+        if heading.is_empty() {
+            return error;
+        }
+        if self.mostly(column, is_number) {
+            error = error.offer("it is the time from which a row holds", Setting::Time.to(heading));
+        }
+        error.offer("each value is a case to solve apart", Setting::By.to(heading))
+    }
+
     /// The decimal mark: as the user gives it, as the numbers in `columns` show it, or else as in `otherwise`.
     pub fn mark(&self, columns: &[usize], options: &ReadOptions, otherwise: Mark) -> Mark {
         if let Some(mark) = options.decimal {
@@ -335,4 +346,8 @@ impl<'a> Frame<'a> {
         let has_plain = with_points.contains(&true) && columns.iter().zip(&with_points).any(is_plain);
         with_points.into_iter().map(|has_points| has_points && has_plain).collect()
     }
+}
+
+fn are_row_numbers<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    cells.clone().all(|cell| cell.parse::<u64>().is_ok()) && cells.all_unique()
 }

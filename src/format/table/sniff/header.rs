@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::format::options::{Layout, ReadOptions};
 use crate::format::table::cells::Row;
+use crate::format::table::labels::rows_of_columns;
 use crate::format::table::spelling::{is_number, is_text};
 use crate::format::table::times::is_date;
 use crate::format::vocabulary::{Role, is_missing};
@@ -195,6 +196,13 @@ pub fn headed(header: &Row<'_>, name: &str) -> Vec<usize> {
     };
     let exact = like(&|heading| heading == name.trim());
     if exact.is_empty() { like(&|heading| heading.to_lowercase() == name.trim().to_lowercase()) } else { exact }
+}
+
+/// Whether at least half of a column's cells are the headings of other columns.
+pub fn holds_headings(header: &Row<'_>, rows: &[Row<'_>], column: usize) -> bool {
+    let cells = rows.iter().take(SAMPLE).map(|row| row.cell(column)).collect_vec();
+    let headings = header.filled().filter(|(at, _)| *at != column).map(|(_, heading)| heading).collect_vec();
+    2 * rows_of_columns(&cells, &headings).iter().flatten().count() >= cells.len().max(1)
 }
 
 /// A heading without numpy's `# `.

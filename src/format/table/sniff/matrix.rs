@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::frame::Frame;
-use super::header::{is_footnote, is_lone};
+use super::header::{holds_headings, is_footnote, is_lone};
 use crate::format::options::{ReadOptions, Values};
 use crate::format::table::cells::{Medium, Row};
 use crate::format::table::labels::rows_of_columns;
@@ -114,7 +114,8 @@ impl<'a> Matrix<'a> {
             let is_remark = |cell: &str| is_text(cell) && !is_missing(cell) && !cell.contains(char::is_numeric);
             let is_all_text = || cells.clone().all(is_remark) && is_checked && !options.fills_rows();
             // Rows that are only numbered may have their true labels in such a column.
-            let holds_labels = || !has_text_labels && !is_matched && frame.holds_headings(at);
+            let holds_labels =
+                || !has_text_labels && !is_matched && header.is_some_and(|header| holds_headings(&header, &rows, at));
             labels == Labels::Both
                 && (Role::Remark.is_named_by(label) && cells.clone().any(is_text)
                     || is_all_text() && cells.nth(1).is_some())
