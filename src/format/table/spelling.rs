@@ -65,6 +65,13 @@ pub fn is_text(cell: &str) -> bool {
     !is_nothing(cell) && !is_number(cell)
 }
 
+/// Whether two cells may be the parts of a number such as `1,200` or `$1,200.50`.
+pub fn may_be_thousands(high: &str, low: &str) -> bool {
+    let high = high.trim_start_matches('-').trim_start_matches(CURRENCIES);
+    let low = low.split_once('.').map_or(low, |(whole, _)| whole);
+    high.len() <= 3 && small_whole(high).is_some_and(|high| high > 0) && low.len() == 3 && low.parse::<u16>().is_ok()
+}
+
 /// The digits of a whole number that pandas wrote as `7.0`, as it does once a column has held a gap.
 pub fn without_point_zero(cell: &str) -> Option<&str> {
     cell.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok())

@@ -89,6 +89,9 @@ fn what_no_flag_can_mend_is_refused_by_its_cause() {
         ("", "grade_2031,grade_2030,n\nb,a,1\n", "--columns"),
         ("", "t+1,t,n\nb,a,1\n", "--columns"),
         ("", "Source,Target,Type,Weight\na,b,Undirected,1\n", "both ways"),
+        ("", "from,to,count,note\na,c,300\na,b,1,200\n", "line 3: 1,200 may be one number"),
+        ("--layout paths", "path,conversions,nulls,note\na,2,500,7\nb,4,6\n", "2,500 may be one number"),
+        ("", ",a,NaN\na,0.5,0.5\nNaN,0,1\n", "labelled NaN"),
     ];
     for (flags, table, cause) in cases {
         pipe(&format!("dump - {flags}"), table).refuses(2, &[cause]);
@@ -97,6 +100,9 @@ fn what_no_flag_can_mend_is_refused_by_its_cause() {
 
 #[test]
 fn ordinary_tables_near_those_need_no_flag() {
+    for rows in ["a,a,1,200\na,b,3,\n", "a,a,1,checked\na,b,3\n", "a,a,1,2030\na,b,3\n"] {
+        assert_eq!(edges("", &format!("from,to,n,note\n{rows}")), "a,a,1/4 a,b,3/4 b,b,1");
+    }
     assert_eq!(edges("", "from,to,n\nN,S,3\nN,N,1\n"), "N,N,1/4 N,S,3/4 S,S,1");
     assert_eq!(
         edges("", "from,to,n\na,b,1\na,end,1\nb,a,1\nb,end,1\n"),

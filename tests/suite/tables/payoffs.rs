@@ -40,6 +40,7 @@ fn a_payoff_that_is_wrong_or_never_earned_is_named() {
     paid("c.csv", "from,to,cost\na,bb,1\n").refuses(2, &["line 2", "'bb'"]);
     paid("c.csv", "from,to,cost\na,b,NA\nb,a,1\n").refuses(2, &["line 2", "NA"]);
     paid("c.csv", "to,cost\nend,1\n").refuses(2, &["from"]);
+    paid("c.csv", "state,cost,note\na,$1,200.50\nb,300\n").refuses(2, &["line 2", "one number or two cells"]);
     paid("c.trew", "3 2\n0 1 7\n0 1 8\n").refuses(2, &["line 3", "two rewards"]);
     paid("c.trew", "# Transition rewards\r3 1\r0 1 7\r").refuses(2, &["carriage return"]);
     paid("c.srew", "# State rewards\n").refuses(2, &["end before"]);

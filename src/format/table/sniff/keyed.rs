@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::edges::named_ends;
 use super::frame::Frame;
+use super::ragged::Ragged;
 use crate::format::options::ReadOptions;
 use crate::format::table::cells::Row;
 use crate::format::table::spelling::{Spelling, is_number, is_text};
@@ -82,6 +83,9 @@ impl<'a> Keyed<'a> {
         }
         rows.retain(|row| is_state(row.cell(key)) || !is_total(row.cell(key)));
         frame.refuse_merged(&columns)?;
+        if let Some(ragged) = Ragged::of(frame, numbers[0] + 1) {
+            rows.iter().try_for_each(|row| ragged.refuse_split_number(row, numbers.iter().copied()))?;
+        }
         let spelling = Spelling { mark: frame.mark(&numbers, options, frame.unchecked_mark(true)), ..Spelling::TYPED };
         let numbers = numbers.into_iter().map(|at| (at, header.map_or("", |row| row.cell(at)))).collect();
         Ok(Self { key, to, numbers, is_matrix, rows, spelling })

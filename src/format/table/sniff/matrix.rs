@@ -44,6 +44,16 @@ fn labels_match(header: &Row<'_>, rows: &[Row<'_>]) -> bool {
     rows_of_columns(&labels, &(1..header.width()).map(|at| header.cell(at)).collect_vec()).iter().any(Option::is_some)
 }
 
+/// pandas heads the column of missing values `NaN`, which makes its header look like a row of numbers.
+fn refuse_missing_label(first: &Row<'_>) -> Result<()> {
+    let labels = (1..first.width()).map(|at| first.cell(at));
+    let mut others = labels.clone().filter(|label| !label.eq_ignore_ascii_case("nan"));
+    if (1..labels.len()).contains(&others.clone().count()) && others.all(|label| is_text(label) && !is_missing(label)) {
+        return Err(first.error("a column is labelled NaN; give that state a name, or remove its column and row"));
+    }
+    Ok(())
+}
+
 impl<'a> Matrix<'a> {
     pub fn of(frame: &Frame<'a>, height: Option<usize>, options: &ReadOptions) -> Result<Self> {
         let is_row = |row: &&Row<'_>| !frame.is_comment(row) && !is_footnote(row, frame.width);
@@ -56,6 +66,9 @@ impl<'a> Matrix<'a> {
         {
             header = Some(first);
             rows.remove(0);
+        }
+        if let (None, Some(first)) = (header, rows.first()) {
+            refuse_missing_label(first)?;
         }
         let filled = numbered(&rows);
         let count = height.unwrap_or(filled.len());

@@ -12,6 +12,7 @@ mod layout;
 mod matrix;
 mod panel;
 mod paths;
+mod ragged;
 
 pub use self::edges::EdgeList;
 pub use self::events::EventLog;
@@ -22,6 +23,7 @@ pub use self::layout::layout;
 pub use self::matrix::Matrix;
 pub use self::panel::Panel;
 pub use self::paths::{Counted, Paths};
+pub use self::ragged::Ragged;
 use crate::format::notes::Notes;
 use crate::format::options::{Layout, ReadOptions};
 use crate::message::Result;

@@ -4,7 +4,7 @@ use super::rows::{Batch, Fields, ROWS_AT_ONCE, Receiver, Roll, Sink};
 use crate::format::notes::Notes;
 use crate::format::stream::{Body, Seams, moved};
 use crate::format::table::cells::{Grid, Rest, Row, split, whole_rows};
-use crate::format::table::sniff::{Frame, is_footnote, is_lone, is_path};
+use crate::format::table::sniff::{Frame, Ragged, is_footnote, is_lone, is_path};
 use crate::format::table::spelling::without_point_zero;
 use crate::format::vocabulary::is_total;
 use crate::message::{Error, Result};
@@ -45,6 +45,7 @@ struct Reader<'a, W> {
     point_zeros: Vec<bool>,
     /// The cells that a row must have.
     least_width: usize,
+    ragged: Option<Ragged>,
     separator: u8,
     weight: std::marker::PhantomData<fn() -> W>,
 }
@@ -63,6 +64,9 @@ impl<W: Weight> Reader<'_, W> {
             || is_footnote(row, self.frame.width)
         {
             return Err(row.expected(expected));
+        }
+        if let Some(ragged) = self.ragged {
+            ragged.refuse_split_number(row, numbers.iter().map(|number| number.0))?;
         }
         let batch = &mut piece.batch;
         for &(column, spelling) in numbers {
@@ -189,11 +193,13 @@ pub fn read<W: Weight>(
     let needed = needed.chain(
         fields.states.iter().copied().filter(|_| fields.label.is_none() && fields.owner.is_some() || !fields.has_gaps),
     );
+    let least_width = needed.max().map_or(0, |last| last + 1);
     let reader = Reader {
         frame,
         fields,
         point_zeros: frame.point_zeros(&fields.states),
-        least_width: needed.max().map_or(0, |last| last + 1),
+        least_width,
+        ragged: Ragged::of(frame, least_width),
         separator: if let Rest::Text { separator, .. } = rest { separator } else { b',' },
         weight: std::marker::PhantomData,
     };
