@@ -13,7 +13,9 @@ use crate::message::Result;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Moves {
-    /// Each destination with its probability, the rest included.
+    /// Each destination with its probability as it is written, the rest included.
+    pub written: Vec<(usize, Term)>,
+    /// The same, scaled to sum to 1.
     pub to: Vec<(usize, Term)>,
     /// Which of them is the rest.
     pub rest: Option<usize>,
@@ -135,10 +137,19 @@ fn dynamics(study: &Definition, formulas: &mut Formulas<'_>) -> Result<Dynamics>
         // What is not drawn comes first, so that its part of the sum is worked out once.
         let steps = given.iter().flatten().sorted_by_key(|&&term| formulas.terms.facts(term).variables.map(|v| v.1));
         let lack = formulas.terms.run(one, steps.map(|&term| (Arithmetic::Minus, term)).collect());
-        let to = row.moves.iter().zip(&given).map(|((to, _), term)| (*to, term.unwrap_or(lack))).collect();
-        rows.push(Moves { to, rest: given.iter().position(Option::is_none), lack });
+        let written = row.moves.iter().zip(&given).map(|((to, _), term)| (*to, term.unwrap_or(lack))).collect_vec();
+        let (mut to, rest) = (written.clone(), given.iter().position(Option::is_none));
+        // Over many cycles, even the little by which a row may miss 1 would add up.
+        if rest.is_none() && lack != zero {
+            let sum = formulas.apply(one, Arithmetic::Minus, lack);
+            for (_, probability) in &mut to {
+                *probability = formulas.apply(*probability, Arithmetic::Over, sum);
+            }
+        }
+        rows.push(Moves { written, to, rest, lack });
     }
-    rows.extend((rows.len()..study.states.len()).map(|end| Moves { to: vec![(end, one)], rest: None, lack: zero }));
+    let absorbing = |end| Moves { written: vec![(end, one)], to: vec![(end, one)], rest: None, lack: zero };
+    rows.extend((rows.len()..study.states.len()).map(absorbing));
     let start = study.start.iter().map(|(state, amount)| formulas.steady(amount).map(|amount| (*state, amount)));
     Ok(Dynamics { start: start.try_collect()?, rows, endless: None })
 }

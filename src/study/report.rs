@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::run::Outcomes;
 use crate::message::Warning;
-use crate::number::Double;
+use crate::number::{Double, Number};
 use crate::parallel;
 
 /// A strategy's place in the plane of cost and effect.
@@ -69,7 +70,8 @@ pub struct Swing {
 pub struct Choice {
     /// What a unit of effect is worth.
     pub wtp: f64,
-    /// For each strategy, the share of the draws in which it has the greatest net benefit. A tie is shared.
+    /// For each strategy, the share of the draws in which it has the greatest net benefit. Those that the bound
+    /// cannot tell apart share the draw.
     pub best: Vec<f64>,
     /// The expected value of perfect information: the mean of the greatest net benefit, less the greatest mean.
     pub evpi: f64,
@@ -94,15 +96,18 @@ pub struct DrawResults {
     /// By strategy and payoff, which of `totals` it has.
     index: Vec<Vec<usize>>,
     totals: Vec<Vec<f64>>,
+    /// The relative error of each total.
+    error_bound: f64,
 }
 
 impl DrawResults {
-    pub(super) fn new(parameters: Vec<(String, Vec<f64>)>, index: Vec<Vec<usize>>, totals: Vec<Vec<f64>>) -> Self {
+    pub(super) fn new(parameters: Vec<(String, Vec<f64>)>, outcomes: Outcomes, error_bound: f64) -> Self {
+        let Outcomes { index, totals, .. } = outcomes;
         let count = parameters[0].1.len();
         let summaries = parallel::on_each(count, totals.iter(), |_, total| (mean(total), middle(total.clone())));
         let means = index.iter().map(|own| own.iter().map(|&at| summaries[at].0).collect()).collect();
         let intervals = index.iter().map(|own| own.iter().map(|&at| summaries[at].1).collect()).collect();
-        Self { count, seed: None, parameters, means, intervals, choices: Vec::new(), index, totals }
+        Self { count, seed: None, parameters, means, intervals, choices: Vec::new(), index, totals, error_bound }
     }
 
     /// A strategy's total of a payoff in each draw. Panics if there is no such strategy or payoff.
@@ -121,15 +126,19 @@ impl DrawResults {
         let on_average = |own: &usize| wtp * self.means[*own][effect] - self.means[*own][cost];
         let chosen = strategies.max_by(|a, b| on_average(a).total_cmp(&on_average(b))).unwrap_or(0);
         let mut wins = vec![0.0; columns.len()];
+        let doubt = self.error_bound + 4.0 * f64::UNIT;
         // The regret of each draw is not negative, so its mean loses no digits.
         let regret = Double::sum((0..self.count).map(|draw| {
             let benefit = |(cost, effect): &(&[f64], &[f64])| wtp * effect[draw] - cost[draw];
-            let greatest = columns.iter().map(benefit).fold(f64::NEG_INFINITY, f64::max);
-            let share = 1.0 / columns.iter().filter(|own| benefit(own) == greatest).count() as f64;
+            let error = |(cost, effect): &(&[f64], &[f64])| doubt * (wtp * effect[draw].abs() + cost[draw].abs());
+            let greatest = |of: &dyn Fn(&_) -> f64| columns.iter().map(of).fold(f64::NEG_INFINITY, f64::max);
+            let surely_reached = greatest(&|own| benefit(own) - error(own));
+            let may_be_best = |own: &_| benefit(own) + error(own) >= surely_reached;
+            let share = 1.0 / columns.iter().filter(|own| may_be_best(own)).count() as f64;
             for (wins, own) in wins.iter_mut().zip(&columns) {
-                *wins += if benefit(own) == greatest { share } else { 0.0 };
+                *wins += if may_be_best(own) { share } else { 0.0 };
             }
-            greatest - benefit(&columns[chosen])
+            if may_be_best(&columns[chosen]) { 0.0 } else { greatest(&benefit) - benefit(&columns[chosen]) }
         }));
         let count = self.count as f64;
         Choice { wtp, best: wins.iter().map(|wins| wins / count).collect(), evpi: regret.high / count }

@@ -42,7 +42,7 @@ pub fn round((value, error): Rough, rounding: Rounding) -> Option<f64> {
 
 #[inline(always)]
 pub fn apply((a, off_a): Rough, operation: Arithmetic, (b, off_b): Rough) -> Rough {
-    let underflow = if a == 0.0 || b == 0.0 { 0.0 } else { TINY };
+    let underflow = if (a, off_a) == (0.0, 0.0) || (b, off_b) == (0.0, 0.0) { 0.0 } else { TINY };
     let (value, inherited) = match operation {
         Arithmetic::Plus => (a + b, off_a + off_b),
         Arithmetic::Minus => (a - b, off_a + off_b),

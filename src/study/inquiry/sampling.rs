@@ -67,7 +67,7 @@ impl Trials<'_> {
             self.warn_if_overruled(index);
         }
         let outcomes = self.run(&replaced, &drawn, false)?;
-        let mut sample = DrawResults::new(columns, outcomes.index, outcomes.totals);
+        let mut sample = DrawResults::new(columns, outcomes, self.report.error_bound);
         sample.seed = seed;
         if let Some(compare) = self.study.compare {
             sample.choices = sample.choices_at(compare, &self.report.wtp);

@@ -5,11 +5,10 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, f64x8, mask64x8};
 
 use crate::expr::terms::Rough;
+use crate::expr::terms::roughly::TINY;
 use crate::number::Number;
 use crate::parallel::simd::{LANES, Lanes};
 
-/// Covers the underflow of a product or a quotient.
-const TINY: f64 = 1e-305;
 /// Less of a cohort than this is taken for an error around nothing, since subnormal numbers are slow.
 const NEGLIGIBLE: f64 = 1e-280;
 
@@ -69,6 +68,18 @@ impl<S: Simd> Ball<S> {
         Self { value, error: value.abs().mul_add(f64::UNIT, inherited) }
     }
 
+    /// The most that the absolute value can be.
+    #[inline(always)]
+    fn size(self) -> f64x8<S> {
+        self.value.abs() + self.error
+    }
+
+    /// Covers the underflow of a product of numbers of these sizes, and that of its error. It is 0 if either is.
+    #[inline(always)]
+    fn underflow(first: f64x8<S>, second: f64x8<S>) -> f64x8<S> {
+        first.min(second).min(TINY)
+    }
+
     #[inline(always)]
     fn either(is_first: mask64x8<S>, first: Self, second: Self) -> Self {
         Self { value: is_first.select(first.value, second.value), error: is_first.select(first.error, second.error) }
@@ -86,21 +97,18 @@ impl<S: Simd> Ball<S> {
 
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
-        let (a, b) = (self.value.abs(), other.value.abs());
-        let underflow = a.min(b).min(TINY);
-        Self::rounded(
-            self.value * other.value,
-            (b + other.error).mul_add(self.error, a.mul_add(other.error, underflow)),
-        )
+        let underflow = Self::underflow(self.size(), other.size());
+        let inherited = other.size().mul_add(self.error, self.value.abs().mul_add(other.error, underflow));
+        Self::rounded(self.value * other.value, inherited)
     }
 
     #[inline(always)]
     pub fn over(self, other: Self) -> Self {
         let value = self.value / other.value;
         let least = (other.value.abs() - other.error).max(0.0);
-        let inherited = value.abs().mul_add(other.error, self.error) / least + self.value.abs().min(TINY);
+        let inherited = value.abs().mul_add(other.error, self.error) / least + self.size().min(TINY);
         // What is surely not zero, over an exact zero, is an exact infinity, which `min` may still do away with.
-        let is_infinite = (other.value.abs() + other.error).simd_eq(0.0) & self.value.abs().simd_gt(self.error);
+        let is_infinite = other.size().simd_eq(0.0) & self.value.abs().simd_gt(self.error);
         let infinite = Self { value: self.value * f64::INFINITY, error: other.error };
         Self::either(is_infinite, infinite, Self::rounded(value, inherited))
     }
@@ -144,7 +152,8 @@ impl<S: Simd> Ball<S> {
         let share = probability.value.max_precise(0.0).min(1.0);
         let doubt = probability.error.min_precise(1.0);
         let value = amount.value.mul_add(share, self.value);
-        let inherited = amount.error.mul_add(share + doubt, amount.value.mul_add(doubt, self.error));
+        let so_far = self.error + Self::underflow(amount.value + amount.error, share + doubt);
+        let inherited = amount.error.mul_add(share + doubt, amount.value.mul_add(doubt, so_far));
         // Twice, for a processor that rounds the product too.
         Self { value, error: value.mul_add(2.0 * f64::UNIT, inherited) }
     }
@@ -155,15 +164,15 @@ impl<S: Simd> Ball<S> {
         let rate = Self::either((amount.value + amount.error).simd_gt(0.0), rate, amount);
         let value = amount.value.mul_add(rate.value, self.value);
         let with_product = amount.value.mul_add(f64::UNIT, amount.error);
-        let inherited =
-            with_product.mul_add(rate.value.abs() + rate.error, amount.value.mul_add(rate.error, self.error));
+        let so_far = self.error + Self::underflow(amount.value + amount.error, rate.size());
+        let inherited = with_product.mul_add(rate.size(), amount.value.mul_add(rate.error, so_far));
         Self::rounded(value, inherited)
     }
 
     /// This × a factor, which does not matter where this is exactly 0.
     #[inline(always)]
     pub fn scaled(self, factor: Self) -> Self {
-        Self::either((self.value.abs() + self.error).simd_eq(0.0), self, self.times(factor))
+        Self::either(self.size().simd_eq(0.0), self, self.times(factor))
     }
 
     /// The same amount, without any tiny value or error.

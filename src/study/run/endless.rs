@@ -62,7 +62,7 @@ impl Lane<'_> {
         self.machine.code.carefully(term, point).ok().map(|known| known.rough())
     }
 
-    /// A rest that is a little under 0 counts as 0.
+    /// A probability that is under 0 by no more than rounding hides counts as 0.
     fn weight(&self, formula: Formula) -> Bounded<f64> {
         match self.value(formula) {
             (value, error) if value + error <= 0.0 => Bounded::zero(),

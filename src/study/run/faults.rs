@@ -56,7 +56,7 @@ impl Explainer<'_> {
             }
         };
         let others = || {
-            let given = row.to.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)).map(|(_, step)| step);
+            let given = row.written.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)).map(|(_, step)| step);
             let shown = given.map(|&(to, term)| format!("{} {}", quoted(&states[to]), self.shown(term, point)));
             listed(shown)
         };

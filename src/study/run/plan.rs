@@ -12,7 +12,7 @@ use crate::expr::terms::{Term, Terms};
 use crate::number::{Fraction, Number};
 use crate::study::cohort::{Cohort, Dynamics, Holder};
 
-/// A row may miss 1 by this much, as one does whose numbers were written with 15 digits.
+/// A row without a rest may miss 1 by this much, as one does whose numbers were written with 15 digits.
 const ROW_SLACK: f64 = 1e-12;
 const NOT_NEGATIVE: [f64; 2] = [0.0, f64::MAX];
 
@@ -145,11 +145,11 @@ impl Planner<'_> {
             checks.push(self.check(account.discount, Purpose::Discount(holder), 0, NOT_NEGATIVE));
         }
         for (from, row) in dynamics.rows.iter().enumerate() {
-            for (_, &(to, term)) in row.to.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)) {
+            for (_, &(to, term)) in row.written.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)) {
                 checks.push(self.check(term, Purpose::Probability(to), from, [0.0, 1.0]));
             }
-            let most = if row.rest.is_some() { f64::MAX } else { ROW_SLACK };
-            checks.push(self.check(row.lack, Purpose::Lack, from, [-ROW_SLACK, most]));
+            let range = if row.rest.is_some() { NOT_NEGATIVE } else { [-ROW_SLACK, ROW_SLACK] };
+            checks.push(self.check(row.lack, Purpose::Lack, from, range));
         }
         checks
     }

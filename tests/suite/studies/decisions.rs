@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use kumquat::{Draws, Status};
 
-use super::{ask, run, summing};
+use super::{ask, run, summing, with_draws};
 use crate::support::{Folder, assert_within};
 
 /// One cycle, in which each strategy has this cost and this effect.
@@ -36,6 +36,15 @@ fn what_the_bounds_cannot_settle_is_left_open_with_a_reason() {
     let close = run(&plane(&[("0", "1"), ("5", "1.0000000000001")]));
     assert_eq!((close.strategies[1].status, close.strategies[1].icer), (Some(Status::Frontier), None));
     assert!(close.warnings[0].to_string().contains("ratio"));
+}
+
+#[test]
+fn rounding_does_not_break_a_tie() {
+    let study = plane(&[("0", "0"), ("7000 * x", "0.07 * x")]);
+    let report = with_draws(&study, &[("x", &[1.0, 2.0, 3.0, 4.0])]).unwrap();
+    let choices = report.draws.unwrap().choices_at([0, 1], &[100_000.0, 100_000.000_001]);
+    assert_eq!((&choices[0].best[..], choices[0].evpi), (&[0.5, 0.5][..], 0.0));
+    assert_eq!(choices[1].best, [0.0, 1.0]);
 }
 
 #[test]

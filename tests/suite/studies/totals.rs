@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use dashu_ratio::RBig;
+use kumquat::ErrorKind;
 
 use super::{ask, run, summing, with_draws};
-use crate::support::{Folder, assert_within};
+use crate::support::{Folder, assert_all_within, assert_within};
 
 /// Machines that wear: a relapse, a tunnel, payoffs on jumps, and formulas of the draw, the cycle and the stay.
 fn workshop(count: &str) -> String {
@@ -166,6 +167,50 @@ fn a_study_without_cycles_is_the_limit_of_long_ones() {
     }
     let slow = run("start = 'a'\ntransitions.a = { b = 'rest', a = 0.999999999999 }\npayoffs.time.a = 1");
     assert_within(slow.strategies[0].totals[0], 1e12, slow.error_bound);
+}
+
+#[test]
+fn a_row_that_nearly_sums_to_1_is_scaled_with_cycles_or_without() {
+    // Scaled, the chance of leaving is x / (0.999 + x), and the time is its inverse.
+    let (x, time) = (0.001_000_000_000_9, 1.0 + 0.999 / 0.001_000_000_000_9);
+    let text = format!(
+        "start = 'a'\nparameters.x = {x}\ntransitions.a = {{ a = 0.999, z = 'x' }}
+        payoffs = {{ time.a = 1, exits.'a -> z' = 1 }}"
+    );
+    for text in [format!("cycles = 50000\n{text}"), text] {
+        let report = with_draws(&text, &[("x", &[x])]).unwrap();
+        let drawn = [0, 1].map(|payoff| report.draws.as_ref().unwrap().totals(0, payoff)[0]);
+        for totals in [&report.strategies[0].totals[..], &drawn] {
+            assert_all_within(totals, [time, 1.0], report.error_bound);
+        }
+    }
+}
+
+#[test]
+fn an_underflow_that_a_payoff_magnifies_is_refused() {
+    let chain = |p: &str, payoff: &str| {
+        format!(
+            "cycles = 3\nstart = 'a'\npayoffs.sum.c = {payoff}
+            transitions = {{ a = {{ b = {p}, z = 'rest' }}, b = {{ c = {p}, z = 'rest' }} }}"
+        )
+    };
+    let scarce = "cycles = 1\nstart.a = 1e-200\ntransitions.a.a = 1\npayoffs.sum.a = '1e300 * exp(-460 - t)'";
+    let formulas = ["(exp(-800 - t) / 1e100 + t) * 1e300", "(exp(-800 - t) * 1e-100 + t) * 1e300"];
+    let formulas = formulas.map(|formula| summing(formula, 1));
+    for text in [chain("1e-200", "1e300"), chain("1e-160", "1e100"), scarce.into()].iter().chain(&formulas) {
+        assert_eq!(ask(text, |_| {}).unwrap_err().kind(), ErrorKind::Unproven, "{text}");
+    }
+    let report = run(&chain("1e-100", "1e100"));
+    assert_within(report.strategies[0].totals[0], 1e-100, report.error_bound);
+}
+
+#[test]
+fn a_rest_is_never_negative() {
+    let study = |c: &str| {
+        format!("start = 'a'\ntransitions.a = {{ b = 0.1, c = {c}, z = 'rest' }}\npayoffs.cost.'a -> z' = 1e6")
+    };
+    assert!(ask(&study("0.9000000000005"), |_| {}).unwrap_err().to_string().contains("the rest of its row"));
+    assert_eq!(run(&study("0.9")).strategies[0].totals, [0.0]);
 }
 
 #[test]
