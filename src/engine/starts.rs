@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 
 use crate::chain::Mix;
-use crate::number::{Bounded, Number, Proven, Weight};
+use crate::message::limits::SMALLEST_VALUE;
+use crate::number::{Bounded, Number, Proven, Weight, log_error};
+
+/// The most that a share is off by once it has underflowed, in units of the smallest value that is proven.
+const UNDERFLOW: f64 = 3e-30;
 
 /// A row for each of some states, and then one for a mix of states.
 #[derive(Clone, PartialEq)]
@@ -12,6 +16,8 @@ pub struct Starts<W> {
     pub mix: Option<Mix<W>>,
     /// Or else a row for each of some distributions, which are taken as they are; and their log error.
     spread: (Vec<Vec<(usize, W)>>, f64),
+    /// How many shares have underflowed on the way to those distributions.
+    pub(super) underflows: usize,
 }
 
 impl<W: Weight> Starts<W> {
@@ -20,17 +26,25 @@ impl<W: Weight> Starts<W> {
     }
 
     pub fn new(states: Vec<usize>, mix: Option<Mix<W>>) -> Self {
-        Self { states, mix, spread: (Vec::new(), 0.0) }
+        Self { states, mix, spread: (Vec::new(), 0.0), underflows: 0 }
     }
 
     /// From each line of a table that has a column for each of `states`.
     pub(super) fn spread(table: &Proven, states: &[usize]) -> Self {
         let line = |line: usize| {
             let held = states.iter().enumerate().filter(|&(column, _)| !table.is_zero(line, column));
-            held.map(|(column, &state)| (state, table.at::<W>(line, column).value)).collect()
+            held.map(|(column, &state)| (state, table.at::<W>(line, column).value)).collect::<Vec<_>>()
         };
-        let rows = (0..table.len() / states.len().max(1)).map(line).collect();
-        Self { states: Vec::new(), mix: None, spread: (rows, table.error) }
+        let rows: Vec<_> = (0..table.len() / states.len().max(1)).map(line).collect();
+        let underflows =
+            rows.iter().flatten().filter(|(_, share)| !W::EXACT && !share.nearest_f64().is_normal()).count();
+        Self { states: Vec::new(), mix: None, spread: (rows, table.error), underflows }
+    }
+
+    /// The log error that those underflows add to a table, to which a whole walk adds `most` at most.
+    pub(super) fn underflow_error(&self, table: &Proven, most: f64) -> f64 {
+        let least = table.positive_floats().fold(f64::INFINITY, f64::min).max(SMALLEST_VALUE);
+        log_error(self.underflows as f64 * UNDERFLOW * most * (SMALLEST_VALUE / least))
     }
 
     pub fn len(&self) -> usize {

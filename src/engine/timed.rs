@@ -44,7 +44,7 @@ type Sources = Vec<[Option<usize>; 2]>;
 impl<'a, W: Weight> Engine<'a, W> {
     /// A table for each observable, with a line for each start and each of `times`, which ascend.
     ///
-    /// A result of 0 is exact. One under 1e-306 may be any positive number that small.
+    /// A result of 0 is exact. A subnormal one is positive, and may be off by a further 2e-320.
     pub fn transient(&self, observables: &[Observable<'_, W>], times: &[f64], tolerance: f64) -> Result<Vec<Proven>> {
         if self.has_epochs() {
             return self.transient_by_epochs(observables, times, tolerance);
@@ -81,9 +81,25 @@ impl<'a, W: Weight> Engine<'a, W> {
             if let Observable::Occupancy(parts) = observable {
                 error = error.max(self.add_stopped_starts(&stepper, parts, times.len(), &mut table)) + W::UNIT;
             }
-            Proven::new(table.cells, sources.len(), error)
+            let mut table = Proven::new(table.cells, sources.len(), error);
+            if self.starts.underflows > 0 {
+                table.error += self.starts.underflow_error(&table, self.most(&stepper, observable, times));
+            }
+            table
         };
         Ok(observables.iter().zip(&sources).map(table).collect())
+    }
+
+    /// No reading is greater than this.
+    fn most(&self, stepper: &Stepper<'_, W>, observable: &Observable<'_, W>, times: &[f64]) -> f64 {
+        let span = times.last().map_or(1.0, |last| last.max(1.0));
+        match observable {
+            Observable::Reward(reward, _) => {
+                span * self.rates::<Wide>(stepper, reward).map(|(_, rate)| rate.value.nearest_f64()).fold(0.0, f64::max)
+            }
+            Observable::Occupancy(_) => 1.0,
+            Observable::TimeIn(_) => span,
+        }
     }
 
     /// Finds those quantiles of the time until a stop that some seconds' work can prove: exactly in steps, and to a

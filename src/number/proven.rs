@@ -73,6 +73,12 @@ impl Proven {
         if number.is_zero() { Bounded::zero() } else { number }
     }
 
+    /// The numbers that are not zero, as the nearest floats.
+    pub fn positive_floats(&self) -> impl Iterator<Item = f64> {
+        let numbers = (0..self.len()).map(|at| self.at::<Wide>(0, at).value);
+        numbers.filter(|number| !number.is_zero()).map(|number| number.nearest_f64())
+    }
+
     #[inline]
     pub fn is_zero(&self, row: usize, column: usize) -> bool {
         let at = row * self.width + column;

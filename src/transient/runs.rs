@@ -7,7 +7,7 @@ use crate::number::{Number, Weight, same};
 
 /// A line for each start and time, and a column for each part of each value that is wanted.
 ///
-/// A result of 0 is exact. One under 1e-306 may be any positive number that small.
+/// A result of 0 is exact. A subnormal one is positive, and may be off by a further 1e-320.
 pub struct Courses<W> {
     pub table: Dense<W>,
     /// The log error of every entry.

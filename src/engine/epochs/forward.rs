@@ -25,8 +25,11 @@ impl<W: Weight> Engine<'_, W> {
         pool::check()?;
         let states = itertools::merge(self.live_states(), self.entered_targets()).collect_vec();
         let each = Partition::each(self.chain.state_count(), states.iter().copied());
-        let tables = self.stepping(epoch, starts).transient(&[Observable::Occupancy(&each)], &[epoch.length], share)?;
-        Ok(Starts::spread(&tables[0], &states))
+        let engine = self.stepping(epoch, starts);
+        let tables = engine.transient(&[Observable::Occupancy(&each)], &[epoch.length], share)?;
+        let mut later = Starts::spread(&tables[0], &states);
+        later.underflows += engine.starts.underflows;
+        Ok(later)
     }
 
     /// Where the starts are when the last epoch begins. Adds the time that they have spent in each column to `visits`.
@@ -51,7 +54,14 @@ impl<W: Weight> Engine<'_, W> {
     pub(in crate::engine) fn visits_by_epochs(&mut self, parts: &Partition, tolerance: f64) -> Result<Proven> {
         let mut sums = vec![Bounded::zero(); self.starts.len() * parts.len()];
         let starts = self.carried_to_last(0.5 * tolerance, Some((parts, &mut sums)))?;
-        add_to(&mut sums, &self.at_last(starts, |engine, _| engine.visits(parts, 0.4 * tolerance))?);
+        let mut last = self.at_last(starts.clone(), |engine, _| engine.visits(parts, 0.4 * tolerance))?;
+        if starts.underflows > 0 {
+            let held = starts.roots().iter().copied().sorted().dedup().collect_vec();
+            let in_each = Starts::spread(&Proven::new(vec![W::one(); held.len()], held.len(), 0.0), &held);
+            let most = self.at_last(in_each, |engine, _| engine.visits(parts, 0.1))?;
+            last.error += starts.underflow_error(&last, most.error.exp() * most.positive_floats().fold(0.0, f64::max));
+        }
+        add_to(&mut sums, &last);
         Ok(Proven::collect(parts.len(), sums.into_iter()))
     }
 

@@ -2,7 +2,8 @@
 //!
 //! Between two changes lies an epoch, in which a plain engine runs the chain of that time. The last epoch lasts for ever.
 //! `backward` carries values from it to the start, and `forward` carries the starts to it. Both only add and multiply
-//! what is not negative, so the log errors of the epochs add up.
+//! what is not negative, so the log errors of the epochs add up. A share that underflows on the way forward adds an
+//! absolute error too, which a large reward can magnify.
 //!
 //! The engine's own chain has every transition that there ever is. It serves only to tell which states can matter.
 

@@ -153,6 +153,24 @@ fn fractions_stay_exact_and_a_fixed_time_has_no_spread() {
 }
 
 #[test]
+fn a_share_that_underflows_between_changes_counts_in_the_bound() {
+    // c is reached with a chance of 1e-400, which no float holds.
+    let table = |leaving: &str| {
+        format!(
+            "t,from,to,n\n0,a,b,1e-200\n0,a,z,1\n0,b,z,1\n0,c,z,1\n1,b,c,1e-200\n1,b,z,1\n2,c,c,1\n2,c,z,{leaving}\n"
+        )
+    };
+    let solve = |flags: &str, cost: &str, leaving: &str| {
+        let folder = Folder::with(&[("c.csv", &format!("state,cost\na,1e-250\nc,{cost}\n"))]);
+        folder.pipe(&format!("solve - --time t --values counts --from a --cost c.csv --json {flags}"), table(leaving))
+    };
+    solve("--measures cost --at 3", "1e200", "1").refuses(1, &[]);
+    solve("--measures visits", "1", "1e-200").refuses(1, &[]);
+    assert_at(&solve("--measures cost --at 3", "1e6", "1").json(), "/states/0/at/0/cost", 1e-250);
+    assert_at(&solve("--measures visits", "1", "1e-6").json(), "/states/0/visits/b", 1e-200);
+}
+
+#[test]
 fn whatever_needs_a_chain_that_does_not_change_is_refused_by_name() {
     let table = "t,from,to,p\n0,a,b,0.5\n2,a,b,0.25\n";
     for (command, word) in [
