@@ -13,13 +13,13 @@ use crate::message::Result;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Moves {
-    /// Each destination with its probability as it is written, the rest included.
+    /// Each destination that has a formula, with its probability as it is written.
     pub written: Vec<(usize, Term)>,
-    /// The same, scaled to sum to 1.
+    /// Each destination with its probability, the rest included. They sum to 1.
     pub to: Vec<(usize, Term)>,
-    /// Which of them is the rest.
+    /// The destination of the rest.
     pub rest: Option<usize>,
-    /// What the others lack to 1.
+    /// What those that are written lack to 1.
     pub lack: Term,
 }
 
@@ -137,8 +137,10 @@ fn dynamics(study: &Definition, formulas: &mut Formulas<'_>) -> Result<Dynamics>
         // What is not drawn comes first, so that its part of the sum is worked out once.
         let steps = given.iter().flatten().sorted_by_key(|&&term| formulas.terms.facts(term).variables.map(|v| v.1));
         let lack = formulas.terms.run(one, steps.map(|&term| (Arithmetic::Minus, term)).collect());
-        let written = row.moves.iter().zip(&given).map(|((to, _), term)| (*to, term.unwrap_or(lack))).collect_vec();
-        let (mut to, rest) = (written.clone(), given.iter().position(Option::is_none));
+        let moves = || row.moves.iter().zip(&given).map(|((to, _), term)| (*to, *term));
+        let written = moves().filter_map(|(to, term)| Some((to, term?))).collect();
+        let rest = moves().find_map(|(to, term)| term.is_none().then_some(to));
+        let mut to = moves().map(|(to, term)| (to, term.unwrap_or(lack))).collect_vec();
         // Over many cycles, even the little by which a row may miss 1 would add up.
         if rest.is_none() && lack != zero {
             let sum = formulas.apply(one, Arithmetic::Minus, lack);

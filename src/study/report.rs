@@ -127,18 +127,23 @@ impl DrawResults {
         let chosen = strategies.max_by(|a, b| on_average(a).total_cmp(&on_average(b))).unwrap_or(0);
         let mut wins = vec![0.0; columns.len()];
         let doubt = self.error_bound + 4.0 * f64::UNIT;
+        // One draw's net benefits, each with its error.
+        let mut benefits = vec![(0.0, 0.0); columns.len()];
         // The regret of each draw is not negative, so its mean loses no digits.
         let regret = Double::sum((0..self.count).map(|draw| {
-            let benefit = |(cost, effect): &(&[f64], &[f64])| wtp * effect[draw] - cost[draw];
-            let error = |(cost, effect): &(&[f64], &[f64])| doubt * (wtp * effect[draw].abs() + cost[draw].abs());
-            let greatest = |of: &dyn Fn(&_) -> f64| columns.iter().map(of).fold(f64::NEG_INFINITY, f64::max);
-            let surely_reached = greatest(&|own| benefit(own) - error(own));
-            let may_be_best = |own: &_| benefit(own) + error(own) >= surely_reached;
-            let share = 1.0 / columns.iter().filter(|own| may_be_best(own)).count() as f64;
-            for (wins, own) in wins.iter_mut().zip(&columns) {
+            let (mut greatest, mut surely_reached) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+            for (own, (cost, effect)) in benefits.iter_mut().zip(&columns) {
+                let (worth, cost) = (wtp * effect[draw], cost[draw]);
+                let (benefit, error) = (worth - cost, doubt * (worth.abs() + cost.abs()));
+                *own = (benefit, error);
+                (greatest, surely_reached) = (greatest.max(benefit), surely_reached.max(benefit - error));
+            }
+            let may_be_best = |&(benefit, error): &(f64, f64)| benefit + error >= surely_reached;
+            let share = 1.0 / benefits.iter().filter(|own| may_be_best(own)).count() as f64;
+            for (wins, own) in wins.iter_mut().zip(&benefits) {
                 *wins += if may_be_best(own) { share } else { 0.0 };
             }
-            if may_be_best(&columns[chosen]) { 0.0 } else { greatest(&benefit) - benefit(&columns[chosen]) }
+            if may_be_best(&benefits[chosen]) { 0.0 } else { greatest - benefits[chosen].0 }
         }));
         let count = self.count as f64;
         Choice { wtp, best: wins.iter().map(|wins| wins / count).collect(), evpi: regret.high / count }

@@ -44,9 +44,7 @@ impl Explainer<'_> {
             Purpose::Start => (plan.strategy, format!("the start's amount in {state}")),
             Purpose::Probability(to) => (plan.strategy, format!("the probability of {}", jump(to))),
             Purpose::Lack => match row.rest {
-                Some(rest) => {
-                    (plan.strategy, format!("the probability of {}, the rest of its row,", jump(row.to[rest].0)))
-                }
+                Some(rest) => (plan.strategy, format!("the probability of {}, the rest of its row,", jump(rest))),
                 None => (plan.strategy, format!("the row of {state}")),
             },
             Purpose::Discount(holder) => (holder.strategy, format!("the discount of {}", self.payoff(holder.payoff))),
@@ -56,9 +54,7 @@ impl Explainer<'_> {
             }
         };
         let others = || {
-            let given = row.written.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)).map(|(_, step)| step);
-            let shown = given.map(|&(to, term)| format!("{} {}", quoted(&states[to]), self.shown(term, point)));
-            listed(shown)
+            listed(row.written.iter().map(|&(to, term)| format!("{} {}", quoted(&states[to]), self.shown(term, point))))
         };
         let (kind, predicate) = match (self.value(term, point), check.purpose) {
             (Err(fault), _) => (fault.kind(), self.fault(term, fault, point)),

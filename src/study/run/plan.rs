@@ -145,7 +145,7 @@ impl Planner<'_> {
             checks.push(self.check(account.discount, Purpose::Discount(holder), 0, NOT_NEGATIVE));
         }
         for (from, row) in dynamics.rows.iter().enumerate() {
-            for (_, &(to, term)) in row.written.iter().enumerate().filter(|(at, _)| row.rest != Some(*at)) {
+            for &(to, term) in &row.written {
                 checks.push(self.check(term, Purpose::Probability(to), from, [0.0, 1.0]));
             }
             let range = if row.rest.is_some() { NOT_NEGATIVE } else { [-ROW_SLACK, ROW_SLACK] };
